@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.20)
+project(roux VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+
+option(ROUX_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(ROUX_TESTS "Build the test programs" ON)
+
+add_compile_options(-Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+add_compile_definitions(_GNU_SOURCE ROUX_VERSION="${PROJECT_VERSION}")
+if(ROUX_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
+  glib-2.0 jansson lua5.4 sqlite3 libpq libxxhash yajl zlib)
+pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+file(GLOB library_sources CONFIGURE_DEPENDS engine/*/*.c connectors/*/*.c recipes/*/*.c)
+file(GLOB program_sources CONFIGURE_DEPENDS engine/cli/*.c)
+list(REMOVE_ITEM library_sources ${program_sources})
+
+add_library(libroux STATIC ${library_sources})
+set_target_properties(libroux PROPERTIES OUTPUT_NAME roux)
+target_include_directories(libroux PUBLIC include engine .)
+target_link_libraries(libroux PUBLIC PkgConfig::LIBS ${CSV_LIBRARY} Threads::Threads m)
+
+add_executable(roux ${program_sources})
+target_link_libraries(roux PRIVATE libroux PkgConfig::EDIT)
+
+if(ROUX_TESTS)
+  add_subdirectory(tests)
+endif()

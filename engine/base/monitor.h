@@ -1,0 +1,28 @@
+/* The owner's side of a monitor: stopping the work, and hearing from it. */
+#ifndef ROUX_BASE_MONITOR_H
+#define ROUX_BASE_MONITOR_H
+
+#include <stdatomic.h>
+
+#include "base/base.h"
+
+typedef enum { ROUX_SAY_NOTICE, ROUX_SAY_PRINT } RouxSay;
+
+/* Zeroed, it never stops and says nothing. */
+struct RouxMonitor {
+    const atomic_bool *interrupted; /* may be set by a signal handler; may be NULL */
+    _Atomic int64_t deadline_us;    /* on the monotonic clock; 0: none */
+    double timeout_seconds;
+    _Atomic int64_t rows_moved; /* for progress */
+    void (*say)(void *data, RouxSay kind, const char *text); /* called from any thread */
+    void *data;
+};
+
+void roux_monitor_start_timeout(RouxMonitor *monitor, double seconds);
+/* Passes on a line that a script printed. */
+void roux_monitor_print(RouxMonitor *monitor, const char *line);
+/* Sleeps before try number `attempt` (from 0) at a lock: a millisecond at first, ROUX_POLL_MS at
+ * most. False once the work must stop. */
+bool roux_monitor_pause(const RouxMonitor *monitor, int attempt, RouxError **err);
+
+#endif

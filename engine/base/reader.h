@@ -1,0 +1,28 @@
+/* Readers over other readers. A `_take` function owns its source even when it fails, and passes
+ * a NULL source through, so that calls can be nested. */
+#ifndef ROUX_BASE_READER_H
+#define ROUX_BASE_READER_H
+
+#include "base/base.h"
+
+/* Yields one borrowed batch, of any size, which must outlive the reader. */
+RouxReader *roux_reader_of_batch(const RouxBatch *batch);
+
+/* Yields the rows under `schema`, column for column: renamed, and converted as roux_value_cast
+ * does. The result is settled. */
+RouxReader *roux_reader_cast_take(RouxReader *source, const RouxSchema *schema);
+
+/* Gives a settled reader in which the columns of `declared` (which may be NULL) have those types,
+ * and any other has the type that all its values fit. An unsettled source is read to its end and
+ * closed first, in flat memory. */
+RouxReader *roux_reader_settle_take(RouxReader *source, const RouxSchema *declared,
+                                    RouxError **err);
+
+/* Calls `watch` with each batch; it fails the read by returning false. */
+typedef bool (*RouxBatchWatcher)(void *data, const RouxBatch *batch, RouxError **err);
+RouxReader *roux_reader_watch_take(RouxReader *source, RouxBatchWatcher watch, void *data);
+
+/* Reads to the end, handing each batch to `watch`, which may be NULL. */
+bool roux_reader_drain(RouxReader *reader, RouxBatchWatcher watch, void *data, RouxError **err);
+
+#endif

@@ -1,0 +1,18 @@
+/* A spool sets batches aside, to be read back once in order. It holds a few megabytes in memory,
+ * and the rest in a nameless file in $TMPDIR. */
+#ifndef ROUX_BASE_SPOOL_H
+#define ROUX_BASE_SPOOL_H
+
+#include "base/base.h"
+
+typedef struct RouxSpool RouxSpool;
+
+/* Copies the schema. A batch's column types may differ from it. */
+RouxSpool *roux_spool_new(const RouxSchema *schema);
+bool roux_spool_add(RouxSpool *spool, const RouxBatch *batch, RouxError **err);
+/* The reader is unsettled if some batch's types differed from the schema. */
+RouxReader *roux_spool_read_take(RouxSpool *spool);
+void roux_spool_free(RouxSpool *spool);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxSpool, roux_spool_free)
+
+#endif

@@ -1,0 +1,44 @@
+/* Single values: making, printing, comparing and converting them. */
+#ifndef ROUX_BASE_VALUE_H
+#define ROUX_BASE_VALUE_H
+
+#include "base/base.h"
+
+static inline RouxValue roux_value_null(RouxType type)
+{
+    return (RouxValue){.type = type, .is_null = true};
+}
+
+/* For booleans, integers, dates and times. */
+static inline RouxValue roux_value_i64(RouxKind kind, int64_t i64)
+{
+    return (RouxValue){.type = roux_type(kind), .i64 = i64};
+}
+
+static inline RouxValue roux_value_double(double f64)
+{
+    return (RouxValue){.type = roux_type(ROUX_DOUBLE), .f64 = f64};
+}
+
+static inline RouxValue roux_value_text(const char *bytes, size_t length)
+{
+    return (RouxValue){.type = roux_type(ROUX_TEXT), .text = {bytes, length}};
+}
+
+/* Borrows from a JSON scalar. False for a list or an object. */
+bool roux_value_from_json(const json_t *json, RouxValue *value);
+
+/* The one text form of each type, which roux_value_cast reads back: true, 1.5, 2026-01-31,
+ * 2026-01-31 08:00:00, 2026-01-31 08:00:00+00:00, \x00ff. NULL prints nothing. */
+void roux_value_print(GString *out, const RouxValue *value);
+
+/* Orders two values of one kind: text by bytes, NaN after numbers, NULL last. */
+int roux_value_compare(const RouxValue *a, const RouxValue *b);
+
+/* Converts without changing the value, or fails with ROUX_ERROR_DATA: 2.5 is no integer, and noon
+ * is no date. The two roundings are a number to a decimal's scale, and a decimal to the nearest
+ * double. The result may borrow from `value`, or from `scratch`, which is overwritten. */
+bool roux_value_cast(const RouxValue *value, RouxType type, GString *scratch, RouxValue *result,
+                     RouxError **err);
+
+#endif

@@ -1,0 +1,42 @@
+/* connection/ stands between the engine and the connectors: these wrappers are the only callers
+ * of a RouxConnector, and pool.h lends connections to threads. The contract of each call is in
+ * roux/connector.h. */
+#ifndef ROUX_CONNECTION_CONNECTION_H
+#define ROUX_CONNECTION_CONNECTION_H
+
+#include "base/base.h"
+#include "roux/connector.h"
+
+/* Fails if the table lacks a call that it must have. */
+bool roux_connector_check(const RouxConnector *connector, RouxError **err);
+
+RouxConn *roux_conn_open(const RouxConnector *connector, const RouxConnSettings *settings,
+                         bool create, RouxMonitor *monitor, RouxError **err);
+/* Its readers must be closed first. */
+void roux_conn_close(RouxConn *conn);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxConn, roux_conn_close)
+
+/* Readers from these two stay valid through other calls on the connection. */
+RouxReader *roux_conn_query(RouxConn *conn, const char *sql, RouxError **err);
+/* Reads a place of any connector. The reader is settled, with the request's types. */
+RouxReader *roux_conn_read(RouxConn *conn, const RouxReadRequest *request, RouxError **err);
+/* Runs one statement to its end. */
+bool roux_conn_execute(RouxConn *conn, const char *sql, RouxError **err);
+char *roux_conn_version(RouxConn *conn, const RouxPlace *place, RouxError **err);
+
+/* This and roux_conn_stage shorten column names that are too long, with a notice. */
+bool roux_conn_load_temporary(RouxConn *conn, const char *name, RouxReader *rows, RouxError **err);
+
+bool roux_conn_read_ledger(RouxConn *conn, const RouxPlace *places, size_t n, RouxLedgerRow *rows,
+                           RouxError **err);
+bool roux_conn_lock(RouxConn *conn, const RouxPlace *places, size_t n, RouxError **err);
+bool roux_conn_stage(RouxConn *conn, const RouxStageRequest *request, RouxStage *stage,
+                     RouxError **err);
+bool roux_conn_publish(RouxConn *conn, const RouxPlace *places, const RouxLedgerRow *rows, size_t n,
+                       RouxError **err);
+void roux_conn_unlock(RouxConn *conn);
+
+void roux_stage_clear(RouxStage *stage);
+void roux_ledger_row_clear(RouxLedgerRow *row);
+
+#endif

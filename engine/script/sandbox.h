@@ -1,0 +1,50 @@
+/* script/ runs users' Lua: the sandbox that flow.lua and recipes share, and frames.
+ *
+ * Any Lua API call may longjmp, which skips g_autoptr. So a binding checks its arguments first,
+ * makes an empty userdata second, and acquires straight into that. */
+#ifndef ROUX_SCRIPT_SANDBOX_H
+#define ROUX_SCRIPT_SANDBOX_H
+
+#include <lauxlib.h>
+#include <lua.h>
+
+#include "base/base.h"
+#include "roux/recipe.h"
+
+typedef struct {
+    RouxMonitor *monitor;   /* stops the script, and gets what it prints */
+    const char *module_dir; /* require "a.b" reads a/b.lua in it */
+    /* Runs first, protected, to add globals and modules. */
+    lua_CFunction set_up;
+    /* Optional. Hears of each module that is loaded; `path` is relative to `module_dir`. */
+    void (*on_module)(void *data, const char *path, const char *text);
+    void *data;
+} RouxSandboxSettings;
+
+/* Runs a script in a new Lua state, which is closed before this returns. An error has the file
+ * and line of the innermost Lua code. */
+bool roux_sandbox_run(const RouxSandboxSettings *settings, RouxSource script, RouxError **err);
+
+/* The `data` of the settings. */
+void *roux_lua_data(lua_State *L);
+
+/* An empty slot, owned by the sandbox, for the error of the C call that a binding is about to
+ * make: if (!call(..., roux_lua_error(L))) return roux_lua_raise(L); */
+RouxError **roux_lua_error(lua_State *L);
+/* Raises the error in the slot, placed at the calling Lua line unless it has a place. A script
+ * that catches it sees a string; uncaught, it leaves roux_sandbox_run whole. */
+int roux_lua_raise(lua_State *L);
+
+/* The file and line of the innermost Lua code, with the text of that file. The strings last as
+ * long as the state. */
+RouxSource roux_lua_caller(lua_State *L);
+
+/* Never raises. A table is a list if its keys are 1..n, and an empty one is a list too; roux.null
+ * is null. Fails on functions, mixed keys and nesting past a stated limit. */
+json_t *roux_lua_to_json(lua_State *L, int index, RouxError **err);
+/* May raise, so something else must own `json`. */
+void roux_lua_push_json(lua_State *L, const json_t *json);
+/* The value of roux.null. */
+void roux_lua_push_null(lua_State *L);
+
+#endif

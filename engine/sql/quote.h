@@ -1,0 +1,28 @@
+/* The only code that writes a name or a value into SQL. */
+#ifndef ROUX_SQL_QUOTE_H
+#define ROUX_SQL_QUOTE_H
+
+#include "base/base.h"
+#include "roux/dialect.h"
+
+void roux_sql_name(GString *sql, const RouxDialect *dialect, const char *name);
+/* `schema` may be NULL. */
+void roux_sql_table(GString *sql, const RouxDialect *dialect, const char *schema, const char *name);
+/* A string literal. */
+void roux_sql_text(GString *sql, const RouxDialect *dialect, const char *text);
+/* A literal that is safe beside any operator. Fails on what the dialect cannot spell, such as a
+ * NUL in text. */
+bool roux_sql_value(GString *sql, const RouxDialect *dialect, const RouxValue *value,
+                    RouxError **err);
+void roux_sql_type(GString *sql, const RouxDialect *dialect, RouxType type);
+/* ("a" bigint, "b" text), for CREATE TABLE. Fails, naming the column, on a type that the dialect
+ * cannot hold, and on too many columns. */
+bool roux_sql_columns(GString *sql, const RouxDialect *dialect, const RouxSchema *schema,
+                      RouxError **err);
+
+/* printf for SQL that Roux itself writes. Each directive takes one string: %I a name, %L a text
+ * (NULL for a null pointer), %s raw SQL. %T takes a schema, which may be NULL, and a name. */
+void roux_sql_append(GString *sql, const RouxDialect *dialect, const char *format, ...);
+char *roux_sql_format(const RouxDialect *dialect, const char *format, ...);
+
+#endif

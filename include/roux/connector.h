@@ -1,0 +1,127 @@
+/* The connector table: what Roux needs from a place that holds datasets.
+ *
+ * Every write goes lock, stage, publish, unlock. Until `publish` returns, readers elsewhere see
+ * the old rows; a kill at any moment leaves the old rows or the new, and nothing to repair.
+ *
+ * A connection is used by one thread at a time, with at most one open reader: the engine sets a
+ * reader's remaining rows aside before it makes another call. Every call that waits watches
+ * `monitor`, and stops the work on the server before it returns. */
+#ifndef ROUX_CONNECTOR_H
+#define ROUX_CONNECTOR_H
+
+#include "roux/dialect.h"
+#include "roux/monitor.h"
+#include "roux/options.h"
+
+typedef struct RouxConnector RouxConnector;
+
+/* Outlives the connections opened with it. */
+typedef struct {
+    const char *url;       /* may hold a password, so it never enters a message */
+    const char *schema;    /* searched first for bare names, and made on the first write; or NULL */
+    const char *base_dir;  /* what relative paths are relative to */
+    const char *state_dir; /* for caches; may not exist yet; NULL when there is no flow */
+    bool read_only;        /* the database itself must refuse writes */
+} RouxConnSettings;
+
+/* An open connection. An implementation embeds this first, zeroed, and fills the first part. */
+typedef struct {
+    const RouxDialect *dialect; /* NULL: it runs no SQL */
+    const char *default_schema; /* where a table with a bare name is made; may be NULL */
+
+    /* The engine's part. */
+    const RouxConnector *connector;
+    RouxMonitor *monitor; /* of the work that has the connection now */
+    RouxReader *open_reader;
+} RouxConn;
+
+/* Where a dataset is: a table, or a path as the user wrote it. Names are not quoted. */
+typedef struct {
+    const char *schema; /* NULL: the default one */
+    const char *name;
+    const RouxOptions *options; /* checked against `dataset_options`; may be NULL */
+} RouxPlace;
+
+typedef struct {
+    RouxPlace place;
+    /* Types for some or all columns, which beat the place's own options; may be NULL. */
+    const RouxSchema *types;
+    /* The caller can start over, so the reader may guess types from the first rows. If it was
+     * wrong it fails with ROUX_ERROR_RESTART, and the next read on this connection is right. */
+    bool hopeful;
+} RouxReadRequest;
+
+typedef struct {
+    size_t n_columns;
+    const char *const *columns; /* to be matched with roux_schema_require */
+} RouxIndex;
+
+typedef struct {
+    RouxPlace place;
+    size_t n_indexes;
+    const RouxIndex *indexes;
+    /* Exactly one of the next two is set. */
+    RouxReader *rows;  /* settled, with names that are distinct and fit the dialect */
+    const char *query; /* one SELECT, which may read the table that it replaces */
+    /* With `query` only. */
+    bool as_view;
+    const RouxSchema *types; /* for some columns, to convert as roux_value_cast does; or NULL */
+} RouxStageRequest;
+
+/* What a stage came to hold. The caller owns the pointers; strings are released with free(). */
+typedef struct {
+    RouxSchema *schema;
+    int64_t n_rows; /* -1 for a view */
+    char *name;     /* reads the stage on this connection, in the place's schema, until unlock */
+} RouxStage;
+
+/* The ledger's row for one output. Its strings are the engine's, released with free(). */
+typedef struct {
+    bool exists;    /* when read: something stands at the place, whoever made it */
+    int format;     /* 0: the ledger does not list the place, so it is not Roux's */
+    char *build_id; /* NULL while pending: the place is Roux's, and stale */
+    char *record;   /* JSON that only the engine reads */
+} RouxLedgerRow;
+
+struct RouxConnector {
+    size_t struct_size;
+    const char *name;
+    const char *const *url_prefixes; /* NULL-terminated */
+    /* Lets SQL be scanned before a connection is open. NULL: it runs no SQL. */
+    const RouxDialect *dialect;
+    const RouxOptionSpec *dataset_options; /* may be NULL */
+    /* One lock covers the whole database, so the engine queues writers on one connection. */
+    bool single_writer;
+
+    /* Without `create`, a database that is not there is ROUX_ERROR_NOT_FOUND. */
+    RouxConn *(*open)(const RouxConnSettings *, bool create, RouxMonitor *, RouxError **);
+    void (*close)(RouxConn *);
+
+    /* Fills one zeroed row for each place, and writes nothing. Quick for thousands of places. */
+    bool (*read_ledger)(RouxConn *, const RouxPlace *, size_t n, RouxLedgerRow *, RouxError **);
+    /* Waits until no other build, in any process, is writing these places. If it fails, nothing
+     * is held. */
+    bool (*lock)(RouxConn *, const RouxPlace *, size_t n, RouxError **);
+    /* Fills and indexes the stage of a locked place, replacing an earlier stage of it. After a
+     * failure the lock and the other stages are as they were. */
+    bool (*stage)(RouxConn *, const RouxStageRequest *, RouxStage *, RouxError **);
+    /* Publishes the stages of these places, each with its ledger row; all or none where the
+     * database can. The engine has checked, under the lock, that the places are Roux's. */
+    bool (*publish)(RouxConn *, const RouxPlace *, const RouxLedgerRow *, size_t n, RouxError **);
+    /* Discards the stages that were not published. Works after a cancel. */
+    void (*unlock)(RouxConn *);
+
+    /* With a dialect. One statement; if it gives no rows, its reader has no columns. An error
+     * carries the SQL and, where the database gives one, the position. A failed statement
+     * leaves the connection and its stages usable. */
+    RouxReader *(*query)(RouxConn *, const char *sql, RouxError **);
+    /* Makes or replaces a table that only this connection sees, under its bare name. */
+    bool (*load_temporary)(RouxConn *, const char *name, RouxReader *rows, RouxError **);
+
+    /* Without a dialect. The reader is settled. */
+    RouxReader *(*read)(RouxConn *, const RouxReadRequest *, RouxError **);
+    /* A text that changes when the place's content does. Release it with free(). */
+    char *(*version)(RouxConn *, const RouxPlace *, RouxError **);
+};
+
+#endif

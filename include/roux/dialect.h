@@ -1,0 +1,37 @@
+/* What differs between SQL dialects, as data. A zeroed field means standard SQL. */
+#ifndef ROUX_DIALECT_H
+#define ROUX_DIALECT_H
+
+#include "roux/batch.h"
+
+typedef struct {
+    const char *before, *after;
+} RouxAffixes;
+
+typedef struct {
+    const char *name; /* for messages: "PostgreSQL" */
+
+    /* What the lexer must know. */
+    bool bracket_names;     /* [a name] */
+    bool backtick_names;    /* `a name` */
+    bool dollar_strings;    /* $tag$ a string $tag$ */
+    bool escape_strings;    /* E'a\'b' */
+    bool nested_comments;   /* a block comment may hold another */
+    bool names_ignore_case; /* even when they are quoted */
+    bool ctes_see_all;      /* a CTE sees itself and later ones without RECURSIVE */
+
+    size_t max_name_bytes; /* 0: no limit */
+    size_t max_columns;    /* 0: no limit */
+    int max_decimal_digits;
+
+    /* For CREATE TABLE and CAST; a decimal's is followed by (p,s). */
+    const char *type_names[ROUX_N_KINDS];
+    /* What surrounds the printed value in a literal of a date, a time or (as hex) a blob. */
+    RouxAffixes literals[ROUX_N_KINDS];
+    const char *infinity; /* the literal of an infinite double */
+    const char *nan;      /* NULL: there is none */
+    /* Follows a text expression to make it compare and sort byte by byte. */
+    const char *byte_collation;
+} RouxDialect;
+
+#endif

@@ -1,0 +1,20 @@
+/* A monitor is how running work learns that it must stop, and says how it is going. Whatever
+ * waits or loops checks its monitor at least every ROUX_POLL_MS, so no call ever has to be
+ * interrupted from another thread. Every function here is thread-safe and accepts NULL. */
+#ifndef ROUX_MONITOR_H
+#define ROUX_MONITOR_H
+
+#include <stdint.h>
+
+#include "roux/error.h"
+
+enum { ROUX_POLL_MS = 50 };
+
+typedef struct RouxMonitor RouxMonitor;
+
+/* False, with ROUX_ERROR_CANCELLED or ROUX_ERROR_TIMEOUT, once the work must stop. Cheap. */
+bool roux_monitor_check(const RouxMonitor *monitor, RouxError **err);
+/* Tells the user a lower-case fact that is no error. */
+void roux_monitor_notice(RouxMonitor *monitor, const char *format, ...) ROUX_PRINTF(2);
+
+#endif

@@ -1,0 +1,113 @@
+/* The recipe-type table, and what a recipe may do while it is declared and while it runs.
+ *
+ * A recipe only fills the stages of its outputs. The engine has locked them before `run`, and
+ * publishes them together after it. Whatever a recipe reads through its run is recorded, and
+ * decides when it is next stale. */
+#ifndef ROUX_RECIPE_H
+#define ROUX_RECIPE_H
+
+#include "roux/dialect.h"
+#include "roux/monitor.h"
+#include "roux/options.h"
+
+typedef struct RouxRecipe RouxRecipe; /* one declaration in flow.lua */
+typedef struct RouxRun RouxRun;       /* one execution of it, on one thread */
+
+typedef struct {
+    size_t struct_size;
+    const char *name;              /* recipe.NAME in flow.lua */
+    const RouxOptionSpec *options; /* its own, beside the common ones */
+    bool many_outputs;
+    /* Checks what the specs cannot, and names the inputs. Touches no database. */
+    bool (*declare)(RouxRecipe *, RouxError **);
+    /* Writes every output. */
+    bool (*run)(RouxRun *, RouxError **);
+    /* Optional: the SQL that `run` would start with, for a dry run. Release it with free(). */
+    char *(*explain)(RouxRun *, RouxError **);
+} RouxRecipeType;
+
+/* Text that the user wrote, and where it starts. */
+typedef struct {
+    const char *text;
+    const char *file; /* as the user would name it; may be NULL */
+    long line;        /* 0: unknown */
+} RouxSource;
+
+typedef struct {
+    const char *name;
+    RouxValue value;
+} RouxParam;
+
+/* SQL as the user wrote it, with dataset names and :parameters. */
+typedef struct {
+    RouxSource sql; /* with a line, an error's position is counted on from it */
+    size_t n_params;
+    const RouxParam *params; /* these beat the flow's variables */
+    /* Where to run if no table in it decides. NULL: the output's connection, or "default". */
+    const char *connection;
+} RouxQuery;
+
+/* Declaring. Results live as long as the flow. */
+
+const char *roux_recipe_name(const RouxRecipe *recipe);
+const RouxOptions *roux_recipe_options(const RouxRecipe *recipe);
+/* NULL past the last one. */
+const char *roux_recipe_output(const RouxRecipe *recipe, size_t index);
+/* A text option, with the line of flow.lua on which it starts. */
+RouxSource roux_recipe_source(const RouxRecipe *recipe, const char *option);
+/* Places an error at an option's line. Returns false. */
+bool roux_recipe_blame(const RouxRecipe *recipe, const char *option, RouxError **err);
+/* Makes inputs of the datasets that a text option, or a list of texts, names. */
+bool roux_recipe_add_inputs(RouxRecipe *recipe, const char *option, RouxError **err);
+/* Makes inputs of the datasets that this SQL names. */
+bool roux_recipe_add_sql_inputs(RouxRecipe *recipe, RouxSource sql, RouxError **err);
+/* Reads the file that the option names, which becomes the recipe's script. */
+bool roux_recipe_load_script(RouxRecipe *recipe, const char *option, RouxError **err);
+/* Its text is NULL when there is none. */
+RouxSource roux_recipe_script(const RouxRecipe *recipe);
+
+/* Running. A reader must be closed before `run` returns. */
+
+const RouxRecipe *roux_run_recipe(const RouxRun *run);
+RouxMonitor *roux_run_monitor(const RouxRun *run);
+
+/* Fails unless the dataset is one of the recipe's inputs or outputs. */
+bool roux_run_check_dataset(RouxRun *run, const char *dataset, RouxError **err);
+/* The connection on which SQL over a dataset runs. */
+const char *roux_run_connection_of(RouxRun *run, const char *dataset, RouxError **err);
+/* Also fails for a connection that the flow does not have. */
+const RouxDialect *roux_run_dialect(RouxRun *run, const char *connection, RouxError **err);
+
+/* An input's rows, or an output's once it is written. The reader is settled. */
+RouxReader *roux_run_read(RouxRun *run, const char *dataset, RouxError **err);
+RouxSchema *roux_run_schema(RouxRun *run, const char *dataset, RouxError **err);
+/* One statement. The reader may be unsettled; other calls may be made while it is open. */
+RouxReader *roux_run_query(RouxRun *run, const RouxQuery *query, RouxError **err);
+/* Any number of statements, run for their effect. Tables that they read are not tracked. */
+bool roux_run_execute(RouxRun *run, const RouxQuery *query, RouxError **err);
+/* The statement as the database would get it. Release it with free(). */
+char *roux_run_resolve(RouxRun *run, const RouxQuery *query, RouxError **err);
+
+/* Each of these fills an output's stage, with the recipe's `types` and `indexes`. */
+bool roux_run_write_rows_take(RouxRun *run, const char *output, RouxReader *rows, RouxError **err);
+/* No row leaves the database if the output is where the query runs. */
+bool roux_run_write_query(RouxRun *run, const char *output, const RouxQuery *, RouxError **err);
+bool roux_run_copy(RouxRun *run, const char *input, const char *output, RouxError **err);
+
+/* A flow variable, as JSON. NULL, with an error that suggests a name, if there is none. */
+const struct json_t *roux_run_variable(RouxRun *run, const char *name, RouxError **err);
+/* Every variable, as a JSON object. */
+const struct json_t *roux_run_variables(RouxRun *run);
+/* The build's clock, as a date and as a timestamptz. Reading `now` makes a recipe always stale. */
+RouxValue roux_run_today(RouxRun *run);
+RouxValue roux_run_now(RouxRun *run);
+/* The folder of flow.lua, and a note that the recipe read a module in it. */
+const char *roux_run_flow_dir(const RouxRun *run);
+void roux_run_note_module(RouxRun *run, const char *path, const char *text);
+
+/* A text that a recipe keeps in the ledger from one build to the next. NULL at first, and under
+ * --full-refresh. It is kept only if the run sets it. */
+const char *roux_run_memo(const RouxRun *run);
+void roux_run_set_memo(RouxRun *run, const char *memo);
+
+#endif

@@ -1,0 +1,11 @@
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC libroux)
+
+# Each *_test.c is a program of its own.
+file(GLOB test_sources CONFIGURE_DEPENDS unit/*_test.c connectors/*_test.c)
+foreach(source IN LISTS test_sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+endforeach()
