@@ -20,15 +20,19 @@ typedef struct {
     bool names_ignore_case; /* even when they are quoted */
     bool ctes_see_all;      /* a CTE sees itself and later ones without RECURSIVE */
 
-    size_t max_name_bytes; /* 0: no limit */
-    size_t max_columns;    /* 0: no limit */
-    int max_decimal_digits;
+    size_t max_name_bytes;  /* 0: no limit */
+    size_t max_columns;     /* 0: no limit */
+    int max_decimal_digits; /* 0: no limit */
 
     /* For CREATE TABLE and CAST; a decimal's is followed by (p,s). */
     const char *type_names[ROUX_N_KINDS];
-    /* What surrounds the printed value in a literal of a date, a time or (as hex) a blob. */
+    /* What surrounds the printed value in a literal of any kind but text, quotes included:
+     * {"DATE '", "'"}. A timestamptz is printed in UTC without an offset, so `after` supplies one
+     * where it is needed; a blob is printed as bare hex. A double's must make the database read a
+     * double; {"", ""} says that 1.5 is one already. A negative number is put in parentheses,
+     * affixes and all. */
     RouxAffixes literals[ROUX_N_KINDS];
-    const char *infinity; /* the literal of an infinite double */
+    const char *infinity; /* the literal of an infinite double; NULL: there is none */
     const char *nan;      /* NULL: there is none */
     /* Follows a text expression to make it compare and sort byte by byte. */
     const char *byte_collation;
