@@ -14,14 +14,16 @@ option(ROUX_TESTS "Build the test programs" ON)
 add_compile_options(-Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
 add_compile_definitions(_GNU_SOURCE ROUX_VERSION="${PROJECT_VERSION}")
 if(ROUX_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # Instrumented code compiles sooner at -O1, and its stack traces keep more frames.
+  add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+    -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
-  glib-2.0 jansson lua5.4 sqlite3 libpq libxxhash yajl zlib)
+  glib-2.0 jansson lua5.4 sqlite3 libpq libpcre2-8 libxxhash yajl zlib)
 pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
 find_library(CSV_LIBRARY csv REQUIRED)
 

@@ -1,0 +1,11 @@
+std = "lua54"
+max_line_length = 120
+
+-- What Roux gives a flow.lua.
+stds.flow = {
+  read_globals = {
+    "check", "connection", "dataset", "env", "recipe", "role", "schedule", "step", "udf",
+    "variables", "vars",
+  },
+}
+files["**/flow.lua"] = { std = "+flow" }

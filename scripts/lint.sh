@@ -1,0 +1,74 @@
+# shellcheck shell=bash disable=SC2154  # the lists of packages are in packages.sh
+# ./dev lint and ./dev format. Both take the files to work on; by default, all that git sees.
+
+# Sorts the files into the arrays c_sources, c_headers, lua_files, python_files and shell_files.
+sort_files() {
+    local file files=("$@")
+    if (($# == 0)); then
+        mapfile -d '' files < <(git ls-files -z --cached --others --exclude-standard)
+        ((${#files[@]} > 0)) || fail "git lists no files here"
+    fi
+    c_sources=() c_headers=() lua_files=() python_files=() shell_files=()
+    for file in "${files[@]}"; do
+        if [[ ! -f $file ]]; then
+            (($# == 0)) || fail "$file is not a file; name it from the top of the project"
+            continue
+        fi
+        case $file in
+        *.c) c_sources+=("$file") ;;
+        *.h) c_headers+=("$file") ;;
+        *.lua) lua_files+=("$file") ;;
+        *.py) python_files+=("$file") ;;
+        *.sh | dev | .ci/run | tests/harness/bin/*) shell_files+=("$file") ;;
+        esac
+    done
+}
+
+# check COMMAND... -- FILE...: runs the command on the files, if any, and notes a failure.
+check() {
+    [[ ${*: -1} != -- ]] || return 0
+    echo "lint: $1"
+    "$@" || failures+=("$1")
+}
+
+clang_tidy() {
+    shift
+    printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet \
+        --extra-arg=-fno-caret-diagnostics
+}
+
+layers() {
+    shift
+    python3 scripts/check_layers.py "$@"
+}
+
+lint() {
+    need_packages "${build_packages[@]}" "${format_packages[@]}" "${lint_packages[@]}"
+    need_ruff
+    sort_files "$@"
+    ((${#c_sources[@]} == 0)) || configure build # clang-tidy reads the compiler's flags there
+
+    local failures=()
+    check clang-format --dry-run --Werror -- "${c_sources[@]}" "${c_headers[@]}"
+    check layers -- "${c_sources[@]}" "${c_headers[@]}"
+    check luacheck --quiet --no-color -- "${lua_files[@]}"
+    check shellcheck --external-sources -- "${shell_files[@]}"
+    check ruff check --quiet -- "${python_files[@]}"
+    check ruff format --quiet --diff -- "${python_files[@]}"
+    check mypy --no-error-summary -- "${python_files[@]}"
+    check clang_tidy -- "${c_sources[@]}"
+    ((${#failures[@]} == 0)) || fail "lint failed: ${failures[*]}"
+}
+
+format() {
+    need_packages "${format_packages[@]}"
+    need_ruff
+    sort_files "$@"
+
+    local c_files=("${c_sources[@]}" "${c_headers[@]}")
+    ((${#c_files[@]} == 0)) || clang-format -i "${c_files[@]}"
+    if ((${#python_files[@]} > 0)); then
+        ruff check --quiet --select I --fix "${python_files[@]}"
+        ruff format --quiet "${python_files[@]}"
+    fi
+}

@@ -1,0 +1,61 @@
+# shellcheck shell=bash disable=SC2034  # the lists are read by ./dev, which sources this file
+# What each command of ./dev needs, and how it is installed.
+
+build_packages=(
+    build-essential cmake ninja-build pkg-config
+    libcsv-dev libedit-dev libglib2.0-dev libjansson-dev liblua5.4-dev libpcre2-dev libpq-dev
+    libsqlite3-dev libxxhash-dev libyajl-dev zlib1g-dev
+)
+test_packages=(postgresql python3 sqlite3 tzdata)
+bench_packages=(time)
+format_packages=(clang-format git)
+lint_packages=(clang-tidy lua-check mypy python3 shellcheck)
+
+# Another release may format differently.
+ruff_version=0.16
+
+fail() {
+    printf 'dev: %s\n' "$@" >&2
+    exit 1
+}
+
+# need_packages DEBIAN-PACKAGE...
+need_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "dev: this is not Debian; assuming that the equivalents of these are installed: $*" >&2
+        return
+    fi
+
+    local package missing=()
+    for package in "$@"; do
+        if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+            missing+=("$package")
+        fi
+    done
+    ((${#missing[@]} > 0)) || return 0
+
+    local advice="as root, run: apt-get update && apt-get install ${missing[*]}"
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || fail "packages are missing, and there is no sudo" "$advice"
+        apt=(sudo "${apt[@]}")
+    fi
+    echo "dev: installing ${missing[*]}" >&2
+    # One broken source fails the update, though the packages may well come from another.
+    "${apt[@]}" update >&2 || true
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 ||
+        fail "the missing packages could not be installed" "$advice"
+}
+
+# Debian 12 has no ruff, so it goes into build-tools/ from conda-forge.
+need_ruff() {
+    PATH=$PWD/build-tools/bin:$PATH
+    command -v ruff >/dev/null && return
+    command -v micromamba >/dev/null ||
+        fail "ruff is missing, and so is micromamba, which would install it" \
+            "put either on PATH: ruff $ruff_version, or micromamba"
+    echo "dev: installing ruff into build-tools/" >&2
+    micromamba create --quiet --yes --prefix "$PWD/build-tools" --no-deps \
+        --override-channels --channel conda-forge "ruff=$ruff_version" >&2 ||
+        fail "ruff could not be installed from conda-forge" "put ruff $ruff_version on PATH"
+}
