@@ -1,0 +1,84 @@
+"""The suite "e2e": what a transcript cannot say, such as signals, races and terminals."""
+
+import importlib
+import json
+import subprocess
+import time
+import unittest
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar
+
+from harness.case import DATABASES, REAL_DATA, ROOT, Case, Context, Database, Outcome
+from harness.workspace import Workspace, workspace
+
+PATIENCE_S = 60
+
+
+class ProductTest(unittest.TestCase):
+    """Each test runs once for each of `databases`, in a workspace of its own."""
+
+    databases: ClassVar[tuple[Database, ...]] = DATABASES
+    space: Workspace
+
+    def command(self, *arguments: str) -> list[str]:
+        return [self.space.env["ROUX"], *arguments]
+
+    def roux(
+        self, *arguments: str, status: int = 0, stdin: str = ""
+    ) -> "subprocess.CompletedProcess[str]":
+        result = self.space.run(self.command(*arguments), stdin)
+        self.assertEqual(result.returncode, status, f"roux {' '.join(arguments)}\n{result.stderr}")
+        return result
+
+    def start(self, *arguments: str) -> AbstractContextManager["subprocess.Popen[bytes]"]:
+        return self.space.start(self.command(*arguments))
+
+    def build(self, *arguments: str, status: int = 0) -> dict[str, Any]:
+        """What "roux build --json" reports of each recipe, by name."""
+        return recipes_in(self.roux("build", "--json", *arguments, status=status).stdout)
+
+    def real_data(self, name: str) -> Path:
+        if not (REAL_DATA / name).exists():
+            self.skipTest(f"{REAL_DATA / name} is absent; set ROUX_TEST_DATA")
+        return REAL_DATA / name
+
+    def wait_until(self, condition: Callable[[], object], what: str) -> None:
+        deadline = time.monotonic() + PATIENCE_S
+        while not condition():
+            self.assertLess(time.monotonic(), deadline, f"gave up waiting until {what}")
+            time.sleep(0.02)
+
+
+def recipes_in(report: str) -> dict[str, Any]:
+    return {recipe["name"]: recipe for recipe in json.loads(report)["recipes"]}
+
+
+def statuses(recipes: dict[str, Any]) -> dict[str, str]:
+    return {name: recipe["status"] for name, recipe in recipes.items()}
+
+
+def cases() -> Iterator[Case]:
+    for file in sorted((ROOT / "tests" / "e2e").glob("*_test.py")):
+        for kind in vars(importlib.import_module(f"e2e.{file.stem}")).values():
+            if isinstance(kind, type) and issubclass(kind, ProductTest):
+                for method in unittest.defaultTestLoader.getTestCaseNames(kind):
+                    for database in kind.databases:
+                        name = f"e2e/{file.stem}/{method}/{database}"
+                        yield Case(name, partial(run, kind, method, database))
+
+
+def run(
+    kind: type[ProductTest], method: str, database: Database, context: Context
+) -> Iterator[Outcome]:
+    test, result = kind(method), unittest.TestResult()
+    with workspace(context, database) as test.space:
+        test.run(result)
+        if faults := result.errors + result.failures:
+            yield Outcome("failed", "\n".join(traceback for _, traceback in faults))
+        elif result.skipped:
+            yield Outcome("skipped", result.skipped[0][1])
+        else:
+            yield Outcome("passed")

@@ -1,0 +1,35 @@
+"""The suites "unit" and "connectors": GLib test programs, whose reports are in TAP."""
+
+import re
+import subprocess
+from collections.abc import Iterator
+from functools import partial
+
+from harness.case import ROOT, Case, Context, Outcome
+from harness.workspace import finish, workspace
+
+
+def cases(suite: str) -> Iterator[Case]:
+    for source in sorted((ROOT / "tests" / suite).glob("*_test.c")):
+        yield Case(f"{suite}/{source.stem}", partial(run, source.stem))
+
+
+def run(name: str, context: Context) -> Iterator[Outcome]:
+    with workspace(context, "postgres") as space:
+        space.env["ROUX_TEST_POSTGRES_URL"] = space.env.pop("WAREHOUSE_URL")
+        command = [str(context.build / "tests" / name), "--tap"]
+        with space.start(command, stderr=subprocess.STDOUT) as process:
+            result = finish(process)
+        yield from outcomes(result.stdout, result.returncode)
+
+
+def outcomes(report: str, exit_status: int) -> Iterator[Outcome]:
+    passes = re.findall(r"^ok \d+ (.*)", report, re.MULTILINE)
+    for test in passes:
+        yield Outcome("skipped", test) if "# SKIP" in test else Outcome("passed")
+
+    # A failed assertion ends the program, so it counts once, however many tests were to follow.
+    planned = re.search(r"^1\.\.(\d+)", report, re.MULTILINE)
+    if exit_status != 0 or not passes or not planned or int(planned[1]) != len(passes):
+        rest = re.sub(r"^(ok \d+|# (Start|End) of) .*\n", "", report, flags=re.MULTILINE)
+        yield Outcome("failed", f"{rest}exit status {exit_status}; {len(passes)} tests had passed")

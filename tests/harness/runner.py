@@ -1,0 +1,107 @@
+"""Chooses the cases, runs them side by side, and reports."""
+
+import argparse
+import os
+import signal
+import time
+import traceback
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from harness import docs, e2e, flows, programs
+from harness.case import ROOT, Case, Context, Outcome
+from harness.postgres import Postgres
+
+SUITES: dict[str, Callable[[], Iterable[Case]]] = {
+    "unit": partial(programs.cases, "unit"),
+    "connectors": partial(programs.cases, "connectors"),
+    "flows": flows.cases,
+    "docs": docs.cases,
+    "e2e": e2e.cases,
+}
+SLOW_S = 10
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description="Runs Roux's tests against existing builds.")
+    add = parser.add_argument
+    add(
+        "names", nargs="*", metavar="NAME", help=f"{', '.join(SUITES)}, or how a case's name starts"
+    )
+    add("--build", action="append", type=Path, help="a build folder; may repeat (default: build)")
+    add("--update", action="store_true", help="rewrite the transcripts that differ")
+    add("--list", action="store_true", help="print the cases' names, and run nothing")
+    add("-v", "--verbose", action="store_true", help="name the cases that pass, too")
+    add("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)), help="cases at once")
+    return parser.parse_args()
+
+
+def choose(names: Sequence[str]) -> list[Case]:
+    """A name that matches nothing, as does a suite without cases, gives a case that fails."""
+    chosen: list[Case] = []
+    for name in names or SUITES:
+        prefix = name.removeprefix("tests/").removesuffix(Path(name).suffix)
+        suite = SUITES.get(prefix.split("/")[0], list)
+        found = [case for case in suite() if case.name.startswith(prefix)]
+        chosen += found or [Case(name, lambda _: [Outcome("failed", "no such cases")])]
+    return chosen
+
+
+def attempt(case: Case, context: Context) -> tuple[list[Outcome], float]:
+    started = time.monotonic()
+    outcomes: list[Outcome] = []
+    try:
+        for outcome in case.run(context):
+            if outcome.status == "skipped" and os.environ.get("CI"):
+                outcome = Outcome("failed", f"CI skips nothing: {outcome.detail}")
+            outcomes.append(outcome)
+    except Exception:
+        outcomes.append(Outcome("failed", traceback.format_exc()))
+    return outcomes, time.monotonic() - started
+
+
+def run_all(cases: Sequence[Case], context: Context, jobs: int, *, verbose: bool) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        results = pool.map(partial(attempt, context=context), cases)
+        for case, (outcomes, seconds) in zip(cases, results, strict=True):
+            counts.update(outcome.status for outcome in outcomes)
+            for outcome in outcomes:
+                if outcome.detail:
+                    detail = outcome.detail.rstrip().replace("\n", "\n    ")
+                    print(f"{outcome.status.upper()} {case.name}\n    {detail}", flush=True)
+            if verbose or seconds > SLOW_S:
+                print(f"{seconds:6.1f} s  {case.name}", flush=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return counts
+
+
+def summary(counts: Counter[str]) -> str:
+    skipped = f", {counts['skipped']} skipped" if counts["skipped"] else ""
+    return f"{counts['passed']} passed, {counts['failed']} failed{skipped}"
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    cases = choose(arguments.names)
+    if arguments.list:
+        print(*(case.name for case in cases), sep="\n")
+        return 0
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped
+    # Two cases may share a transcript, which the first rewrites before the second reads it.
+    jobs = 1 if arguments.update else arguments.jobs
+    total: Counter[str] = Counter()
+    with closing(Postgres(os.environ.get("ROUX_TEST_POSTGRES_URL"))) as postgres:
+        for index, build in enumerate(arguments.build or [ROOT / "build"]):
+            context = Context(build.resolve(), postgres, arguments.update and index == 0)
+            print(f"running {len(cases)} cases against {os.path.relpath(build)}/", flush=True)
+            total += run_all(cases, context, jobs, verbose=arguments.verbose)
+    print(f"tests: {summary(total)}")
+    return 1 if total["failed"] else 0
