@@ -30,12 +30,12 @@ typedef struct {
 } RouxParamRef;
 
 typedef struct {
-    RouxSpan span;     /* first token to last: without the semicolon or comments around it */
-    bool is_query;     /* a SELECT, VALUES or TABLE, perhaps under WITH, that writes nothing */
-    bool terminated;   /* a semicolon ended it */
-    GArray *tables;    /* RouxTableRef, in text order */
-    GArray *params;    /* RouxParamRef, in text order */
-    GPtrArray *ctes;   /* every CTE name in it, in lower case */
+    RouxSpan span;   /* first token to last: without the semicolon or comments around it */
+    bool is_query;   /* a SELECT, VALUES or TABLE, perhaps under WITH, that writes nothing */
+    bool terminated; /* a semicolon ended it */
+    GArray *tables;  /* RouxTableRef, in text order */
+    GArray *params;  /* RouxParamRef, in text order */
+    GPtrArray *ctes; /* every CTE name in it, in lower case */
 } RouxStatement;
 
 /* The statements (RouxStatement *) of a text, without empty ones. Fails only on an unclosed
@@ -52,7 +52,8 @@ typedef struct RouxRewrite RouxRewrite;
 
 /* `sql` must outlive the rewrite. */
 RouxRewrite *roux_rewrite_new(const char *sql, RouxSpan statement);
-/* In any order; spans must not overlap. Copies `text`. */
+/* In any order; spans must not overlap. Copies `text`, and sets it off with a space where it would
+ * run into its neighbour. */
 void roux_rewrite_replace(RouxRewrite *rewrite, RouxSpan span, const char *text);
 /* Valid until the next replacement. */
 const char *roux_rewrite_text(RouxRewrite *rewrite);

@@ -18,7 +18,7 @@ typedef struct {
     bool escape_strings;    /* E'a\'b' */
     bool nested_comments;   /* a block comment may hold another */
     bool names_ignore_case; /* even when they are quoted */
-    bool ctes_see_all;      /* a CTE sees itself and later ones without RECURSIVE */
+    bool ctes_see_all;      /* a CTE sees later ones, and a UNION itself, without RECURSIVE */
 
     size_t max_name_bytes;  /* 0: no limit */
     size_t max_columns;     /* 0: no limit */
