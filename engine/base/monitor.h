@@ -13,7 +13,7 @@ struct RouxMonitor {
     const atomic_bool *interrupted; /* may be set by a signal handler; may be NULL */
     _Atomic int64_t deadline_us;    /* on the monotonic clock; 0: none */
     double timeout_seconds;
-    _Atomic int64_t rows_moved; /* for progress */
+    _Atomic int64_t rows_moved;                              /* for progress */
     void (*say)(void *data, RouxSay kind, const char *text); /* called from any thread */
     void *data;
 };

@@ -1,0 +1,45 @@
+#include "base/monitor.h"
+
+bool roux_monitor_check(const RouxMonitor *monitor, RouxError **err)
+{
+    if (!monitor)
+        return true;
+    if (monitor->interrupted && *monitor->interrupted)
+        return roux_error_set(err, ROUX_ERROR_CANCELLED, "cancelled");
+    int64_t deadline_us = monitor->deadline_us;
+    if (deadline_us == 0 || g_get_monotonic_time() < deadline_us)
+        return true;
+    roux_error_set(err, ROUX_ERROR_TIMEOUT, "stopped at its timeout of %g s",
+                   monitor->timeout_seconds);
+    return roux_error_hint(err, "Raise the recipe's \"timeout\" if it needs longer.");
+}
+
+void roux_monitor_notice(RouxMonitor *monitor, const char *format, ...)
+{
+    if (!monitor || !monitor->say)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    monitor->say(monitor->data, ROUX_SAY_NOTICE, text);
+}
+
+void roux_monitor_start_timeout(RouxMonitor *monitor, double seconds)
+{
+    monitor->timeout_seconds = seconds;
+    if (seconds > 0)
+        monitor->deadline_us = g_get_monotonic_time() + (int64_t)(seconds * G_USEC_PER_SEC);
+}
+
+void roux_monitor_print(RouxMonitor *monitor, const char *line)
+{
+    if (monitor && monitor->say)
+        monitor->say(monitor->data, ROUX_SAY_PRINT, line);
+}
+
+bool roux_monitor_pause(const RouxMonitor *monitor, int attempt, RouxError **err)
+{
+    g_usleep(MIN(1UL << MIN(attempt, 8), ROUX_POLL_MS) * 1000);
+    return roux_monitor_check(monitor, err);
+}

@@ -1,0 +1,90 @@
+#include "base/value.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/calendar.h"
+#include "base/number.h"
+
+bool roux_value_from_json(const json_t *json, RouxValue *value)
+{
+    if (json_is_string(json))
+        *value = roux_value_text(json_string_value(json), json_string_length(json));
+    else if (json_is_integer(json))
+        *value = roux_value_i64(ROUX_INTEGER, json_integer_value(json));
+    else if (json_is_real(json))
+        *value = roux_value_double(json_real_value(json));
+    else if (json_is_boolean(json))
+        *value = roux_value_i64(ROUX_BOOLEAN, json_is_true(json));
+    else
+        *value = roux_value_null(roux_type(ROUX_TEXT));
+    return !json_is_array(json) && !json_is_object(json);
+}
+
+static void blob_print(GString *out, const char *bytes, size_t length)
+{
+    static const char hex[] = "0123456789abcdef";
+    g_string_append(out, "\\x");
+    for (size_t i = 0; i < length; i++) {
+        g_string_append_c(out, hex[(unsigned char)bytes[i] >> 4]);
+        g_string_append_c(out, hex[bytes[i] & 15]);
+    }
+}
+
+void roux_value_print(GString *out, const RouxValue *value)
+{
+    if (value->is_null)
+        return;
+    switch (value->type.kind) {
+    case ROUX_BOOLEAN:
+        g_string_append(out, value->i64 ? "true" : "false");
+        break;
+    case ROUX_INTEGER:
+        roux_integer_print(out, value->i64);
+        break;
+    case ROUX_DOUBLE:
+        roux_double_print(out, value->f64);
+        break;
+    case ROUX_DECIMAL:
+    case ROUX_TEXT:
+        g_string_append_len(out, value->text.bytes, (gssize)value->text.length);
+        break;
+    case ROUX_DATE:
+        roux_date_print(out, value->i64);
+        break;
+    case ROUX_TIMESTAMP:
+        roux_timestamp_print(out, value->i64, ' ');
+        break;
+    case ROUX_TIMESTAMPTZ:
+        roux_timestamp_print(out, value->i64, ' ');
+        g_string_append(out, "+00:00");
+        break;
+    case ROUX_BLOB:
+        blob_print(out, value->text.bytes, value->text.length);
+        break;
+    }
+}
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+int roux_value_compare(const RouxValue *a, const RouxValue *b)
+{
+    if (a->is_null || b->is_null)
+        return ORDER(a->is_null, b->is_null);
+    switch (a->type.kind) {
+    case ROUX_DOUBLE:
+        if (isnan(a->f64) || isnan(b->f64))
+            return ORDER(isnan(a->f64) != 0, isnan(b->f64) != 0);
+        return ORDER(a->f64, b->f64);
+    case ROUX_DECIMAL:
+        return roux_decimal_compare(a->text.bytes, a->text.length, b->text.bytes, b->text.length);
+    case ROUX_TEXT:
+    case ROUX_BLOB: {
+        size_t common = MIN(a->text.length, b->text.length);
+        int order = common ? memcmp(a->text.bytes, b->text.bytes, common) : 0;
+        return order ? ORDER(order, 0) : ORDER(a->text.length, b->text.length);
+    }
+    default:
+        return ORDER(a->i64, b->i64);
+    }
+}

@@ -1,0 +1,171 @@
+#include "connection/connection.h"
+
+#include <string.h>
+
+#include "base/reader.h"
+#include "base/text.h"
+#include "base/type.h"
+#include "connection/query_reader.h"
+#include "sql/quote.h"
+
+bool roux_connector_check(const RouxConnector *c, RouxError **err)
+{
+    bool writes = c->read_ledger && c->lock && c->stage && c->publish && c->unlock;
+    bool reads = c->dialect ? c->query && c->load_temporary : c->read && c->version;
+    if (c->struct_size >= sizeof *c && c->url_prefixes && c->open && c->close && writes && reads)
+        return true;
+    return roux_error_set(err, ROUX_ERROR_USAGE, "connector \"%s\" lacks a required entry",
+                          c->name);
+}
+
+/* The connector, once the connection is free for a call on it. */
+static const RouxConnector *ready(RouxConn *conn)
+{
+    roux_query_reader_park(conn);
+    return conn->connector;
+}
+
+RouxConn *roux_conn_open(const RouxConnector *connector, const RouxConnSettings *settings,
+                         bool create, RouxMonitor *monitor, RouxError **err)
+{
+    RouxConn *conn = connector->open(settings, create, monitor, err);
+    if (conn) {
+        conn->connector = connector;
+        conn->monitor = monitor;
+    }
+    return conn;
+}
+
+void roux_conn_close(RouxConn *conn)
+{
+    if (conn)
+        ready(conn)->close(conn);
+}
+
+RouxReader *roux_conn_query(RouxConn *conn, const char *sql, RouxError **err)
+{
+    if (!roux_monitor_check(conn->monitor, err))
+        return NULL;
+    return roux_query_reader_take(conn, ready(conn)->query(conn, sql, err));
+}
+
+RouxReader *roux_conn_read(RouxConn *conn, const RouxReadRequest *request, RouxError **err)
+{
+    if (!conn->dialect)
+        return conn->connector->read(conn, request, err);
+    const RouxPlace *place = &request->place;
+    g_autofree char *sql =
+        roux_sql_format(conn->dialect, "SELECT * FROM %T", place->schema, place->name);
+    return roux_reader_settle_take(roux_conn_query(conn, sql, err), request->types, err);
+}
+
+bool roux_conn_execute(RouxConn *conn, const char *sql, RouxError **err)
+{
+    g_autoptr(RouxReader) reader = roux_conn_query(conn, sql, err);
+    return reader && roux_reader_drain(reader, NULL, NULL, err);
+}
+
+char *roux_conn_version(RouxConn *conn, const RouxPlace *place, RouxError **err)
+{
+    return ready(conn)->version(conn, place, err);
+}
+
+/* Borrowed rows, under names that the database can hold. */
+typedef struct {
+    RouxReader reader;
+    RouxReader *source;
+    RouxSchema *schema;
+    RouxBatch batch;
+} FittedReader;
+
+static RouxRead fitted_next(RouxReader *reader, const RouxBatch **batch, RouxError **err)
+{
+    FittedReader *self = (FittedReader *)reader;
+    RouxRead read = roux_reader_next(self->source, batch, err);
+    if (read == ROUX_READ_BATCH) {
+        self->batch = (RouxBatch){self->schema, (*batch)->n_rows, (*batch)->columns};
+        *batch = &self->batch;
+    }
+    return read;
+}
+
+static void fitted_close(RouxReader *reader)
+{
+    roux_schema_free(((FittedReader *)reader)->schema);
+    g_free(reader);
+}
+
+static RouxReader *fit_names(RouxConn *conn, RouxReader *rows, RouxError **err)
+{
+    g_assert(!rows->unsettled);
+    if (conn->dialect && !roux_schema_check_distinct(rows->schema, err))
+        return NULL;
+    size_t max_bytes = conn->dialect ? conn->dialect->max_name_bytes : 0;
+    RouxSchema *schema = roux_schema_copy(rows->schema);
+    for (size_t i = 0; max_bytes && i < schema->n_fields; i++) {
+        RouxField *field = &schema->fields[i];
+        if (strlen(field->name) <= max_bytes)
+            continue;
+        g_autofree char *long_name = field->name;
+        field->name = roux_name_with_hash(long_name, long_name, max_bytes);
+        roux_monitor_notice(conn->monitor, "column \"%s\" is named \"%s\": %s allows %zu bytes",
+                            long_name, field->name, conn->dialect->name, max_bytes);
+    }
+    FittedReader *self = g_new(FittedReader, 1);
+    *self = (FittedReader){{schema, false, fitted_next, fitted_close}, rows, schema, {0}};
+    return &self->reader;
+}
+
+bool roux_conn_load_temporary(RouxConn *conn, const char *name, RouxReader *rows, RouxError **err)
+{
+    g_autoptr(RouxReader) fitted = fit_names(conn, rows, err);
+    return fitted && ready(conn)->load_temporary(conn, name, fitted, err);
+}
+
+bool roux_conn_read_ledger(RouxConn *conn, const RouxPlace *places, size_t n, RouxLedgerRow *rows,
+                           RouxError **err)
+{
+    return ready(conn)->read_ledger(conn, places, n, rows, err);
+}
+
+bool roux_conn_lock(RouxConn *conn, const RouxPlace *places, size_t n, RouxError **err)
+{
+    return ready(conn)->lock(conn, places, n, err);
+}
+
+bool roux_conn_stage(RouxConn *conn, const RouxStageRequest *request, RouxStage *stage,
+                     RouxError **err)
+{
+    RouxStageRequest fitted_request = *request;
+    g_autoptr(RouxReader) fitted = request->rows ? fit_names(conn, request->rows, err) : NULL;
+    if (request->rows && !fitted)
+        return false;
+    fitted_request.rows = fitted;
+    return roux_monitor_check(conn->monitor, err) &&
+           ready(conn)->stage(conn, &fitted_request, stage, err);
+}
+
+bool roux_conn_publish(RouxConn *conn, const RouxPlace *places, const RouxLedgerRow *rows, size_t n,
+                       RouxError **err)
+{
+    return ready(conn)->publish(conn, places, rows, n, err);
+}
+
+void roux_conn_unlock(RouxConn *conn)
+{
+    ready(conn)->unlock(conn);
+}
+
+void roux_stage_clear(RouxStage *stage)
+{
+    roux_schema_free(stage->schema);
+    g_free(stage->name);
+    *stage = (RouxStage){0};
+}
+
+void roux_ledger_row_clear(RouxLedgerRow *row)
+{
+    g_free(row->build_id);
+    g_free(row->record);
+    *row = (RouxLedgerRow){0};
+}
