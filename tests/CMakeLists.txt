@@ -1,5 +1,6 @@
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC libroux)
 
 # Each *_test.c is a program of its own.
