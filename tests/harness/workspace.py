@@ -52,9 +52,11 @@ class Workspace:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
 
-    def run(self, command: Sequence[str], stdin: str = "") -> "subprocess.CompletedProcess[str]":
+    def run(
+        self, command: Sequence[str], stdin: str = "", timeout_s: float = COMMAND_TIMEOUT_S
+    ) -> "subprocess.CompletedProcess[str]":
         with self.start(command) as process:
-            return finish(process, stdin)
+            return finish(process, stdin, timeout_s)
 
     def client(self) -> list[str]:
         """The database's own client, which reads SQL from standard input."""

@@ -1,0 +1,1 @@
+"""Measures Roux against its peers in the same run. See docs/development.md."""

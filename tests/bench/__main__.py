@@ -1,0 +1,66 @@
+"""./dev bench: prints each figure beside its target, and fails if one is missed."""
+
+import argparse
+import os
+import signal
+import sys
+from contextlib import closing
+
+from bench import load, models, stream
+from bench.measure import Bench, Figure
+from harness.case import DATABASES, ROOT, Context
+from harness.postgres import Postgres
+
+BENCHMARKS = {
+    "models": models.against_peer,
+    "scaling": models.scaling,
+    "load": load.against_peer,
+    "stream": stream.peak_memory,
+}
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("./dev bench", description="Measures Roux against its peers.")
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help=f"{', '.join(BENCHMARKS)} (default: all)")
+    add("--database", choices=DATABASES, help="only this one")
+    add("--scale", type=float, default=1, help="multiplies every size; targets hold only at 1")
+    add("--repeat", type=int, default=3, help="rounds, of which the median counts (default: 3)")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(BENCHMARKS):
+        parser.error(
+            f"no benchmark {', '.join(sorted(unknown))}; there are {', '.join(BENCHMARKS)}"
+        )
+    if arguments.scale < 0.001 or arguments.repeat < 1:
+        parser.error("--scale is at least 0.001, and --repeat at least 1")
+    return arguments
+
+
+def report(figure: Figure, *, judge: bool) -> bool:
+    """Prints the figure, and tells whether it missed its target."""
+    missed, verdict = False, ""
+    if judge and figure.at_most is not None:
+        missed = figure.value > figure.at_most
+        verdict = f"{'MISSES' if missed else 'meets'} {figure.at_most:g}"
+    value = f"{figure.value:8.2f} {figure.unit:2}"
+    print(f"  {figure.what:46}{value}  {verdict:12} {figure.detail}", flush=True)
+    return missed
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped
+    print(f"{len(os.sched_getaffinity(0))} cores, load average {os.getloadavg()[0]:.1f}")
+    misses = 0
+    with closing(Postgres(durable=True)) as postgres:
+        bench = Bench(Context(ROOT / "build", postgres), arguments.scale, arguments.repeat)
+        for name in arguments.names or BENCHMARKS:
+            for database in [arguments.database] if arguments.database else DATABASES:
+                print(f"{name}, on {database}", flush=True)
+                for figure in BENCHMARKS[name](bench, database):
+                    misses += report(figure, judge=arguments.scale == 1)
+    return 1 if misses else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
