@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import os
 import subprocess
 import time
 import unittest
@@ -15,6 +16,7 @@ from harness.case import DATABASES, REAL_DATA, ROOT, Case, Context, Database, Ou
 from harness.workspace import Workspace, workspace
 
 PATIENCE_S = 60
+BUSY_S = 0.4
 
 
 class ProductTest(unittest.TestCase):
@@ -50,6 +52,17 @@ class ProductTest(unittest.TestCase):
         while not condition():
             self.assertLess(time.monotonic(), deadline, f"gave up waiting until {what}")
             time.sleep(0.02)
+
+    def wait_until_busy(self, process: "subprocess.Popen[bytes]") -> None:
+        """Until it has computed for far longer than it takes to start, whatever the load."""
+        already_s = cpu_seconds(process.pid)
+        self.wait_until(lambda: cpu_seconds(process.pid) > already_s + BUSY_S, "roux is busy")
+
+
+def cpu_seconds(pid: int) -> float:
+    after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    user_ticks, system_ticks = after_name[11:13]
+    return (int(user_ticks) + int(system_ticks)) / os.sysconf("SC_CLK_TCK")
 
 
 def recipes_in(report: str) -> dict[str, Any]:
