@@ -3,6 +3,7 @@
 #include "connectors/sqlite/database.h"
 
 #include "base/reader.h"
+#include "base/spool.h"
 #include "base/type.h"
 
 typedef struct {
@@ -137,6 +138,19 @@ static long first_difference(const RouxSchema *a, const RouxSchema *b)
     return -1;
 }
 
+static bool add_to_spool(void *spool, const RouxBatch *batch, RouxError **err)
+{
+    return roux_spool_add(spool, batch, err);
+}
+
+static RouxReader *set_aside_take(RouxReader *source, RouxError **err)
+{
+    g_autoptr(RouxSpool) spool = roux_spool_new(source->schema);
+    bool ok = roux_reader_drain(source, add_to_spool, spool, err);
+    roux_reader_close(source);
+    return ok ? roux_spool_read_take(g_steal_pointer(&spool)) : NULL;
+}
+
 static bool stage_query(const Job *job, const RouxSchema *schema, bool settled, RouxError **err)
 {
     const RouxStageRequest *request = job->request;
@@ -146,12 +160,11 @@ static bool stage_query(const Job *job, const RouxSchema *schema, bool settled, 
     if (settled && first_difference(schema, wanted) < 0 && !may_read_old(job))
         return replace_table(job, schema, NULL, err);
 
-    /* Settling sets all the rows aside, which types them and also lets go of the old table. */
     RouxReader *result = roux_sqlite_query(&job->database->base, request->query, err);
-    if (!result)
-        return false;
-    result->unsettled = true;
     g_autoptr(RouxReader) rows = roux_reader_settle_take(result, request->types, err);
+    /* The query must be over before the old table goes. Settling has mostly seen to that. */
+    if (rows && sqlite3_next_stmt(job->database->db, NULL))
+        rows = set_aside_take(rows, err);
     return rows && replace_table(job, rows->schema, rows, err);
 }
 

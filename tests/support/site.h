@@ -1,0 +1,71 @@
+/* An empty place to keep datasets, on any connector, and short ways to use it in a test.
+ * A function without an error argument fails the test if it fails. */
+#ifndef ROUX_TESTS_SITE_H
+#define ROUX_TESTS_SITE_H
+
+#include "base/monitor.h"
+#include "connection/connection.h"
+#include "rows.h"
+
+/* A connector under test. */
+typedef struct {
+    const RouxConnector *connector;
+    const char *url;          /* relative to a new folder */
+    const char *url_variable; /* or, for a server: then each site is a new schema */
+    const char *suffix;       /* of a dataset's name */
+} Subject;
+
+typedef struct {
+    const Subject *subject;
+    RouxConnSettings settings;
+    GStringChunk *strings;
+    atomic_bool interrupted;
+    RouxMonitor monitor;
+    RouxConn *conn;  /* watches the monitor */
+    RouxConn *other; /* somebody else's */
+} Site;
+
+typedef void (*SiteTest)(Site *site);
+
+extern const Subject sqlite_subject;
+
+/* Adds the test as /CONNECTOR/NAME, to run on a new site. */
+void site_add_test(const Subject *subject, const char *name, SiteTest test);
+/* The same, for every connector or for those with a dialect. */
+void site_add_for_all(const char *name, SiteTest test);
+void site_add_for_sql(const char *name, SiteTest test);
+
+RouxConn *site_connect(const Site *site, RouxMonitor *monitor);
+RouxPlace site_place(Site *site, const char *name);
+
+/* These write through `site->conn`. A name is "a", or "a,b" for several. */
+void site_lock(Site *site, const char *names);
+/* The request gives all but the place. `stage` may be NULL. */
+bool site_stage(Site *site, const char *name, RouxStageRequest request, RouxStage *stage,
+                RouxError **err);
+/* Rows are written as for rows_from_text. */
+void site_stage_rows(Site *site, const char *name, const char *rows);
+/* Also unlocks. */
+void site_publish(Site *site, const char *names, const char *build_id);
+/* Lock, stage, publish and unlock. */
+bool site_try_write(Site *site, const char *name, RouxStageRequest request, RouxError **err);
+bool site_try_write_rows(Site *site, const char *name, const char *rows, RouxError **err);
+void site_write_rows(Site *site, const char *name, const char *rows);
+void site_write_query(Site *site, const char *name, const char *query);
+void site_write_view(Site *site, const char *name, const char *query);
+
+/* The row as `site->other` sees it, as "exists format build_id record", with - for NULL. */
+void assert_ledger(Site *site, const char *name, const char *expected);
+/* The rows that `site->other` sees. */
+void assert_dataset(Site *site, const char *name, const char *expected);
+void assert_place(RouxConn *conn, RouxPlace place, const char *expected);
+void assert_query(RouxConn *conn, const char *sql, const char *expected);
+void assert_query_fails(RouxConn *conn, const char *sql, RouxErrorCode code, const char *fragment);
+void execute(RouxConn *conn, const char *sql);
+
+/* The schema of a header line, as for rows_from_text. */
+RouxSchema *schema_of(const char *header);
+/* n:integer from 1 to `n_rows` and pad:text. At its end it fails if `fails`. */
+RouxReader *counting_rows(int64_t n_rows, bool fails);
+
+#endif
