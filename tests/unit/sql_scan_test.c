@@ -3,7 +3,7 @@
 
 #include "sql/lexer.h"
 #include "sql/sql.h"
-#include "support/rows.h"
+#include "tests/support/rows.h"
 
 static const RouxDialect postgres = {
     .dollar_strings = true, .escape_strings = true, .nested_comments = true};

@@ -6,7 +6,7 @@
 #include "sql/lexer.h"
 #include "sql/quote.h"
 #include "sql/sql.h"
-#include "support/rows.h"
+#include "tests/support/rows.h"
 
 static const RouxDialect small = {
     .name = "Small",
