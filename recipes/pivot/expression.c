@@ -1,0 +1,291 @@
+#include "recipes/pivot/expression.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "sql/quote.h"
+#include "sql/sql.h"
+
+typedef struct {
+    const RouxToken *token;
+    const char *name; /* as the input spells it */
+} Column;
+
+typedef struct {
+    const RouxToken *name;
+    const RouxToken *filter; /* the bracket after its own FILTER; may be NULL */
+    const RouxToken *end;
+} Aggregate;
+
+/* These skip a NULL argument, so CASE WHEN can hide a row from them. The rest need FILTER. */
+static const char null_skipping_aggregates[] =
+    "count sum avg min max total stddev stddev_pop stddev_samp variance var_pop var_samp bool_and "
+    "bool_or every bit_and bit_or bit_xor";
+static const char other_aggregates[] =
+    "group_concat string_agg array_agg json_agg jsonb_agg json_object_agg jsonb_object_agg "
+    "json_group_array json_group_object xmlagg range_agg range_intersect_agg any_value corr "
+    "covar_pop covar_samp regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope "
+    "regr_sxx regr_sxy regr_syy";
+static const char words_before_operands[] =
+    "distinct all case when then else and or not between like ilike glob in from for by where zone";
+static const char words_like_operands[] =
+    "distinct all case when not null true false from order in "
+    "between like ilike glob partition where";
+
+/* Parsing. */
+
+static bool fail_shape(const RouxExpression *expression, const RouxToken *at, const char *message,
+                       const char *hint, RouxError **err)
+{
+    roux_error_set(err, ROUX_ERROR_USAGE, "an expression in \"%s\" %s", expression->option,
+                   message);
+    roux_error_hint(err, "%s", hint);
+    return roux_error_sql(err, expression->text, at ? at->text - expression->text : -1);
+}
+
+static bool check_single(const RouxExpression *expression, RouxError **err)
+{
+    for (const RouxToken *at = expression->first; at < expression->end; at = roux_token_after(at)) {
+        if (roux_token_is(at, ", ;"))
+            return fail_shape(expression, at, "is followed by another",
+                              "Put each expression in a text of its own.", err);
+        if (roux_token_is(at, "( ) [ ]") && !at->to_close)
+            return fail_shape(expression, at, "has a bracket with no partner",
+                              "Add its partner, or remove it.", err);
+    }
+    return true;
+}
+
+static bool take_ending(RouxExpression *expression, bool named, RouxError **err)
+{
+    const RouxToken *end = expression->end;
+    ptrdiff_t n_tokens = end - expression->first;
+    if (n_tokens == 0)
+        return fail_shape(expression, NULL, "is empty", "Write an aggregate, such as COUNT(*).",
+                          err);
+    if (!named) {
+        expression->ascending = roux_token_is(end - 1, "asc");
+        expression->end -= n_tokens > 1 && roux_token_is(end - 1, "asc desc");
+        return true;
+    }
+    if (n_tokens < 3 || !roux_token_is(end - 2, "as") || !roux_token_is_name(end - 1))
+        return fail_shape(expression, end, "has no name",
+                          "End it with AS and a name, as in SUM(amount) AS total.", err);
+    expression->name = roux_token_unquote(end - 1);
+    expression->end -= 2;
+    return true;
+}
+
+RouxExpression *roux_expression_parse(const RouxDialect *dialect, const char *option,
+                                      const char *text, bool named, RouxError **err)
+{
+    GArray *tokens = roux_sql_tokenize(dialect, text, err);
+    if (!tokens)
+        return NULL;
+    g_autoptr(RouxExpression) expression = g_new(RouxExpression, 1);
+    *expression = (RouxExpression){
+        .option = option,
+        .text = text,
+        .dialect = dialect,
+        .tokens = tokens,
+        .first = &g_array_index(tokens, RouxToken, 0),
+        .end = &g_array_index(tokens, RouxToken, tokens->len - 1),
+        .columns = g_array_new(FALSE, FALSE, sizeof(Column)),
+        .aggregates = g_array_new(FALSE, FALSE, sizeof(Aggregate)),
+    };
+    if (!check_single(expression, err) || !take_ending(expression, named, err))
+        return NULL;
+    return g_steal_pointer(&expression);
+}
+
+void roux_expression_free(RouxExpression *expression)
+{
+    if (!expression)
+        return;
+    g_array_unref(expression->tokens);
+    g_array_unref(expression->columns);
+    g_array_unref(expression->aggregates);
+    g_free(expression->name);
+    g_free(expression);
+}
+
+/* Binding. */
+
+static bool holds(const RouxToken *open, const char *choices)
+{
+    for (const RouxToken *at = open + 1; at < open + open->to_close; at = roux_token_after(at)) {
+        if (roux_token_is(at, choices))
+            return true;
+    }
+    return false;
+}
+
+static bool parse_aggregate(const RouxToken *name, Aggregate *aggregate)
+{
+    if (!roux_token_is_name(name) || !name[1].to_close)
+        return false;
+    const RouxToken *after_arguments = roux_token_after(name + 1);
+    const RouxToken *at = after_arguments;
+    *aggregate = (Aggregate){.name = name};
+    if (roux_token_skip(&at, "within group") && at->to_close)
+        at = roux_token_after(at);
+    if (roux_token_is(at, "filter") && at[1].to_close && roux_token_is(at + 2, "where")) {
+        aggregate->filter = at + 1;
+        at = roux_token_after(at + 1);
+    }
+    aggregate->end = at;
+
+    if (roux_token_is(at, "over")) /* a window runs over the groups, not over their rows */
+        return false;
+    if (roux_token_is(name, "min max") && holds(name + 1, ",")) /* SQLite's least and greatest */
+        return false;
+    return at != after_arguments || roux_token_is(name, null_skipping_aggregates) ||
+           roux_token_is(name, other_aggregates);
+}
+
+/* As opposed to a function, a type, a keyword or the unit in extract(day FROM x). */
+static bool may_be_column(const RouxExpression *expression, const RouxToken *at)
+{
+    if (!roux_token_is_name(at) || roux_token_is(at, words_like_operands) ||
+        roux_token_is(at + 1, "( .") || at[1].kind == ROUX_TOKEN_STRING)
+        return false;
+    if (at == expression->first)
+        return true;
+    if (at - expression->first >= 2 && roux_token_is(at - 2, "extract"))
+        return false;
+    if (at[-1].kind == ROUX_TOKEN_SYMBOL)
+        return !roux_token_is(at - 1, ") ] ::");
+    return roux_token_is(at - 1, words_before_operands);
+}
+
+static const char *nearest_column(const RouxSchema *input, const char *word)
+{
+    g_autofree const char **names = g_new(const char *, input->n_fields);
+    for (size_t i = 0; i < input->n_fields; i++)
+        names[i] = input->fields[i].name;
+    return roux_nearest_name(word, names, input->n_fields);
+}
+
+static bool is_key(const RouxSchema *keys, const char *name)
+{
+    long index = roux_schema_find(keys, name);
+    return index >= 0 && strcmp(keys->fields[index].name, name) == 0;
+}
+
+/* SQLite would give any one row's value, and an unknown aggregate would see every row. */
+static bool fail_outside(const RouxExpression *expression, Column column, RouxError **err)
+{
+    roux_error_set(err, ROUX_ERROR_USAGE, "column \"%s\" in \"%s\" is not inside an aggregate",
+                   column.name, expression->option);
+    roux_error_hint(err, "Put it in one, such as SUM or MAX. To mark a function of your own as an "
+                         "aggregate, follow it with FILTER (WHERE true).");
+    return roux_error_sql(err, expression->text, column.token->text - expression->text);
+}
+
+/* `keys` is NULL inside an aggregate. */
+static bool bind_name(RouxExpression *expression, const RouxToken *token, const RouxSchema *input,
+                      const RouxSchema *keys, RouxError **err)
+{
+    g_autofree char *name = roux_token_unquote(token);
+    if (token->kind == ROUX_TOKEN_WORD && roux_schema_find(input, name) < 0) {
+        /* Only the database knows all its keywords. */
+        if (!expression->near_column)
+            expression->near_column = nearest_column(input, name);
+        return true;
+    }
+    long index = roux_schema_require(input, name, err);
+    if (index < 0)
+        return roux_error_sql(err, expression->text, token->text - expression->text);
+    Column column = {token, input->fields[index].name};
+    if (keys && !is_key(keys, column.name))
+        return fail_outside(expression, column, err);
+    g_array_append_val(expression->columns, column);
+    return true;
+}
+
+bool roux_expression_bind(RouxExpression *expression, const RouxSchema *input,
+                          const RouxSchema *keys, RouxError **err)
+{
+    const RouxToken *aggregate_end = expression->first;
+    for (const RouxToken *at = expression->first; at < expression->end; at++) {
+        bool outside = at >= aggregate_end;
+        Aggregate aggregate;
+        if (at->to_close && roux_token_is(at + 1, "select with")) {
+            at += at->to_close; /* a subquery has rows and columns of its own */
+        } else if (outside && parse_aggregate(at, &aggregate)) {
+            g_array_append_val(expression->aggregates, aggregate);
+            aggregate_end = aggregate.end;
+        } else if (may_be_column(expression, at) &&
+                   !bind_name(expression, at, input, outside ? keys : NULL, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Writing. */
+
+static RouxSpan span_of(const RouxExpression *expression, const RouxToken *first,
+                        const RouxToken *last)
+{
+    return (RouxSpan){(size_t)(first->text - expression->text),
+                      (size_t)(last->text - expression->text) + last->length};
+}
+
+static void insert(RouxRewrite *rewrite, size_t offset, const char *before, const char *condition,
+                   const char *after)
+{
+    g_autofree char *text = g_strconcat(before, condition, after, NULL);
+    roux_rewrite_replace(rewrite, (RouxSpan){offset, offset}, text);
+}
+
+static void restrict_aggregate(RouxRewrite *rewrite, const RouxExpression *expression,
+                               const Aggregate *aggregate, const char *condition)
+{
+    const RouxToken *open = aggregate->name + 1;
+    const RouxToken *close = open + open->to_close;
+    const RouxToken *argument = open + 1 + roux_token_is(open + 1, "distinct all");
+    RouxSpan call = span_of(expression, aggregate->name, aggregate->end - 1);
+
+    if (aggregate->filter) {
+        RouxSpan own = span_of(expression, aggregate->filter + 2, aggregate->end - 1);
+        insert(rewrite, own.start, "", condition, " AND (");
+        insert(rewrite, own.end, ")", "", "");
+    } else if (!roux_token_is(aggregate->name, null_skipping_aggregates) || argument == close ||
+               holds(open, ", order")) {
+        insert(rewrite, call.end, " FILTER (WHERE ", condition, ")");
+    } else {
+        RouxSpan value = span_of(expression, argument, close - 1);
+        insert(rewrite, value.start, "CASE WHEN ", condition, " THEN ");
+        if (roux_token_is(argument, "*"))
+            roux_rewrite_replace(rewrite, value, "1");
+        insert(rewrite, value.end, " END", "", "");
+    }
+}
+
+static bool is_null_without_rows(const RouxExpression *expression)
+{
+    const RouxToken *first = expression->first;
+    return roux_token_is(first, "sum avg min max") && first[1].to_close && !holds(first + 1, ",") &&
+           roux_token_after(first + 1) == expression->end;
+}
+
+void roux_expression_write(GString *sql, const RouxExpression *expression, const char *condition)
+{
+    g_autoptr(RouxRewrite) rewrite = roux_rewrite_new(
+        expression->text, span_of(expression, expression->first, expression->end - 1));
+    for (unsigned i = 0; i < expression->columns->len; i++) {
+        Column column = g_array_index(expression->columns, Column, i);
+        g_autofree char *quoted = roux_sql_format(expression->dialect, "%I", column.name);
+        roux_rewrite_replace(rewrite, span_of(expression, column.token, column.token), quoted);
+    }
+    for (unsigned i = 0; condition && i < expression->aggregates->len; i++)
+        restrict_aggregate(rewrite, expression,
+                           &g_array_index(expression->aggregates, Aggregate, i), condition);
+
+    if (!condition || is_null_without_rows(expression))
+        g_string_append(sql, roux_rewrite_text(rewrite));
+    else
+        g_string_append_printf(sql, "CASE WHEN COUNT(CASE WHEN %s THEN 1 END) > 0 THEN %s END",
+                               condition, roux_rewrite_text(rewrite));
+}

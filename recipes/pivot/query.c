@@ -1,0 +1,177 @@
+/* The SQL of a pivot. */
+#include "base/type.h"
+#include "recipes/pivot/pivot.h"
+#include "sql/quote.h"
+
+static void write_cast(GString *sql, const RouxDialect *dialect, const char *column, RouxKind kind)
+{
+    roux_sql_append(sql, dialect, "CAST(%I AS ", column);
+    roux_sql_type(sql, dialect, roux_type(kind));
+    g_string_append_c(sql, ')');
+}
+
+/* The cast is for what Roux reads as text but takes no collation, such as an enum or a UUID. */
+static void write_as_bytes(GString *sql, const RouxDialect *dialect, const char *column)
+{
+    write_cast(sql, dialect, column, ROUX_TEXT);
+    if (dialect->byte_collation)
+        g_string_append_printf(sql, " %s", dialect->byte_collation);
+}
+
+/* A database that keeps times as text may hold them in any spelling, and no one literal would
+ * match them all. */
+bool roux_pivot_matches_as_text(const RouxDialect *dialect, const RouxField *on)
+{
+    const RouxAffixes *literal = &dialect->literals[on->type.kind];
+    return on->type.kind == ROUX_TEXT ||
+           (g_strcmp0(literal->before, "'") == 0 && g_strcmp0(literal->after, "'") == 0);
+}
+
+static bool is_rounded_when_read(const RouxDialect *dialect, RouxKind kind)
+{
+    return kind == ROUX_DECIMAL && dialect->max_decimal_digits == ROUX_DOUBLE_DIGITS;
+}
+
+/* A value that is read through the key, and written back as a literal, must equal the key. */
+char *roux_pivot_key(const RouxDialect *dialect, const RouxField *on)
+{
+    GString *sql = g_string_new(NULL);
+    if (roux_pivot_matches_as_text(dialect, on)) {
+        write_as_bytes(sql, dialect, on->name);
+    } else if (on->type.kind == ROUX_DOUBLE) { /* the column may be of single precision */
+        write_cast(sql, dialect, on->name, ROUX_DOUBLE);
+    } else if (is_rounded_when_read(dialect, on->type.kind)) {
+        roux_sql_append(sql, dialect, "ROUND(%I", on->name);
+        g_string_append_printf(sql, ", %d)", on->type.scale);
+    } else {
+        roux_sql_name(sql, dialect, on->name);
+    }
+    return g_string_free(sql, FALSE);
+}
+
+char *roux_pivot_ranking_query(const RouxPivot *pivot)
+{
+    GString *sql = g_string_new(NULL);
+    roux_sql_append(sql, pivot->dialect, "SELECT %s\nFROM %I\nGROUP BY 1\nORDER BY (", pivot->key,
+                    pivot->input);
+    roux_expression_write(sql, pivot->rank_by, NULL);
+    g_string_append_printf(sql, ") %s NULLS LAST, 1 NULLS LAST",
+                           pivot->rank_by->ascending ? "ASC" : "DESC");
+    size_t limit = roux_pivot_fetch_limit(pivot);
+    if (limit)
+        g_string_append_printf(sql, "\nLIMIT %zu", limit);
+    return g_string_free(sql, FALSE);
+}
+
+static char *value_condition(const RouxPivot *pivot, const RouxPivotValue *value)
+{
+    return value->literal ? g_strdup_printf("%s = %s", pivot->key, value->literal)
+                          : g_strdup_printf("%s IS NULL", pivot->key);
+}
+
+static char *other_condition(const RouxPivot *pivot)
+{
+    g_autoptr(GString) chosen = g_string_new(NULL);
+    bool null_chosen = false;
+    for (unsigned i = 0; i < pivot->values->len; i++) {
+        const char *literal = g_array_index(pivot->values, RouxPivotValue, i).literal;
+        if (literal)
+            g_string_append_printf(chosen, "%s%s", chosen->len ? ", " : "", literal);
+        else
+            null_chosen = true;
+    }
+    if (chosen->len == 0)
+        return null_chosen ? g_strdup_printf("%s IS NOT NULL", pivot->key) : g_strdup("1 = 1");
+    /* NULL NOT IN (…) is never true. */
+    if (null_chosen)
+        return g_strdup_printf("%s NOT IN (%s)", pivot->key, chosen->str);
+    return g_strdup_printf("(%s IS NULL OR %s NOT IN (%s))", pivot->key, pivot->key, chosen->str);
+}
+
+static void write_filled(GString *sql, const RouxExpression *expression, const char *condition,
+                         const char *fill)
+{
+    g_string_append(sql, fill ? "COALESCE(" : "");
+    roux_expression_write(sql, expression, condition);
+    if (fill)
+        g_string_append_printf(sql, ", %s)", fill);
+}
+
+typedef struct {
+    GString *sql;
+    const GPtrArray *names;
+    unsigned n_written;
+} SelectList;
+
+static void start_column(SelectList *list)
+{
+    g_string_append(list->sql, list->n_written++ ? ",\n  " : "\n  ");
+}
+
+static void write_columns(SelectList *list, const GPtrArray *expressions, const char *condition,
+                          const char *fill)
+{
+    for (unsigned i = 0; i < expressions->len; i++) {
+        const RouxExpression *expression = expressions->pdata[i];
+        const char *name = list->names->pdata[list->n_written];
+        start_column(list);
+        write_filled(list->sql, expression, condition, fill);
+        roux_sql_append(list->sql, expression->dialect, " AS %I", name);
+    }
+}
+
+static void write_group_by(GString *sql, const RouxPivot *pivot)
+{
+    for (size_t i = 0; i < pivot->rows->n_fields; i++)
+        roux_sql_append(sql, pivot->dialect, i ? ", %I" : "\nGROUP BY %I",
+                        pivot->rows->fields[i].name);
+}
+
+/* So that a file comes out the same from every database. */
+static void write_order_by(GString *sql, const RouxPivot *pivot)
+{
+    for (size_t i = 0; i < pivot->rows->n_fields; i++) {
+        const RouxField *field = &pivot->rows->fields[i];
+        g_string_append(sql, i ? ", " : "\nORDER BY ");
+        if (field->type.kind == ROUX_TEXT)
+            write_as_bytes(sql, pivot->dialect, field->name);
+        else
+            roux_sql_name(sql, pivot->dialect, field->name);
+        g_string_append(sql, " NULLS LAST");
+    }
+}
+
+char *roux_pivot_query(const RouxPivot *pivot)
+{
+    g_autoptr(GPtrArray) names = roux_pivot_column_names(pivot);
+    SelectList list = {.sql = g_string_new("SELECT"), .names = names};
+    for (size_t i = 0; i < pivot->rows->n_fields; i++) {
+        start_column(&list);
+        roux_sql_name(list.sql, pivot->dialect, pivot->rows->fields[i].name);
+    }
+    write_columns(&list, pivot->totals, NULL, NULL);
+    for (unsigned i = 0; i < pivot->values->len; i++) {
+        g_autofree char *condition =
+            value_condition(pivot, &g_array_index(pivot->values, RouxPivotValue, i));
+        write_columns(&list, pivot->cells, condition, pivot->fill);
+    }
+    if (pivot->other) {
+        g_autofree char *condition = other_condition(pivot);
+        write_columns(&list, pivot->cells, condition, pivot->fill);
+    }
+    roux_sql_append(list.sql, pivot->dialect, "\nFROM %I", pivot->input);
+    write_group_by(list.sql, pivot);
+    write_order_by(list.sql, pivot);
+    return g_string_free(list.sql, FALSE);
+}
+
+char *roux_pivot_trial_query(const RouxPivot *pivot, const RouxExpression *expression,
+                             const char *fill)
+{
+    GString *sql = g_string_new("SELECT ");
+    write_filled(sql, expression, NULL, fill);
+    roux_sql_append(sql, pivot->dialect, "\nFROM %I", pivot->input);
+    write_group_by(sql, pivot);
+    g_string_append(sql, " LIMIT 0");
+    return g_string_free(sql, FALSE);
+}
