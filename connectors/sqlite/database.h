@@ -27,7 +27,6 @@ typedef struct {
     GHashTable *staged;     /* the names staged under this lock */
 
     bool in_user_sql; /* the authorizer is looking at a statement that Roux did not write */
-    int n_selects;    /* in that statement, views and the arms of a UNION included */
 
     GHashTable *catalog;     /* a name to a GArray of rowids in sqlite_schema */
     int64_t catalog_version; /* of the schema; -1: the catalog must be read again */

@@ -216,20 +216,6 @@ static void close_reader(RouxReader *reader)
     g_free(self);
 }
 
-/* If the schema has changed, the first step compiles the statement again, perhaps to other
- * columns. So it comes before anything is asked about them. */
-static bool start(Reader *self, RouxError **err)
-{
-    RouxSqlite *database = self->database;
-    int n_selects = database->n_selects;
-    database->n_selects = 0;
-    database->in_user_sql = sqlite3_column_count(self->statement) > 0;
-    bool ok = advance(self, err);
-    database->in_user_sql = false;
-    database->n_selects = MAX(n_selects, database->n_selects);
-    return ok;
-}
-
 RouxReader *roux_sqlite_query(RouxConn *conn, const char *sql, RouxError **err)
 {
     RouxSqlite *database = (RouxSqlite *)conn;
@@ -239,7 +225,9 @@ RouxReader *roux_sqlite_query(RouxConn *conn, const char *sql, RouxError **err)
     *self = (Reader){.base = {.next = next_batch, .close = close_reader},
                      .database = database,
                      .statement = roux_sqlite_prepare_user(database, sql, err)};
-    if (!self->statement || !start(self, err)) {
+    /* If the schema has changed, the first step compiles the statement again, perhaps to other
+     * columns. So it comes before anything is asked about them. */
+    if (!self->statement || !advance(self, err)) {
         close_reader(&self->base);
         return NULL;
     }

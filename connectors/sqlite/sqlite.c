@@ -38,15 +38,11 @@ static int authorize(void *data, int action, G_GNUC_UNUSED const char *first,
                      G_GNUC_UNUSED const char *view)
 {
     RouxSqlite *self = data;
-    if (!self->in_user_sql)
+    if (!self->in_user_sql || (action != SQLITE_TRANSACTION && action != SQLITE_SAVEPOINT))
         return SQLITE_OK;
-    if (action == SQLITE_SELECT)
-        self->n_selects++;
-    if (action == SQLITE_TRANSACTION || action == SQLITE_SAVEPOINT) {
-        if (self->locked)
-            return SQLITE_DENY;
-        self->catalog_version = -1; /* a rollback reuses version numbers */
-    }
+    if (self->locked)
+        return SQLITE_DENY;
+    self->catalog_version = -1; /* a rollback reuses version numbers */
     return SQLITE_OK;
 }
 

@@ -1,13 +1,6 @@
 /* Running statements, and saying what went wrong. */
 #include "connectors/sqlite/database.h"
 
-static bool fail_on_file(RouxSqlite *self, RouxError **err)
-{
-    int cause = sqlite3_system_errno(self->db);
-    return roux_error_set(err, ROUX_ERROR_IO, "cannot use %s: %s", self->path,
-                          cause ? g_strerror(cause) : sqlite3_errmsg(self->db));
-}
-
 bool roux_sqlite_fail(RouxSqlite *self, RouxError **err)
 {
     const char *message = sqlite3_errmsg(self->db);
@@ -21,8 +14,11 @@ bool roux_sqlite_fail(RouxSqlite *self, RouxError **err)
         return roux_error_hint(err, "Free some space there, or in the temporary folder. A rebuild "
                                     "needs room for the new table beside the old one.");
     case SQLITE_IOERR:
+        roux_error_set(err, ROUX_ERROR_IO, "cannot read or write %s: %s", self->path, message);
+        return roux_error_hint(err, "Check the disk, its free space, and any quota on it.");
     case SQLITE_CANTOPEN:
-        return fail_on_file(self, err);
+        return roux_error_set(err, ROUX_ERROR_IO, "cannot open %s, or a file that it needs: %s",
+                              self->path, g_strerror(sqlite3_system_errno(self->db)));
     case SQLITE_NOTADB:
         return roux_error_set(err, ROUX_ERROR_DATA, "%s is not a SQLite database", self->path);
     case SQLITE_CORRUPT:
@@ -101,9 +97,12 @@ sqlite3_stmt *roux_sqlite_prepare_user(RouxSqlite *self, const char *sql, RouxEr
 {
     g_autoptr(sqlite3_stmt) statement = NULL;
     const char *rest = NULL;
-    self->n_selects = 0;
     self->in_user_sql = true;
     int status = sqlite3_prepare_v2(self->db, sql, -1, &statement, &rest);
+    /* The fault may lie in this connection's copy of the schema, which only a read renews. */
+    if (status == SQLITE_ERROR &&
+        roux_sqlite_run(self, "SELECT 1 FROM sqlite_schema LIMIT 1", NULL))
+        status = sqlite3_prepare_v2(self->db, sql, -1, &statement, &rest);
     self->in_user_sql = false;
 
     if (status != SQLITE_OK) {

@@ -111,17 +111,33 @@ static bool all_roux_filled(RouxSqlite *self, sqlite3_stmt *statement)
     return true;
 }
 
+/* A UNION, even deep in a view, reports the declarations of just one of its arms. */
+static bool may_be_compound(RouxSqlite *self, sqlite3_stmt *statement)
+{
+    static const char *const signs[] = {"COMPOUND*", "MERGE*", "RECURSIVE*", "*CONSTANT ROWS"};
+    enum { DETAIL = 3 };
+    char *sql = g_strconcat("EXPLAIN QUERY PLAN ", sqlite3_sql(statement), NULL);
+    g_autoptr(GPtrArray) plan = roux_sqlite_list_take(self, sql, DETAIL, NULL);
+    for (size_t i = 0; plan && i < plan->len; i++) {
+        for (size_t j = 0; j < G_N_ELEMENTS(signs); j++) {
+            if (sqlite3_strglob(signs[j], plan->pdata[i]) == 0)
+                return true;
+        }
+    }
+    return !plan;
+}
+
 RouxSchema *roux_sqlite_describe(RouxSqlite *self, sqlite3_stmt *statement, bool *settled)
 {
-    /* A UNION reports the declarations of just one of its arms. */
-    *settled = self->n_selects <= 1;
+    bool all_declared = true;
     RouxSchema *schema = roux_schema_new();
     for (int i = 0; i < sqlite3_column_count(statement); i++) {
         RouxField *field =
             roux_schema_add(schema, sqlite3_column_name(statement, i), roux_type(ROUX_TEXT));
         declare(field, sqlite3_column_decltype(statement, i));
-        *settled = *settled && !field->inferred;
+        all_declared = all_declared && !field->inferred;
     }
-    *settled = schema->n_fields == 0 || (*settled && all_roux_filled(self, statement));
+    *settled = schema->n_fields == 0 || (all_declared && all_roux_filled(self, statement) &&
+                                         !may_be_compound(self, statement));
     return schema;
 }

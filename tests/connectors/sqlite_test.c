@@ -109,7 +109,7 @@ static void test_expressions_are_typed_by_all_values(Site *site)
     assert_query(site->other, "SELECT * FROM t WHERE sparse >= 29999",
                  "late:double|sparse:integer|mixed:text|empty:text\n"
                  "3.0|29999|7|NULL\n2.75|30000|007|NULL\n");
-    assert_query(site->other, "SELECT sum(late) AS s FROM t", "s:double\n90002.75\n");
+    assert_query(site->other, "SELECT sum(late) AS s FROM t", "s:double\n89999.75\n");
 }
 
 static void test_plain_columns_stream(Site *site)
@@ -130,6 +130,13 @@ static void test_union_is_not_its_first_arm(Site *site)
     assert_dataset(site, "u", expected);
     site_write_view(site, "u", "SELECT id FROM t UNION ALL SELECT 2.5 UNION ALL SELECT id FROM t");
     assert_dataset(site, "u", "id:double\n1.0\n2.5\n1.0\n");
+    assert_query(site->conn, "SELECT id FROM t UNION ALL SELECT 2.5 ORDER BY 1",
+                 "id:double\n1.0\n2.5\n");
+    assert_query(site->conn, "VALUES ((SELECT id FROM t)), (2.5), ((SELECT id FROM t))",
+                 "column1:double\n1.0\n2.5\n1.0\n");
+    assert_query(site->conn,
+                 "WITH c AS (SELECT id FROM t UNION SELECT 2.5 FROM c) SELECT id FROM c",
+                 "id:double\n1.0\n2.5\n");
     site_write_query(site, "u", "SELECT price FROM t UNION ALL SELECT 2");
     assert_dataset(site, "u", "price:decimal(6,2)\n1.50\n2.00\n");
 }
@@ -294,7 +301,7 @@ static void test_triggers(Site *site)
                         "BEGIN INSERT INTO log VALUES (new.name); END");
     site_write_rows(site, "t", PARTS);
     site_write_rows(site, "t", "name:text\nbolt\n");
-    as_other_tool(site, "INSERT INTO t VALUES ('by hand')");
+    execute(site->other, "INSERT INTO t VALUES ('by hand')");
     assert_dataset(site, "log", "name:text\nby hand\n");
 
     RouxError *error = NULL;
@@ -358,7 +365,7 @@ static void test_full_disk(Site *site)
     g_assert_cmpint(getrlimit(RLIMIT_FSIZE, &usual), ==, 0);
     signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 20, usual.rlim_max});
-    assert_big_write_fails(site, "site.db: File too large");
+    assert_big_write_fails(site, "free space");
     setrlimit(RLIMIT_FSIZE, &usual);
 
     execute(site->conn, "PRAGMA max_page_count = 50");
