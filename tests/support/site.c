@@ -1,12 +1,15 @@
 #include "site.h"
 
 #include "base/builder.h"
+#include "connectors/postgres/postgres.h"
 #include "connectors/sqlite/sqlite.h"
 
 const Subject sqlite_subject = {&roux_sqlite_connector, .url = "sqlite:site.db", .suffix = ""};
+static const Subject postgres_subject = {&roux_postgres_connector,
+                                         .url_variable = "ROUX_TEST_POSTGRES_URL", .suffix = ""};
 
 /* A new connector joins the conformance suite here. */
-static const Subject *const subjects[] = {&sqlite_subject};
+static const Subject *const subjects[] = {&sqlite_subject, &postgres_subject};
 
 typedef struct {
     const Subject *subject;
@@ -33,7 +36,7 @@ static void run_case(const void *data)
     }
     const char *dir = scratch_dir();
     g_autofree char *state_dir = g_build_filename(dir, ".roux", NULL);
-    g_autofree char *schema = g_strdup_printf("site_%08x", g_random_int());
+    g_autofree char *schema = g_uuid_string_random();
     Site site = {
         .subject = subject,
         .settings = {url, subject->url ? NULL : schema, dir, state_dir, false},
