@@ -5,6 +5,7 @@
 #include <lualib.h>
 
 #include "base/monitor.h"
+#include "script/binding.h"
 
 /* No table within the memory limit is longer. */
 enum { MAX_MOVED_ITEMS = 1 << 27 };
@@ -137,12 +138,7 @@ static void hide_string_metatable(lua_State *L)
 static void name_null(lua_State *L)
 {
     roux_lua_push_null(L);
-    luaL_newmetatable(L, "roux.null");
-    lua_pushcfunction(L, print_null);
-    lua_setfield(L, -2, "__tostring");
-    lua_pushboolean(L, false);
-    lua_setfield(L, -2, "__metatable");
-    lua_setmetatable(L, -2);
+    roux_lua_set_type(L, "roux.null", (const luaL_Reg[]){{"__tostring", print_null}, {NULL, NULL}});
     lua_pop(L, 1);
 }
 

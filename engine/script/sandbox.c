@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "script/binding.h"
+
 enum { INSTRUCTIONS_PER_CHECK = 10000 };
 
 static void *allocate(void *data, void *block, size_t old_size, size_t new_size)
@@ -174,12 +176,7 @@ RouxBox *roux_lua_push_box(lua_State *L, GDestroyNotify release)
     static const luaL_Reg methods[] = {{"__gc", close_box}, {"__close", close_box}, {NULL, NULL}};
     RouxBox *box = lua_newuserdatauv(L, sizeof *box, 0);
     *box = (RouxBox){.release = release};
-    if (luaL_newmetatable(L, "roux.box")) {
-        luaL_setfuncs(L, methods, 0);
-        lua_pushboolean(L, false);
-        lua_setfield(L, -2, "__metatable");
-    }
-    lua_setmetatable(L, -2);
+    roux_lua_set_type(L, "roux.box", methods);
     return box;
 }
 

@@ -1,0 +1,19 @@
+/* Frames: tables of typed columns, held in C, that scripts read and reshape. A frame never
+ * changes; each operation gives a new one. */
+#ifndef ROUX_SCRIPT_FRAME_H
+#define ROUX_SCRIPT_FRAME_H
+
+#include "script/sandbox.h"
+
+/* roux.frame { columns = …, rows = … }. */
+int roux_frame_construct(lua_State *L);
+/* Replaces the box on top of the stack, which holds a reader, with a frame of all its rows. The
+ * reader may be unsettled. */
+void roux_frame_load(lua_State *L);
+
+/* The rows of the frame at `index`, valid while the frame is. For any other value the first gives
+ * NULL, and the second raises. */
+const RouxBatch *roux_frame_test(lua_State *L, int index);
+const RouxBatch *roux_frame_check(lua_State *L, int index);
+
+#endif
