@@ -7,17 +7,14 @@
 
 enum { KEY_DIGITS = 16, TRIES_BEFORE_NOTICE = 25 };
 
-#define KEY(digits) "('x' || " digits ")::bit(64)::bigint"
+#define KEY "(('x' || $1)::bit(64)::bigint)"
 
-static const char prepare_locking[] = "PREPARE roux_lock(text) AS SELECT pg_try_advisory_lock(" KEY(
-    "$1") ");"
-          "PREPARE roux_unlock(text) AS SELECT pg_advisory_unlock(" KEY(
-              "$1") ");"
-                    "PREPARE roux_try(text, text, text, text) AS SELECT pg_try_advisory_lock(" KEY(
-                        "$1") "),"
-                              " (SELECT relkind FROM pg_class WHERE oid = (SELECT "
-                              "to_regclass($2))),"
-                              " to_regclass($3) IS NOT NULL, to_regclass($4) IS NOT NULL;";
+static const char prepare_locking[] =
+    "PREPARE roux_lock(text) AS SELECT pg_try_advisory_lock" KEY ";"
+    "PREPARE roux_unlock(text) AS SELECT pg_advisory_unlock" KEY ";"
+    "PREPARE roux_try(text, text, text, text) AS SELECT pg_try_advisory_lock" KEY ","
+    " (SELECT relkind FROM pg_class WHERE oid = (SELECT to_regclass($2))),"
+    " to_regclass($3) IS NOT NULL, to_regclass($4) IS NOT NULL;";
 enum { TRY_LOCKED, TRY_TARGET_KIND, TRY_HAS_STAGE, TRY_HAS_LEDGER };
 
 /* Outputs */

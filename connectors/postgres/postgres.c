@@ -36,7 +36,7 @@ const RouxDialect roux_postgres_dialect = {
         },
     .infinity = "CAST('Infinity' AS double precision)",
     .nan = "CAST('NaN' AS double precision)",
-    .byte_collation = " COLLATE \"C\"",
+    .byte_collation = "COLLATE \"C\"",
 };
 
 static const char *const url_prefixes[] = {"postgresql://", "postgres://", NULL};
