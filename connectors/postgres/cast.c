@@ -14,7 +14,7 @@
 #define IN_RANGE "@ >= '0001-01-01' AND @ < '10000-01-01'"
 #define PRINT_TIME(utc)                                                                            \
     "regexp_replace(coalesce(to_char(" utc ", 'YYYY-MM-DD HH24:MI:SS.US'), @::text), '[.]0+$', "   \
-                                           "'')"
+    "'')"
 
 /* An expression in which @ stands for its input, and the condition under which it may be
  * evaluated (NULL: always). A conversion is two of them: to a common form, and on to the type. */

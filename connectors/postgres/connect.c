@@ -22,7 +22,7 @@ static const char *option_value(const PQconninfoOption *options, const char *key
  * spills the rest of it into one of those. */
 static bool may_spill_password(const char *url, const PQconninfoOption *options)
 {
-    if (g_regex_match_simple("://[^@/?]*:([^@/]*[@/][^?]*@|[^@]*/[^=]*@)", url, 0, 0))
+    if (g_regex_match_simple("://[^@/?]*:([^@/]*[@/][^?]*@|[^@]*/[^=]*@)", url, G_REGEX_RAW, 0))
         return true;
     const char *port = option_value(options, "port");
     if (port && port[strspn(port, "0123456789,")])

@@ -89,9 +89,9 @@ bool roux_pg_check_name(const char *name, RouxError **err)
 
 static bool drop_quietly(RouxPg *pg, RouxPgKind kind, const char *table_sql)
 {
-    g_autofree char *sql =
-        roux_pg_format(ROUX_PG_BEGIN_SCRATCH "SET LOCAL lock_timeout = 500; DROP %s %s; COMMIT",
-                       roux_pg_keyword(kind), table_sql);
+    g_autofree char *sql = roux_pg_format(
+        ROUX_PG_BEGIN_SCRATCH "SET LOCAL lock_timeout = 500; DROP %s IF EXISTS %s; COMMIT",
+        roux_pg_keyword(kind), table_sql);
     return roux_pg_clean_up(pg, sql) || roux_pg_roll_back(pg);
 }
 
@@ -207,10 +207,11 @@ static bool prepare_to_write(RouxPg *pg, RouxError **err)
         return false;
     if (pg->has_written)
         return true;
-    /* Not to be cancelled halfway: a statement cannot be prepared twice. */
     g_autofree char *sql = g_strconcat(prepare_locking, roux_pg_prepare_inspection, NULL);
-    if (!roux_pg_clean_up(pg, sql))
-        return roux_pg_lost(pg, err);
+    if (!roux_pg_run(pg, sql, err)) {
+        roux_pg_clean_up(pg, "DEALLOCATE ALL"); /* none can be prepared twice */
+        return false;
+    }
     pg->has_written = true;
     roux_pg_sweep(pg);
     return true;

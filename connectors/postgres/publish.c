@@ -137,6 +137,26 @@ static Outcome judge_failure(Publication *publication)
     return TRY_AGAIN;
 }
 
+/* The target is not what the lock found. The next attempt locks it as what it is, unless someone
+ * else has made it in the meantime. */
+static bool adopt_target(RouxPg *pg, const Item *item, RouxError **err)
+{
+    RouxPgOutput *output = item->output;
+    RouxPlace place = {.schema = output->schema, .name = output->name};
+    RouxLedgerRow row = {0};
+    if (!roux_pg_read_ledger(&pg->base, &place, 1, &row, err))
+        return false;
+    g_free(row.build_id);
+    g_free(row.record);
+    if (row.exists && !row.format) {
+        roux_error_set(err, ROUX_ERROR_REFUSED, "someone else made \"%s\" during the build",
+                       output->name);
+        return roux_error_hint(err, "Rename or drop it, or give the output another name.");
+    }
+    output->target_kind = item->target.kind;
+    return true;
+}
+
 static bool freeze_stage(RouxPg *pg, RouxPgOutput *output, RouxError **err)
 {
     roux_pg_roll_back(pg);
@@ -186,10 +206,8 @@ static Outcome attempt(Publication *publication, RouxError **err)
         roux_pg_target_clear(&item->target);
         if (!roux_pg_inspect(pg, i ? "" : BEGIN_PUBLISHING, item->output, &item->target, err))
             return judge_failure(publication);
-        if (item->target.kind != item->output->target_kind) {
-            item->output->target_kind = item->target.kind; /* to be locked as what it is */
-            return TRY_AGAIN;
-        }
+        if (item->target.kind != item->output->target_kind)
+            return adopt_target(pg, item, err) ? TRY_AGAIN : FAILED;
         if (!choose_way(publication, item, err))
             return FAILED;
         if (item->way == FREEZE && !freeze_stage(pg, item->output, err))

@@ -18,7 +18,8 @@ typedef struct {
 static bool begin_statement(RouxPg *pg, RouxError **err)
 {
     if (pg->read_only)
-        return roux_pg_run(pg, "BEGIN READ ONLY; SELECT", err) || roux_pg_roll_back(pg);
+        return roux_pg_run(pg, "BEGIN ISOLATION LEVEL READ COMMITTED, READ ONLY; SELECT", err) ||
+               roux_pg_roll_back(pg);
     return !pg->in_user_transaction || roux_pg_run(pg, "SAVEPOINT roux_statement", err);
 }
 

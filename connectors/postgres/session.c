@@ -83,7 +83,9 @@ static bool await_socket(PGconn *server, short events)
     struct pollfd watched = {.fd = PQsocket(server), .events = events};
     if (watched.fd < 0)
         return false;
-    return poll(&watched, 1, ROUX_POLL_MS) <= 0 || PQconsumeInput(server);
+    /* Read even after a time-out: TLS may hold bytes that the socket no longer shows. */
+    poll(&watched, 1, ROUX_POLL_MS);
+    return PQconsumeInput(server);
 }
 
 static void *send_cancel(void *cancel)

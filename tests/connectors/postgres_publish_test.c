@@ -197,6 +197,26 @@ static void test_several_outputs_or_none(PgFixture *f)
     pg_expect(f, "SELECT a || build_id || v.b FROM t, v, _roux_ledger", "324,324");
 }
 
+static void test_target_changes_during_the_build(PgFixture *f)
+{
+    const RouxPlace place = {.name = "t"};
+    const RouxLedgerRow row = {.format = 1};
+    g_assert_true(roux_conn_lock(f->conn, &place, 1, NULL));
+    stage_query(f->conn, &place, ONE);
+    pg_run(f, f->other, "CREATE TABLE t AS " TWO);
+    roux_conn_publish(f->conn, &place, &row, 1, &f->error);
+    assert_error(&f->error, ROUX_ERROR_REFUSED, "someone else made \"t\"");
+    roux_conn_unlock(f->conn);
+    pg_expect(f, "SELECT a FROM t", "3");
+
+    g_assert_true(roux_conn_lock(f->conn, &place, 1, NULL));
+    stage_query(f->conn, &place, ONE);
+    pg_run(f, f->other, "DROP TABLE t");
+    g_assert_true(roux_conn_publish(f->conn, &place, &row, 1, NULL));
+    roux_conn_unlock(f->conn);
+    pg_expect(f, "SELECT a FROM t", "1");
+}
+
 static void test_leftovers_are_swept(PgFixture *f)
 {
     const RouxPlace lost[] = {{.name = "t"}, {.name = "never_again"}}, busy = {.name = "busy"};
@@ -227,6 +247,7 @@ int main(int argc, char **argv)
     pg_add_test("/publish/table-and-view", test_between_table_and_view);
     pg_add_test("/publish/own-views", test_own_views_do_not_block);
     pg_add_test("/publish/several", test_several_outputs_or_none);
+    pg_add_test("/publish/target-changes", test_target_changes_during_the_build);
     pg_add_test("/publish/leftovers", test_leftovers_are_swept);
     return g_test_run();
 }

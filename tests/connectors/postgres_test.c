@@ -85,6 +85,17 @@ static void test_missing_database(void)
     open_fails(url, NULL, ROUX_ERROR_NOT_FOUND, "FATAL:  database \"no_such\" does not exist");
 }
 
+static void test_environment_fills_the_url(PgFixture *f)
+{
+    g_setenv("PGAPPNAME", "from the environment", true);
+    roux_conn_close(f->conn);
+    f->conn = pg_open(&f->settings);
+    g_unsetenv("PGAPPNAME");
+    pg_expect_rows(f, "SHOW application_name", "application_name:text\nfrom the environment\n");
+    pg_expect_rows(f, "SELECT current_setting('client_connection_check_interval') AS i",
+                   "i:text\n250ms\n");
+}
+
 static void test_server_settings_do_not_matter(PgFixture *f)
 {
     pg_run(f, f->other,
@@ -244,6 +255,7 @@ int main(int argc, char **argv)
     g_test_add_func("/connect/malformed-urls", test_malformed_urls_keep_their_passwords);
     g_test_add_func("/connect/silent-server", test_silent_server);
     g_test_add_func("/connect/missing-database", test_missing_database);
+    pg_add_test("/connect/environment", test_environment_fills_the_url);
     pg_add_test("/session/server-settings", test_server_settings_do_not_matter);
     pg_add_test("/session/error-positions", test_errors_point_into_the_sql);
     pg_add_test("/session/one-statement", test_one_statement_without_copy);
