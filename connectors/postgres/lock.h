@@ -40,7 +40,7 @@ void roux_pg_unlock(RouxConn *conn);
 
 /* The place must be locked. */
 RouxPgOutput *roux_pg_output(const RouxPg *pg, const RouxPlace *place);
-void roux_pg_output_free(void *output);
+void roux_pg_output_free(void *data);
 void roux_pg_staged_clear(RouxPgStaged *staged);
 
 /* Fails on a name that the server would cut short. */
