@@ -1,0 +1,109 @@
+#include "connectors/files/csv_sample.h"
+
+#include "connectors/files/csv_parser.h"
+#include "connectors/files/file_limits.h"
+
+enum { SAMPLE_BYTES = 2 * ROUX_MB, MASK_FIELDS = 64 };
+
+static bool is_year(const char *text, size_t length)
+{
+    return length == 4 && (text[0] == '1' ? text[1] >= '7' : text[0] == '2' && text[1] <= '1') &&
+           g_ascii_isdigit(text[1]) && g_ascii_isdigit(text[2]);
+}
+
+static void describe_cell(const RouxSourceInput *input, RouxSampleRow *row, size_t field,
+                          const char *text, size_t length)
+{
+    if (field == 0) {
+        row->lacks_first = false;
+        row->starts_as_phrase = memchr(text, ' ', length) != NULL;
+    }
+    row->n_filled++;
+    row->extent = field + 1;
+    if (field >= MASK_FIELDS || roux_file_is_null_value(input->settings, text, length))
+        return;
+    RouxFit fit = roux_spellings_fit(input->spellings, text, length);
+    if (fit.spellings || (fit.traits & ROUX_TRAIT_SHORT_YEAR))
+        row->typed |= UINT64_C(1) << field;
+    else if (!fit.traits)
+        row->words |= UINT64_C(1) << field;
+    row->has_data |= (fit.spellings || fit.traits) && !is_year(text, length);
+}
+
+static RouxSampleRow describe_row(const RouxSourceInput *input, const RouxRecord *record,
+                                  size_t n_fields)
+{
+    const RouxLine *line = &record->source;
+    RouxSampleRow row = {.lacks_first = true};
+    row.has_hash = line->length > 0 && line->text[0] == '#';
+    row.has_spaced_hash =
+        row.has_hash && line->length > 1 && (line->text[1] == ' ' || line->text[1] == '#');
+    if (record->fault) {
+        row.n_filled = 1;
+        return row;
+    }
+    row.width = n_fields;
+    for (size_t i = 0; i < record->n_cells; i++) {
+        const RouxCell *cell = &record->cells[i];
+        if (cell->length > 0)
+            describe_cell(input, &row, cell->column, roux_cell_text(record, cell), cell->length);
+    }
+    return row;
+}
+
+static size_t count_of_width(const RouxSample *sample, size_t width)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < sample->n_rows; i++)
+        count += sample->rows[i].width == width && !sample->rows[i].has_spaced_hash;
+    return count;
+}
+
+/* Of two widths that are equally common, the later is the table's, and the earlier a title's; but
+ * one row is no table. */
+static void measure_table(RouxSample *sample)
+{
+    size_t most = 0;
+    for (size_t i = 0; i < sample->n_rows; i++) {
+        size_t width = sample->rows[i].width;
+        if (width == 0 || width == sample->width)
+            continue;
+        size_t count = count_of_width(sample, width);
+        if (count > most || (count == most && count > 1) || sample->width == 0) {
+            most = count;
+            sample->width = width;
+        }
+    }
+    for (size_t i = 0; i < sample->n_rows; i++) {
+        if (sample->rows[i].width == sample->width)
+            sample->extent = MAX(sample->extent, sample->rows[i].extent);
+    }
+}
+
+bool roux_sample_take(const RouxSourceInput *input, char delimiter, RouxSample *sample,
+                      RouxError **err)
+{
+    *sample = (RouxSample){.delimiter = delimiter};
+    RouxCsvParser parser;
+    RouxRecord record = {0};
+    roux_csv_parser_init(&parser, input->lines, input->settings, delimiter);
+    RouxLineStart first = roux_lines_tell(input->lines);
+    RouxLineStart start = first;
+    RouxNext next = ROUX_NEXT_FOUND;
+    bool follows_gap = false;
+    while (sample->n_rows < ROUX_SAMPLE_ROWS && start.offset - first.offset < SAMPLE_BYTES &&
+           (next = roux_csv_parser_next(&parser, &record, err)) == ROUX_NEXT_FOUND) {
+        RouxSampleRow row = describe_row(input, &record, parser.n_fields);
+        row.start = start;
+        row.follows_gap = follows_gap;
+        follows_gap = row.n_filled == 0;
+        if (row.n_filled > 0)
+            sample->rows[sample->n_rows++] = row;
+        start = roux_lines_tell(input->lines);
+    }
+    roux_record_clear(&record);
+    roux_csv_parser_clear(&parser);
+    roux_lines_seek(input->lines, first);
+    measure_table(sample);
+    return next != ROUX_NEXT_FAILED;
+}

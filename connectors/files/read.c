@@ -1,0 +1,254 @@
+/* Reading a place. A careful read surveys the whole of it, plans, and then converts in a second
+ * pass. A hopeful one plans from the head, and surveys the rest as it converts: should the plan
+ * change, it completes the survey and leaves that on the connection for the next try. */
+#include "connectors/files/conn.h"
+
+#include "base/text.h"
+#include "base/type.h"
+#include "connectors/files/ahead.h"
+#include "connectors/files/convert.h"
+#include "connectors/files/file_limits.h"
+#include "connectors/files/scan.h"
+#include "connectors/files/version.h"
+
+enum { HEAD_RECORDS = 20000, HEAD_BYTES = 4 * ROUX_MB };
+
+typedef struct {
+    RouxReader reader;
+    RouxFilesConn *conn;
+    char *name;
+    char *key; /* the same only for the same request, of unchanged files */
+    RouxReader **rejects_out;
+    bool is_guessing;
+
+    /* The filling thread's, while it runs. */
+    RouxScanInput input;
+    RouxPlan *plan;
+    RouxRejects *rejects;
+    RouxScan scan;
+    RouxValue *values;
+    RouxAhead *ahead;
+} FileReader;
+
+static RouxPlan *make_plan(FileReader *self, RouxError **err)
+{
+    RouxScanInput *input = &self->input;
+    RouxPlan *plan =
+        roux_plan_new(input->survey, &input->spellings, input->settings->file_column, err);
+    if (!plan)
+        roux_error_at(err, self->name, 0);
+    return plan;
+}
+
+static bool check_guess(FileReader *self, RouxError **err)
+{
+    if (!self->is_guessing)
+        return true;
+    g_autoptr(RouxPlan) plan = make_plan(self, NULL);
+    return (plan && roux_plan_agrees(self->plan, plan)) ||
+           roux_error_set(err, ROUX_ERROR_RESTART,
+                          "the first rows of \"%s\" did not show its columns' types", self->name);
+}
+
+static bool fill_batch(void *data, RouxBuilder *builder, RouxError **err)
+{
+    FileReader *self = data;
+    RouxScan *scan = &self->scan;
+    const RouxPlan *plan = self->plan;
+    size_t n_rows = 0;
+    size_t n_bytes = 0;
+    while (n_rows < ROUX_BATCH_ROWS && n_bytes < ROUX_BATCH_BYTES) {
+        RouxNext next = roux_scan_next(scan, err);
+        if (next == ROUX_NEXT_FAILED)
+            return false;
+        if (next == ROUX_NEXT_END)
+            break;
+        const char *label = self->input.settings->file_column ? scan->file->label : NULL;
+        const RouxCell *misfit = roux_convert_record(plan, &self->input.spellings, &scan->record,
+                                                     label, self->values, builder);
+        if (misfit) {
+            if (!check_guess(self, err) || !roux_scan_reject_cell(scan, misfit, err))
+                return false;
+            continue;
+        }
+        n_rows++;
+        n_bytes += scan->record.n_bytes + plan->schema->n_fields * sizeof(int64_t);
+    }
+    return check_guess(self, err);
+}
+
+static void give_notices(FileReader *self, const GPtrArray *notices)
+{
+    for (guint i = 0; i < notices->len; i++) {
+        const char *notice = notices->pdata[i];
+        if (g_hash_table_add(self->conn->notices, g_strconcat(self->key, notice, NULL)))
+            roux_monitor_notice(self->input.monitor, "%s", notice);
+    }
+}
+
+/* For a complete survey. */
+static RouxPlan *make_final_plan(FileReader *self, RouxError **err)
+{
+    give_notices(self, self->input.survey->notices);
+    RouxPlan *plan = make_plan(self, err);
+    if (plan)
+        give_notices(self, plan->notices);
+    return plan;
+}
+
+static bool finish(FileReader *self, RouxError **err)
+{
+    if (self->is_guessing)
+        roux_plan_free(make_final_plan(self, NULL));
+    int64_t n_rejected = self->scan.n_rejected;
+    if (n_rejected > 0) {
+        g_autofree char *count = roux_count_text(n_rejected);
+        roux_monitor_notice(self->input.monitor, "%s: %s bad %s left out, as max_rejects allows",
+                            self->name, count, n_rejected == 1 ? "row is" : "rows are");
+    }
+    return !self->rejects || (*self->rejects_out = roux_rejects_read(self->rejects, err));
+}
+
+static bool prepare_restart(FileReader *self, RouxError **err)
+{
+    self->scan.rejects = NULL;
+    if (!roux_scan_to_end(&self->scan, err))
+        return false;
+    g_hash_table_insert(self->conn->surveys, g_strdup(self->key),
+                        roux_survey_ref(self->input.survey));
+    return true;
+}
+
+static RouxRead file_next(RouxReader *reader, const RouxBatch **batch, RouxError **err)
+{
+    FileReader *self = (FileReader *)reader;
+    if (!roux_monitor_check(self->input.monitor, err) ||
+        (!self->ahead && !(self->ahead = roux_ahead_start(reader->schema, fill_batch, self, err))))
+        return ROUX_READ_FAILED;
+    g_autoptr(RouxError) error = NULL;
+    RouxRead read = roux_ahead_next(self->ahead, batch, &error);
+    if (read == ROUX_READ_END && !finish(self, err))
+        return ROUX_READ_FAILED;
+    if (error && (error->code != ROUX_ERROR_RESTART || prepare_restart(self, err)))
+        roux_error_take(err, g_steal_pointer(&error));
+    return read;
+}
+
+static void file_close(RouxReader *reader)
+{
+    FileReader *self = (FileReader *)reader;
+    RouxScanInput *input = &self->input;
+    roux_ahead_stop(self->ahead);
+    roux_scan_clear(&self->scan);
+    roux_rejects_free(self->rejects);
+    roux_plan_free(self->plan);
+    roux_survey_unref(input->survey);
+    roux_spellings_clear(&input->spellings);
+    roux_schema_free(input->written);
+    roux_file_settings_free(input->settings);
+    g_ptr_array_unref(input->files);
+    g_free(self->values);
+    g_free(self->key);
+    g_free(self->name);
+    g_free(self);
+}
+
+static RouxFileSettings *read_settings(const RouxPlace *place, const GPtrArray *files,
+                                       RouxError **err)
+{
+    const RouxFile *first = files->pdata[0];
+    g_autoptr(RouxFileSettings) settings =
+        roux_file_settings_new(place->options, first->shown, err);
+    for (guint i = 1; settings && i < files->len; i++) {
+        const RouxFile *file = files->pdata[i];
+        RouxFileFormat format = settings->format;
+        if (!roux_file_format(place->options, file->shown, &format, err))
+            return NULL;
+        if ((format == ROUX_FILE_JSON_LINES) != (settings->format == ROUX_FILE_JSON_LINES)) {
+            roux_error_set(err, ROUX_ERROR_USAGE, "\"%s\" and \"%s\" are of different formats",
+                           first->shown, file->shown);
+            roux_error_hint(err, "Narrow the glob \"%s\" to one extension.", place->name);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&settings);
+}
+
+/* The request's types, and then the options' for other columns. */
+static RouxSchema *merge_types(const RouxSchema *requested, const RouxSchema *optional)
+{
+    RouxSchema *types = requested ? roux_schema_copy(requested) : roux_schema_new();
+    for (size_t i = 0; optional && i < optional->n_fields; i++) {
+        const RouxField *field = &optional->fields[i];
+        if (roux_schema_find(types, field->name) < 0)
+            roux_schema_add(types, field->name, field->type);
+    }
+    return types;
+}
+
+static char *make_key(const RouxScanInput *input, const RouxSchema *declared)
+{
+    g_autoptr(json_t) request =
+        json_pack("[Oo]", input->settings->options, roux_schema_to_json(declared));
+    g_autofree char *request_text = json_dumps(request, JSON_SORT_KEYS);
+    g_autoptr(GString) text = g_string_new(request_text);
+    for (guint i = 0; i < input->files->len; i++) {
+        const RouxFile *file = input->files->pdata[i];
+        struct stat status = {0};
+        stat(file->path, &status); /* if this fails, so will reading */
+        g_string_append_printf(text, "\n%s %s", roux_file_stamp(&status).text, file->path);
+    }
+    return roux_hash(text->str, text->len);
+}
+
+static bool survey_and_plan(FileReader *self, bool hopeful, RouxError **err)
+{
+    const RouxSurvey *survey = self->input.survey;
+    g_auto(RouxScan) scan = {.input = &self->input};
+    while (hopeful && !survey->is_complete && scan.n_records < HEAD_RECORDS &&
+           scan.n_bytes < HEAD_BYTES) {
+        if (roux_scan_next(&scan, err) == ROUX_NEXT_FAILED)
+            return false;
+    }
+    self->is_guessing = hopeful && !survey->is_complete && (self->plan = make_plan(self, NULL));
+    if (self->is_guessing)
+        return true;
+    return (survey->is_complete || roux_scan_to_end(&scan, err)) &&
+           (self->plan = make_final_plan(self, err));
+}
+
+RouxReader *roux_files_read(RouxConn *conn, const RouxReadRequest *request, RouxError **err)
+{
+    RouxFilesConn *files_conn = (RouxFilesConn *)conn;
+    const RouxPlace *place = &request->place;
+    g_autoptr(GPtrArray) files = roux_files_match(files_conn->settings->base_dir, place->name, err);
+    RouxFileSettings *settings = files ? read_settings(place, files, err) : NULL;
+    if (!settings)
+        return NULL;
+
+    FileReader *self = g_new(FileReader, 1);
+    *self = (FileReader){
+        .reader = {.next = file_next, .close = file_close},
+        .conn = files_conn,
+        .name = g_strdup(place->name),
+        .rejects_out = request->rejects,
+        .input = {.files = g_steal_pointer(&files),
+                  .settings = settings,
+                  .written = request->types ? roux_schema_copy(request->types) : NULL,
+                  .monitor = conn->monitor},
+        .rejects = request->rejects && settings->max_rejects >= 0 ? roux_rejects_new() : NULL,
+    };
+    g_autoptr(RouxReader) reader = &self->reader;
+    roux_spellings_init(&self->input.spellings, settings);
+    g_autoptr(RouxSchema) declared = merge_types(request->types, settings->types);
+    self->key = make_key(&self->input, declared);
+    RouxSurvey *known = g_hash_table_lookup(files_conn->surveys, self->key);
+    self->input.survey = known ? roux_survey_ref(known) : roux_survey_new(declared);
+    if (!survey_and_plan(self, request->hopeful, err))
+        return NULL;
+
+    self->reader.schema = self->plan->schema;
+    self->values = g_new(RouxValue, self->plan->n_columns);
+    self->scan = (RouxScan){.input = &self->input, .rejects = self->rejects};
+    return g_steal_pointer(&reader);
+}

@@ -1,0 +1,169 @@
+#include "connectors/files/scan.h"
+
+#include "base/text.h"
+#include "base/type.h"
+
+static void close_file(RouxScan *scan)
+{
+    if (scan->source)
+        scan->source->close(scan->source);
+    scan->source = NULL;
+    g_clear_pointer(&scan->lines, roux_lines_close);
+}
+
+void roux_scan_clear(RouxScan *scan)
+{
+    close_file(scan);
+    roux_record_clear(&scan->record);
+}
+
+static bool open_next_file(RouxScan *scan, RouxError **err)
+{
+    RouxScanInput *input = scan->input;
+    scan->file = input->files->pdata[scan->n_opened++];
+    scan->lines = roux_lines_open(scan->file, input->settings->encoding, input->monitor, err);
+    if (!scan->lines)
+        return false;
+    RouxSourceInput source = {scan->file,        input->settings, input->written,
+                              &input->spellings, input->survey,   scan->lines};
+    scan->source = input->settings->format == ROUX_FILE_JSON_LINES
+                       ? roux_json_source_open(&source)
+                       : roux_csv_source_open(&source, err);
+    return scan->source != NULL;
+}
+
+static RouxNext next_record(RouxScan *scan, RouxError **err)
+{
+    for (;;) {
+        if (scan->source) {
+            RouxNext next = scan->source->next(scan->source, &scan->record, err);
+            if (next != ROUX_NEXT_END)
+                return next;
+            close_file(scan);
+        }
+        if (scan->n_opened == scan->input->files->len)
+            return ROUX_NEXT_END;
+        if (!open_next_file(scan, err))
+            return ROUX_NEXT_FAILED;
+    }
+}
+
+static bool reject(RouxScan *scan, RouxError **err)
+{
+    RouxRecord *record = &scan->record;
+    int64_t max_rejects = scan->input->settings->max_rejects;
+    if (++scan->n_rejected <= max_rejects)
+        return !scan->rejects || roux_rejects_add(scan->rejects, scan->file, record, err);
+    roux_error_take(err, g_steal_pointer(&record->fault));
+    roux_error_at(err, scan->file->shown, record->source.number);
+    if (max_rejects >= 0) {
+        roux_error_wrap(err, "more rows are bad than max_rejects = %" G_GINT64_FORMAT " allows",
+                        max_rejects);
+    }
+    return false;
+}
+
+static void set_cell_fault(RouxScan *scan, const RouxCell *cell)
+{
+    RouxRecord *record = &scan->record;
+    const RouxFileColumn *column = &scan->input->survey->columns[cell->column];
+    RouxType type = column->declared;
+    g_autofree char *value = roux_excerpt(roux_cell_text(record, cell), cell->length);
+    roux_error_set(&record->fault, ROUX_ERROR_DATA, "\"%s\" in column \"%s\" does not fit type %s",
+                   value, column->name, roux_type_name(type).text);
+    roux_error_hint(&record->fault,
+                    "Mend the value or the type, %slist it in null_values, or set max_rejects to "
+                    "set such rows aside.",
+                    roux_family_of(type.kind) == ROUX_FAMILY_DATE ? "set date_format, " : "");
+}
+
+bool roux_scan_reject_cell(RouxScan *scan, const RouxCell *cell, RouxError **err)
+{
+    if (!scan->input->survey->columns[cell->column].is_declared) {
+        roux_error_set(err, ROUX_ERROR_DATA, "the file changed while it was being read");
+        return roux_error_at(err, scan->file->shown, scan->record.source.number);
+    }
+    set_cell_fault(scan, cell);
+    return reject(scan, err);
+}
+
+static void apply_text_options(const RouxFileSettings *settings, RouxRecord *record)
+{
+    size_t n_kept = 0;
+    for (size_t i = 0; i < record->n_cells; i++) {
+        RouxCell cell = record->cells[i];
+        const char *text = roux_cell_text(record, &cell);
+        size_t length = cell.length;
+        if (roux_file_is_null_value(settings, text, length))
+            continue;
+        roux_unescape_formula(settings, &text, &length);
+        cell.offset += cell.length - (uint32_t)length;
+        cell.length = (uint32_t)length;
+        record->cells[n_kept++] = cell;
+    }
+    record->n_cells = n_kept;
+}
+
+static bool fits_some_spelling(RouxSpellings *spellings, RouxType type, const char *text,
+                               size_t length)
+{
+    RouxFamily family = roux_family_of(type.kind);
+    RouxValue value;
+    for (int i = 0; i < spellings->n; i++) {
+        RouxReading reading = {type, i, true};
+        if ((family == ROUX_N_FAMILIES ? i == 0 : spellings->list[i].family == family) &&
+            roux_spellings_read(spellings, &reading, text, length, &value))
+            return true;
+    }
+    return false;
+}
+
+/* A row that is sure to be rejected, such as a totals row, must not sway other columns' types. */
+static void check_declared_cells(RouxScan *scan)
+{
+    RouxRecord *record = &scan->record;
+    for (size_t i = 0; i < record->n_cells && !record->fault; i++) {
+        const RouxCell *cell = &record->cells[i];
+        const RouxFileColumn *column = &scan->input->survey->columns[cell->column];
+        if (column->is_declared && column->declared.kind != ROUX_TEXT &&
+            !fits_some_spelling(&scan->input->spellings, column->declared,
+                                roux_cell_text(record, cell), cell->length))
+            set_cell_fault(scan, cell);
+    }
+}
+
+RouxNext roux_scan_next(RouxScan *scan, RouxError **err)
+{
+    const RouxFileSettings *settings = scan->input->settings;
+    RouxSurvey *survey = scan->input->survey;
+    RouxRecord *record = &scan->record;
+    RouxNext next = ROUX_NEXT_FOUND;
+    while ((next = next_record(scan, err)) == ROUX_NEXT_FOUND) {
+        scan->n_bytes += (int64_t)record->source.full_length;
+        bool is_new = ++scan->n_records > survey->n_records && !survey->is_complete;
+        if (is_new)
+            survey->n_records++;
+        if (!record->fault && (settings->null_values[0] || settings->escape_formulas))
+            apply_text_options(settings, record);
+        if (settings->max_rejects > 0)
+            check_declared_cells(scan);
+        if (!record->fault) {
+            if (is_new)
+                roux_survey_observe(survey, &scan->input->spellings, scan->file, record);
+            return next;
+        }
+        if (!reject(scan, err))
+            return ROUX_NEXT_FAILED;
+    }
+    if (next == ROUX_NEXT_END && !survey->is_complete)
+        roux_survey_complete(survey);
+    return next;
+}
+
+bool roux_scan_to_end(RouxScan *scan, RouxError **err)
+{
+    RouxNext next = ROUX_NEXT_FOUND;
+    while (next == ROUX_NEXT_FOUND)
+        next = roux_scan_next(scan, err);
+    return next == ROUX_NEXT_END;
+}

@@ -1,0 +1,41 @@
+/* One pass over all the files of a place. It yields the good records, adds to the survey those that
+ * are new to it, and sets the bad ones aside. */
+#ifndef ROUX_FILES_SCAN_H
+#define ROUX_FILES_SCAN_H
+
+#include "connectors/files/rejects.h"
+#include "connectors/files/source.h"
+
+/* What a read is of. A scan borrows it. */
+typedef struct {
+    GPtrArray *files; /* of RouxFile */
+    RouxFileSettings *settings;
+    RouxSchema *written; /* as in RouxSourceInput */
+    RouxSpellings spellings;
+    RouxSurvey *survey;
+    RouxMonitor *monitor;
+} RouxScanInput;
+
+typedef struct {
+    RouxScanInput *input;
+    RouxRejects *rejects; /* borrowed; NULL: they are only counted */
+    const RouxFile *file;
+    guint n_opened;
+    RouxLines *lines;
+    RouxSource *source;
+    RouxRecord record;
+    int64_t n_records, n_bytes, n_rejected;
+} RouxScan;
+
+/* Start from (RouxScan){.input = …, .rejects = …}. */
+void roux_scan_clear(RouxScan *scan);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RouxScan, roux_scan_clear)
+
+/* Fills `scan->record`. At the end, the survey is complete. */
+RouxNext roux_scan_next(RouxScan *scan, RouxError **err);
+bool roux_scan_to_end(RouxScan *scan, RouxError **err);
+
+/* Rejects the last record because a cell does not fit its type. False past max_rejects. */
+bool roux_scan_reject_cell(RouxScan *scan, const RouxCell *cell, RouxError **err);
+
+#endif
