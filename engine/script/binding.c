@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { MAX_METHODS = 16 };
+enum { MAX_MEMBERS = 16 };
 
 void roux_lua_set_type(lua_State *L, const char *type, const luaL_Reg *metamethods)
 {
@@ -29,15 +29,36 @@ void *roux_lua_check_object(lua_State *L, int index, const char *type)
 
 int roux_lua_push_method(lua_State *L, const luaL_Reg *methods, const char *field)
 {
-    const char *names[MAX_METHODS + 2] = {NULL};
+    const char *names[MAX_MEMBERS + 2] = {NULL};
     size_t n = 0;
     for (; methods[n].name; n++) {
-        g_assert(n < MAX_METHODS);
+        g_assert(n < MAX_MEMBERS);
         names[n] = methods[n].name;
     }
     names[n] = field;
     lua_pushcfunction(L, methods[roux_lua_choose(L, "method", luaL_checkstring(L, 2), names)].func);
     return 1;
+}
+
+static int refuse_member(lua_State *L)
+{
+    const char *name = luaL_checkstring(L, 2);
+    const char *names[MAX_MEMBERS + 1] = {NULL};
+    size_t n = 0;
+    roux_lua_push_keys(L, 1);
+    for (lua_Integer i = 1; n < MAX_MEMBERS && lua_rawgeti(L, -1, i) != LUA_TNIL; i++) {
+        if (lua_type(L, -1) == LUA_TSTRING)
+            names[n++] = lua_tostring(L, -1);
+        lua_pop(L, 1);
+    }
+    roux_lua_choose(L, "function", name, names);
+    return 0;
+}
+
+void roux_lua_guard_module(lua_State *L)
+{
+    roux_lua_set_type(L, "roux.module",
+                      (const luaL_Reg[]){{"__index", refuse_member}, {NULL, NULL}});
 }
 
 size_t roux_lua_choose(lua_State *L, const char *what, const char *name, const char *const *names)

@@ -13,6 +13,9 @@ void *roux_lua_check_object(lua_State *L, int index, const char *type);
  * name to suggest. Returns 1. */
 int roux_lua_push_method(lua_State *L, const luaL_Reg *methods, const char *field);
 
+/* Makes reading a name that the table on top of the stack lacks an error. */
+void roux_lua_guard_module(lua_State *L);
+
 /* In these, `names` ends with NULL. */
 
 /* The position of `name` among `names`. `what` is the word for one of them. */

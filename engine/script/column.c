@@ -9,6 +9,13 @@ RouxRowId *roux_lua_push_row_ids(lua_State *L, size_t n)
     return lua_newuserdatauv(L, n * sizeof(RouxRowId), 0);
 }
 
+size_t roux_column_bytes(const RouxColumn *column, size_t n_rows)
+{
+    if (!roux_kind_has_bytes(column->type.kind))
+        return n_rows * sizeof(int64_t);
+    return n_rows * sizeof(int32_t) + (size_t)column->text.offsets[n_rows];
+}
+
 typedef struct {
     const RouxColumn *source;
     const RouxRowId *rows;

@@ -19,6 +19,9 @@ static inline void roux_lua_check_row(lua_State *L, size_t row)
         roux_lua_check_monitor(L);
 }
 
+/* What the values take in memory. */
+size_t roux_column_bytes(const RouxColumn *column, size_t n_rows);
+
 /* These push a column, and return it. */
 
 /* The given rows of `source`, with NULL for ROUX_NO_ROW; without `rows`, the first `n`. */

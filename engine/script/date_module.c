@@ -194,4 +194,5 @@ void roux_lua_push_date_module(lua_State *L)
         {"parts", date_parts}, {"format", date_format}, {NULL, NULL},
     };
     luaL_newlib(L, functions);
+    roux_lua_guard_module(L);
 }

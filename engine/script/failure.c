@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
-
 RouxError **roux_lua_error(lua_State *L)
 {
     return &roux_sandbox_of(L)->slot;
@@ -119,42 +117,6 @@ static RouxSource split_place(const RouxSandbox *sandbox, const char *message)
     return (RouxSource){.text = message};
 }
 
-/* Never raises. */
-static void hint_at_nearest_global(lua_State *L, const char *name, RouxError **err)
-{
-    g_autoptr(GPtrArray) globals = g_ptr_array_new();
-    lua_pushglobaltable(L);
-    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
-        if (lua_type(L, -2) == LUA_TSTRING)
-            g_ptr_array_add(globals, (void *)lua_tostring(L, -2));
-    }
-    const char *nearest =
-        roux_nearest_name(name, (const char *const *)globals->pdata, globals->len);
-    if (nearest)
-        roux_error_hint(err, "Did you mean \"%s\"?", nearest);
-    lua_pop(L, 1);
-}
-
-static void hint_at_missing_global(lua_State *L, const char *message, RouxError **err)
-{
-    static const char *const left_out[] = {
-        "io",   "os",     "debug",    "package",        "coroutine",
-        "load", "dofile", "loadfile", "collectgarbage", NULL};
-    static const char marker[] = "a nil value (global '";
-    const char *start = strstr(message, marker);
-    if (!start)
-        return;
-    start += strlen(marker);
-    g_autofree char *name = g_strndup(start, strcspn(start, "'"));
-    if (g_strv_contains(left_out, name))
-        roux_error_hint(err, "Scripts have no \"%s\", so that Roux knows all that they read.",
-                        name);
-    else if (g_str_equal(name, "roux"))
-        roux_error_hint(err, "Start the script with: local roux = require \"roux\"");
-    else
-        hint_at_nearest_global(L, name, err);
-}
-
 static int push_message(lua_State *L)
 {
     if (lua_isstring(L, 1) || luaL_getmetafield(L, 1, "__tostring") != LUA_TNIL)
@@ -183,6 +145,6 @@ bool roux_sandbox_report(lua_State *L, lua_State *thread, int status, RouxError 
         return roux_error_take(err, g_steal_pointer(&sandbox->raised));
 
     roux_error_set(err, ROUX_ERROR_SCRIPT, "%s", place.text);
-    hint_at_missing_global(L, place.text, err);
+    roux_sandbox_hint(L, place.text, roux_lua_caller(thread).text, err);
     return place.file ? roux_error_at(err, place.file, place.line) : place_at_caller(thread, err);
 }

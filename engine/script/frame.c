@@ -203,22 +203,33 @@ void roux_draft_finish(lua_State *L, RouxDraft draft, size_t n_rows)
 
 typedef struct {
     lua_State *L;
-    RouxBuilder *builder;
-} Loading;
+    size_t n_bytes;
+} Tally;
 
-static bool keep_batch(void *data, const RouxBatch *batch, RouxError **err)
+static bool check_size(void *data, const RouxBatch *batch, RouxError **err)
 {
-    const Loading *loading = data;
-    roux_builder_append_batch(loading->builder, batch);
+    Tally *tally = data;
+    for (size_t i = 0; i < batch->schema->n_fields; i++)
+        tally->n_bytes += roux_column_bytes(&batch->columns[i], batch->n_rows);
     /* The rows are held twice while they move into their columns. */
-    return roux_lua_check_room(loading->L, 2 * roux_builder_bytes(loading->builder), err);
+    return roux_lua_check_room(tally->L, 2 * tally->n_bytes, err);
+}
+
+static bool keep_batch(void *builder, const RouxBatch *batch, RouxError **err)
+{
+    (void)err;
+    roux_builder_append_batch(builder, batch);
+    return true;
 }
 
 void roux_frame_load(lua_State *L)
 {
     RouxError **err = roux_lua_error(L);
     RouxBox *source = lua_touserdata(L, -1);
-    source->object = roux_reader_settle_take(g_steal_pointer(&source->object), NULL, err);
+    /* Counted before they are settled, which would set any amount aside on disk. */
+    Tally tally = {.L = L};
+    source->object = roux_reader_settle_take(
+        roux_reader_watch_take(source->object, check_size, &tally), NULL, err);
     RouxReader *reader = source->object;
     if (!reader)
         roux_lua_raise(L);
@@ -226,7 +237,7 @@ void roux_frame_load(lua_State *L)
     const RouxSchema *schema = roux_lua_push_shape(L, reader->schema);
     rows->object = roux_builder_new(schema);
 
-    bool ok = roux_reader_drain(reader, keep_batch, &(Loading){L, rows->object}, err);
+    bool ok = roux_reader_drain(reader, keep_batch, rows->object, err);
     roux_box_empty(source);
     const RouxBatch *batch = ok ? roux_builder_finish(rows->object, err) : NULL;
     if (!batch) {

@@ -2,6 +2,7 @@
 #include "script/modules.h"
 
 #include "base/number.h"
+#include "script/binding.h"
 
 static int append_chunk(const char *bytes, size_t length, void *out)
 {
@@ -86,4 +87,5 @@ void roux_lua_push_json_module(lua_State *L)
 {
     static const luaL_Reg functions[] = {{"encode", encode}, {"decode", decode}, {NULL, NULL}};
     luaL_newlib(L, functions);
+    roux_lua_guard_module(L);
 }

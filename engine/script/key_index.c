@@ -43,7 +43,7 @@ static size_t find_slot(const RouxKeyIndex *index, const RouxColumn *probe, size
     uint64_t hash = index->seed;
     for (size_t i = 0; i < index->n_keys; i++)
         hash = hash_value(roux_column_value(&probe[i], row), hash);
-    size_t slot = hash % index->n_slots;
+    size_t slot = (hash >> 32) * index->n_slots >> 32; /* in range, without a division */
     while (index->slots[slot] != ROUX_NO_ROW && !agrees(index, index->slots[slot], probe, row))
         slot = slot + 1 < index->n_slots ? slot + 1 : 0;
     return slot;

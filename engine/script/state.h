@@ -29,6 +29,8 @@ void roux_sandbox_open_libraries(lua_State *L);
 void roux_sandbox_watch(lua_State *L, lua_Debug *where);
 /* Reports the error that ended `thread`, whose stack still stands. Returns false. */
 bool roux_sandbox_report(lua_State *L, lua_State *thread, int status, RouxError **err);
+/* Adds advice to one of Lua's own errors, in the script whose text is given. Never raises. */
+void roux_sandbox_hint(lua_State *L, const char *message, const char *script, RouxError **err);
 
 int roux_sandbox_pairs(lua_State *L);
 int roux_sandbox_require(lua_State *L);

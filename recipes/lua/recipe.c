@@ -64,6 +64,7 @@ static int open_module(lua_State *L)
         {NULL, NULL},
     };
     luaL_newlib(L, functions);
+    roux_lua_guard_module(L);
     push_variables(L);
     lua_setfield(L, -2, "vars");
     roux_lua_push_null(L);

@@ -103,6 +103,7 @@ static void test_reading(void)
     fails("print(sales[1].amuont)", "Did you mean \"amount\"?");
     fails("sales:column 'amuont'", "Did you mean \"amount\"?");
     fails("sales:fitler()", "Did you mean \"filter\"?");
+    fails("for row in sales:rows() do print(row.id) end", "for _, row in frame:rows()");
     fails("sales.head(1)", "with a colon");
     fails("from 'a:integer|a:text\\n'", "two columns are named \"a\"");
 }
@@ -303,6 +304,9 @@ static void test_limits(void)
                        "local f = frame(rows) ";
     g_autofree char *square = g_strconcat(ones, "f:join(f, 'n')", NULL);
     assert_script_fails(settings, square, ROUX_ERROR_LIMIT, "64 MB");
+    /* 1.2 MB would fit, but not twice. */
+    assert_script_fails((RouxSandboxSettings){.set_up = set_up, .max_mb = 2},
+                        "from('n:integer\\n' .. ('1\\n'):rep(150000))", ROUX_ERROR_LIMIT, "2 MB");
     g_autofree char *garbage =
         g_strconcat(ones, "for _ = 1, 500 do f:head(1e9) end print(#f)", NULL);
     prints(garbage, "20000");
