@@ -1,15 +1,17 @@
 #include "site.h"
 
 #include "base/builder.h"
+#include "connectors/files/files.h"
 #include "connectors/postgres/postgres.h"
 #include "connectors/sqlite/sqlite.h"
 
 const Subject sqlite_subject = {&roux_sqlite_connector, .url = "sqlite:site.db", .suffix = ""};
 static const Subject postgres_subject = {&roux_postgres_connector,
                                          .url_variable = "ROUX_TEST_POSTGRES_URL", .suffix = ""};
+static const Subject files_subject = {&roux_files_connector, .url = "files:", .suffix = ".csv"};
 
 /* A new connector joins the conformance suite here. */
-static const Subject *const subjects[] = {&sqlite_subject, &postgres_subject};
+static const Subject *const subjects[] = {&sqlite_subject, &postgres_subject, &files_subject};
 
 typedef struct {
     const Subject *subject;
@@ -184,8 +186,9 @@ void assert_ledger(Site *site, const char *name, const char *expected)
     roux_ledger_row_clear(&row);
 }
 
-RouxSchema *schema_of(const char *header)
+RouxSchema *schema_of(const char *text)
 {
+    g_autofree char *header = g_strndup(text, strcspn(text, "\n"));
     g_autoptr(RouxReader) rows = rows_from_text(header);
     return roux_schema_copy(rows->schema);
 }

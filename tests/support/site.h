@@ -63,8 +63,8 @@ void assert_query(RouxConn *conn, const char *sql, const char *expected);
 void assert_query_fails(RouxConn *conn, const char *sql, RouxErrorCode code, const char *fragment);
 void execute(RouxConn *conn, const char *sql);
 
-/* The schema of a header line, as for rows_from_text. */
-RouxSchema *schema_of(const char *header);
+/* The schema that the first line gives, as for rows_from_text. */
+RouxSchema *schema_of(const char *text);
 /* n:integer from 1 to `n_rows` and pad:text. At its end it fails if `fails`. */
 RouxReader *counting_rows(int64_t n_rows, bool fails);
 
