@@ -17,6 +17,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 /* Sets the formatted message followed by ": " and errno's text. Returns false. */
 bool roux_error_errno(RouxError **err, const char *format, ...) ROUX_PRINTF(2);
+RouxError *roux_error_copy(const RouxError *error);
 /* Consumes a GLib error. Returns false. */
 bool roux_error_take_glib(RouxError **err, RouxErrorCode code, GError *error);
 

@@ -156,3 +156,10 @@ void roux_timestamp_print(GString *out, int64_t us, char separator)
     roux_date_print(out, days);
     g_string_append_len(out, text, fraction ? 16 : 9);
 }
+
+json_t *roux_instant_to_json(int64_t us)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    roux_timestamp_print(text, us, 'T');
+    return json_sprintf("%.19sZ", text->str);
+}

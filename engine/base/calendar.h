@@ -24,5 +24,7 @@ bool roux_time_parse(const char *text, size_t length, RouxValue *value);
 void roux_date_print(GString *out, int64_t days);
 /* YYYY-MM-DD HH:MM:SS[.ffffff], with `separator` for the space. */
 void roux_timestamp_print(GString *out, int64_t us, char separator);
+/* YYYY-MM-DDTHH:MM:SSZ */
+json_t *roux_instant_to_json(int64_t us);
 
 #endif

@@ -65,6 +65,18 @@ bool roux_error_take_glib(RouxError **err, RouxErrorCode code, GError *error)
     return false;
 }
 
+RouxError *roux_error_copy(const RouxError *error)
+{
+    RouxError *first = NULL;
+    for (RouxError **slot = &first; error; error = error->cause, slot = &(*slot)->cause) {
+        *slot = g_new(RouxError, 1);
+        **slot = (RouxError){
+            error->code, g_strdup(error->message), g_strdup(error->hint), g_strdup(error->file),
+            error->line, g_strdup(error->sql),     error->sql_offset,     NULL};
+    }
+    return first;
+}
+
 RouxError *roux_error_root(RouxError *error)
 {
     while (error && error->cause)

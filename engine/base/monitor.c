@@ -43,3 +43,10 @@ bool roux_monitor_pause(const RouxMonitor *monitor, int attempt, RouxError **err
     g_usleep(MIN(1UL << MIN(attempt, 8), ROUX_POLL_MS) * 1000);
     return roux_monitor_check(monitor, err);
 }
+
+bool roux_wait_briefly(pthread_cond_t *condition, pthread_mutex_t *mutex, int timeout_ms)
+{
+    int64_t until_us = g_get_real_time() + (int64_t)timeout_ms * 1000;
+    struct timespec until = {until_us / G_USEC_PER_SEC, until_us % G_USEC_PER_SEC * 1000};
+    return pthread_cond_timedwait(condition, mutex, &until) == 0;
+}

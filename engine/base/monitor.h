@@ -2,6 +2,7 @@
 #ifndef ROUX_BASE_MONITOR_H
 #define ROUX_BASE_MONITOR_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "base/base.h"
@@ -24,5 +25,7 @@ void roux_monitor_print(RouxMonitor *monitor, const char *line);
 /* Sleeps before try number `attempt` (from 0) at a lock: a millisecond at first, ROUX_POLL_MS at
  * most. False once the work must stop. */
 bool roux_monitor_pause(const RouxMonitor *monitor, int attempt, RouxError **err);
+/* pthread_cond_wait for at most that long. False if the time ran out. */
+bool roux_wait_briefly(pthread_cond_t *condition, pthread_mutex_t *mutex, int timeout_ms);
 
 #endif

@@ -75,3 +75,42 @@ RouxReader *roux_reader_watch_take(RouxReader *source, RouxBatchWatcher watch, v
         {source->schema, source->unsettled, watched_next, watched_close}, source, watch, data};
     return &self->reader;
 }
+
+typedef struct {
+    RouxReader reader;
+    RouxReader *source;
+    size_t rows_left;
+    bool *cut;
+    RouxBatch batch;
+} LimitedReader;
+
+static RouxRead limited_next(RouxReader *reader, const RouxBatch **batch, RouxError **err)
+{
+    LimitedReader *self = (LimitedReader *)reader;
+    RouxRead read = *self->cut ? ROUX_READ_END : roux_reader_next(self->source, batch, err);
+    if (read != ROUX_READ_BATCH)
+        return read;
+    self->batch = **batch;
+    *self->cut = self->batch.n_rows > self->rows_left;
+    self->batch.n_rows = MIN(self->batch.n_rows, self->rows_left);
+    self->rows_left -= self->batch.n_rows;
+    *batch = &self->batch;
+    return self->batch.n_rows ? ROUX_READ_BATCH : ROUX_READ_END;
+}
+
+static void limited_close(RouxReader *reader)
+{
+    roux_reader_close(((LimitedReader *)reader)->source);
+    g_free(reader);
+}
+
+RouxReader *roux_reader_limit_take(RouxReader *source, size_t n_rows, bool *cut)
+{
+    *cut = false;
+    if (!source)
+        return NULL;
+    LimitedReader *self = g_new(LimitedReader, 1);
+    *self = (LimitedReader){
+        {source->schema, source->unsettled, limited_next, limited_close}, source, n_rows, cut, {0}};
+    return &self->reader;
+}

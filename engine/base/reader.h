@@ -22,6 +22,9 @@ RouxReader *roux_reader_settle_take(RouxReader *source, const RouxSchema *declar
 typedef bool (*RouxBatchWatcher)(void *data, const RouxBatch *batch, RouxError **err);
 RouxReader *roux_reader_watch_take(RouxReader *source, RouxBatchWatcher watch, void *data);
 
+/* Yields at most `n_rows`, and sets `*cut` if the source had more. */
+RouxReader *roux_reader_limit_take(RouxReader *source, size_t n_rows, bool *cut);
+
 /* Reads to the end, handing each batch to `watch`, which may be NULL. */
 bool roux_reader_drain(RouxReader *reader, RouxBatchWatcher watch, void *data, RouxError **err);
 

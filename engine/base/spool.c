@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/packed.h"
+#include "base/reader.h"
 #include "base/type.h"
 
 enum { MEMORY_BYTES = 4 << 20 };
@@ -114,6 +115,26 @@ RouxReader *roux_spool_read_take(RouxSpool *spool)
     spool->reader.next = spool_next;
     spool->reader.close = spool_close;
     return &spool->reader;
+}
+
+static bool add_batch(void *spool, const RouxBatch *batch, RouxError **err)
+{
+    return roux_spool_add(spool, batch, err);
+}
+
+bool roux_spool_add_all(RouxSpool *spool, RouxReader *rows, RouxError **err)
+{
+    return roux_reader_drain(rows, add_batch, spool, err);
+}
+
+RouxReader *roux_spool_all_take(RouxReader *source, RouxError **err)
+{
+    if (!source)
+        return NULL;
+    g_autoptr(RouxSpool) spool = roux_spool_new(source->schema);
+    bool drained = roux_spool_add_all(spool, source, err);
+    roux_reader_close(source);
+    return drained ? roux_spool_read_take(g_steal_pointer(&spool)) : NULL;
 }
 
 void roux_spool_free(RouxSpool *spool)

@@ -10,8 +10,11 @@ typedef struct RouxSpool RouxSpool;
 /* Copies the schema. A batch's column types may differ from it. */
 RouxSpool *roux_spool_new(const RouxSchema *schema);
 bool roux_spool_add(RouxSpool *spool, const RouxBatch *batch, RouxError **err);
+bool roux_spool_add_all(RouxSpool *spool, RouxReader *rows, RouxError **err);
 /* The reader is unsettled if some batch's types differed from the schema. */
 RouxReader *roux_spool_read_take(RouxSpool *spool);
+/* Reads `source` to its end and closes it, then yields the same rows. Passes NULL through. */
+RouxReader *roux_spool_all_take(RouxReader *source, RouxError **err);
 void roux_spool_free(RouxSpool *spool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxSpool, roux_spool_free)
 

@@ -64,6 +64,12 @@ char *roux_hash(const void *bytes, size_t length)
     return g_strdup_printf("%016" PRIx64 "%016" PRIx64, hash.high64, hash.low64);
 }
 
+char *roux_hash_json(const json_t *json)
+{
+    g_autofree char *text = json_dumps(json, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
+    return roux_hash(text, text ? strlen(text) : 0);
+}
+
 /* The longest start of at most `max_bytes` that does not split a character. */
 static size_t whole_characters(const char *bytes, size_t length, size_t max_bytes)
 {

@@ -11,6 +11,8 @@ bool roux_error_suggest(RouxError **err, const char *typed, const char *const *n
 
 /* A 128-bit content hash, as 32 hex digits. */
 char *roux_hash(const void *bytes, size_t length);
+/* The same for JSON, whatever the order of its keys. */
+char *roux_hash_json(const json_t *json);
 /* `name` cut to leave room within `max_bytes` (0: no limit), then "_" and six hex digits of the
  * hash of `seed`. */
 char *roux_name_with_hash(const char *name, const char *seed, size_t max_bytes);

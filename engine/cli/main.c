@@ -1,4 +1,128 @@
-int main(void)
+#include <locale.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/cli.h"
+#include "cli/terminal.h"
+
+static const RouxCommand *const commands[] = {
+    &roux_init_command,    &roux_build_command, &roux_status_command, &roux_graph_command,
+    &roux_history_command, &roux_show_command,  &roux_schema_command, &roux_sql_command,
+};
+
+/* A signal handler can reach nothing else. */
+static atomic_bool interrupted; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+/* The first signal asks the work to stop; a second does not wait for it. */
+static void on_signal(int number)
 {
-    return 0;
+    (void)number;
+    if (atomic_exchange(&interrupted, true))
+        _exit(ROUX_EXIT_FAILED);
+}
+
+static void handle_signals(void)
+{
+    struct sigaction action = {.sa_handler = on_signal};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    action.sa_handler = SIG_IGN; /* so that a write past a size limit fails as on a full disk */
+    sigaction(SIGXFSZ, &action, NULL);
+}
+
+static void print_overview(FILE *out)
+{
+    fputs("Roux builds the datasets that a flow.lua describes.\n\n"
+          "Usage: roux [-C DIR] [--var NAME=VALUE] [--now INSTANT] COMMAND ...\n\nCommands:\n",
+          out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\nExample:\n  roux init demo && roux -C demo build\n\n"
+          "\"roux COMMAND --help\" has a command's flags, and more examples.\n",
+          out);
+}
+
+/* The first argument that is neither a flag nor a common flag's value; `argc` if there is none. */
+static int find_command_word(int argc, char **argv)
+{
+    static const char *const take_a_value[] = {"-C", "--directory", "--var", "--now", NULL};
+    int at = 1;
+    while (at < argc && argv[at][0] == '-')
+        at += g_strv_contains(take_a_value, argv[at]) ? 2 : 1;
+    return MIN(at, argc);
+}
+
+static const RouxCommand *find_command(const char *name, RouxError **err)
+{
+    const char *names[G_N_ELEMENTS(commands)];
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        names[i] = commands[i]->name;
+        if (g_str_equal(name, names[i]))
+            return commands[i];
+    }
+    roux_error_set(err, ROUX_ERROR_USAGE, "there is no command \"%s\"", name);
+    roux_error_suggest(err, name, names, G_N_ELEMENTS(names));
+    return NULL;
+}
+
+static int run_without_command(const char *const *argv)
+{
+    if (g_strv_contains(argv, "--version")) {
+        puts("roux " ROUX_VERSION);
+        return ROUX_EXIT_DONE;
+    }
+    bool asked = g_strv_contains(argv, "--help") || g_strv_contains(argv, "-h") ||
+                 g_strv_contains(argv, "help");
+    print_overview(asked ? stdout : stderr);
+    return asked ? ROUX_EXIT_DONE : ROUX_EXIT_USAGE;
+}
+
+static void say(void *data, RouxSay kind, const char *text)
+{
+    (void)data;
+    roux_print_said(NULL, kind, text);
+}
+
+static int dispatch(RouxCli *cli, int argc, char **argv)
+{
+    int word = find_command_word(argc, argv);
+    bool wants_help = word < argc && g_str_equal(argv[word], "help");
+    if (word + wants_help == argc)
+        return run_without_command((const char *const *)argv);
+    cli->command = find_command(argv[word + wants_help], &cli->error);
+    if (!cli->command)
+        return ROUX_EXIT_USAGE;
+    g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
+    for (int i = 0; i < argc; i++) {
+        /* SQL that starts with a comment is no flag. */
+        bool is_comment = g_str_has_prefix(argv[i], "--") && strchr(argv[i], '\n') &&
+                          strcspn(argv[i], " \n") < strcspn(argv[i], "=");
+        g_autofree char *argument = g_strconcat(is_comment ? " " : "", argv[i], NULL);
+        if (i != word)
+            g_strv_builder_add(arguments, argument);
+        else if (wants_help)
+            g_strv_builder_add(arguments, "--help");
+    }
+    cli->arguments = g_strv_builder_end(arguments);
+    return cli->command->run(cli);
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_CTYPE, "");
+    handle_signals();
+    RouxCli cli = {.interrupted = &interrupted,
+                   .monitor = {.interrupted = &interrupted, .say = say}};
+    int status = dispatch(&cli, argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        roux_error_errno(&cli.error, "cannot write the result");
+        status = ROUX_EXIT_FAILED;
+    }
+    roux_cli_report(&cli.error);
+    g_strfreev(cli.arguments);
+    g_strfreev(cli.overrides);
+    g_free(cli.dir);
+    return status;
 }

@@ -49,14 +49,18 @@ RouxReader *roux_conn_query(RouxConn *conn, const char *sql, RouxError **err)
     return roux_query_reader_take(conn, ready(conn)->query(conn, sql, err));
 }
 
+RouxReader *roux_conn_scan(RouxConn *conn, const RouxPlace *place, RouxError **err)
+{
+    g_autofree char *sql =
+        roux_sql_format(conn->dialect, "SELECT * FROM %T", place->schema, place->name);
+    return roux_conn_query(conn, sql, err);
+}
+
 RouxReader *roux_conn_read(RouxConn *conn, const RouxReadRequest *request, RouxError **err)
 {
     if (!conn->dialect)
         return conn->connector->read(conn, request, err);
-    const RouxPlace *place = &request->place;
-    g_autofree char *sql =
-        roux_sql_format(conn->dialect, "SELECT * FROM %T", place->schema, place->name);
-    return roux_reader_settle_take(roux_conn_query(conn, sql, err), request->types, err);
+    return roux_reader_settle_take(roux_conn_scan(conn, &request->place, err), request->types, err);
 }
 
 bool roux_conn_execute(RouxConn *conn, const char *sql, RouxError **err)

@@ -16,8 +16,10 @@ RouxConn *roux_conn_open(const RouxConnector *connector, const RouxConnSettings 
 void roux_conn_close(RouxConn *conn);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxConn, roux_conn_close)
 
-/* Readers from these two stay valid through other calls on the connection. */
+/* Readers from these three stay valid through other calls on the connection. */
 RouxReader *roux_conn_query(RouxConn *conn, const char *sql, RouxError **err);
+/* Every row of a table. */
+RouxReader *roux_conn_scan(RouxConn *conn, const RouxPlace *place, RouxError **err);
 /* Reads a place of any connector. The reader is settled, with the request's types. */
 RouxReader *roux_conn_read(RouxConn *conn, const RouxReadRequest *request, RouxError **err);
 /* Runs one statement to its end. */

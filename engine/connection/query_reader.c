@@ -1,7 +1,6 @@
 #include "connection/query_reader.h"
 
 #include "base/packed.h"
-#include "base/reader.h"
 #include "base/spool.h"
 
 typedef struct {
@@ -68,18 +67,12 @@ RouxReader *roux_query_reader_take(RouxConn *conn, RouxReader *source)
     return &self->reader;
 }
 
-static bool add_to_spool(void *spool, const RouxBatch *batch, RouxError **err)
-{
-    return roux_spool_add(spool, batch, err);
-}
-
 void roux_query_reader_park(RouxConn *conn)
 {
     QueryReader *self = (QueryReader *)conn->open_reader;
     if (!self)
         return;
-    RouxSpool *spool = roux_spool_new(self->schema);
-    roux_reader_drain(self->source, add_to_spool, spool, &self->failure);
+    RouxReader *rest = roux_spool_all_take(g_steal_pointer(&self->source), &self->failure);
     close_source(self);
-    self->source = roux_spool_read_take(spool);
+    self->source = rest;
 }

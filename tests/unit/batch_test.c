@@ -12,11 +12,6 @@ static const char all_types[] =
     "2024-02-29 01:02:03+00:00|\\x00ff\n"
     "NULL|NULL|NULL|NULL|NULL|NULL|NULL|NULL|NULL\n";
 
-static bool add_to_spool(void *spool, const RouxBatch *batch, RouxError **err)
-{
-    return roux_spool_add(spool, batch, err);
-}
-
 /* One stream of all the parts, whose types may differ. */
 static RouxReader *concatenate(const char *const *parts, size_t n)
 {
@@ -24,7 +19,7 @@ static RouxReader *concatenate(const char *const *parts, size_t n)
     for (size_t i = 0; i < n; i++) {
         g_autoptr(RouxReader) part = rows_from_text(parts[i]);
         spool = spool ? spool : roux_spool_new(part->schema);
-        g_assert_true(roux_reader_drain(part, add_to_spool, spool, NULL));
+        g_assert_true(roux_spool_add_all(spool, part, NULL));
     }
     return roux_spool_read_take(spool);
 }

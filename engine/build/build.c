@@ -1,0 +1,254 @@
+#include "build/build.h"
+
+#include <pthread.h>
+
+#include "build/history.h"
+#include "build/job.h"
+
+enum { TICK_MS = 100, GRACE_SECONDS = 5 };
+
+typedef struct Build Build;
+
+typedef struct {
+    RouxJob job; /* its outcome is NULL for a recipe that was left out */
+    Build *build;
+    size_t n_awaited; /* inputs that have still to be made */
+    int64_t overdue_since_us;
+} Task;
+
+/* The mutex guards everything here, and the calls to the observer. A task's outcome belongs to
+ * its worker until it has finished. */
+struct Build {
+    const RouxBuildSettings *settings;
+    RouxWarehouse *warehouse;
+    RouxReport *report;
+    Task *tasks;        /* one for each recipe of the flow */
+    GTree *ready;       /* Task, by address, which is the flow's order */
+    GPtrArray *running; /* Task */
+    size_t n_done;
+    pthread_mutex_t mutex;
+    pthread_cond_t work_came, work_ended;
+};
+
+static bool is_done(const Build *build)
+{
+    return build->n_done == build->report->outcomes->len || build->report->abandoned;
+}
+
+static void say(void *data, RouxSay kind, const char *text)
+{
+    const Task *task = data;
+    const RouxObserver *observer = &task->build->settings->observer;
+    pthread_mutex_lock(&task->build->mutex);
+    if (observer->said)
+        observer->said(observer->data, task->job.outcome->recipe, kind, text);
+    pthread_mutex_unlock(&task->build->mutex);
+}
+
+/* Passes a recipe's fate on to one that reads from it. */
+static void inherit(Task *task, const RouxOutcome *upstream)
+{
+    RouxOutcome *outcome = task->job.outcome;
+    const GPtrArray *inputs = outcome->recipe->inputs;
+    for (size_t i = 0; upstream->status == ROUX_STALE && !task->job.stale_input; i++)
+        if (((RouxDataset *)inputs->pdata[i])->producer == upstream->recipe)
+            task->job.stale_input = inputs->pdata[i];
+    if (upstream->status < ROUX_FAILED || outcome->status != ROUX_PENDING)
+        return;
+    outcome->status = upstream->status == ROUX_CANCELLED ? ROUX_CANCELLED : ROUX_SKIPPED;
+    outcome->reason = upstream->status == ROUX_FAILED
+                          ? g_strdup_printf("%s failed", roux_recipe_name(upstream->recipe))
+                          : g_strdup(upstream->status == ROUX_SKIPPED ? upstream->reason : NULL);
+}
+
+static void finish(Build *build, const RouxOutcome *outcome)
+{
+    const RouxObserver *observer = &build->settings->observer;
+    if (observer->finished)
+        observer->finished(observer->data, outcome);
+    const GPtrArray *consumers = outcome->recipe->consumers;
+    for (size_t i = 0; i < consumers->len; i++) {
+        Task *task = &build->tasks[((RouxRecipe *)consumers->pdata[i])->index];
+        if (!task->job.outcome)
+            continue;
+        inherit(task, outcome);
+        if (--task->n_awaited == 0)
+            g_tree_insert(build->ready, task, task);
+    }
+    build->n_done++;
+    pthread_cond_broadcast(&build->work_came);
+    if (is_done(build))
+        pthread_cond_signal(&build->work_ended);
+}
+
+static void *work(void *data)
+{
+    Build *build = data;
+    pthread_mutex_lock(&build->mutex);
+    while (!is_done(build)) {
+        GTreeNode *first = g_tree_node_first(build->ready);
+        if (!first) {
+            pthread_cond_wait(&build->work_came, &build->mutex);
+            continue;
+        }
+        Task *task = g_tree_node_key(first);
+        g_tree_remove(build->ready, task);
+        if (task->job.outcome->status == ROUX_PENDING) {
+            g_ptr_array_add(build->running, task);
+            pthread_mutex_unlock(&build->mutex);
+            roux_job_perform(&task->job);
+            pthread_mutex_lock(&build->mutex);
+            g_ptr_array_remove(build->running, task);
+        }
+        if (!build->report->abandoned)
+            finish(build, task->job.outcome);
+    }
+    pthread_mutex_unlock(&build->mutex);
+    return NULL;
+}
+
+/* Some calls into C, such as a Lua pattern that backtracks, cannot be interrupted. */
+static bool is_stuck(Task *task, int64_t now_us)
+{
+    if (!task->job.running_since_us || roux_monitor_check(&task->job.monitor, NULL))
+        return false;
+    if (!task->overdue_since_us)
+        task->overdue_since_us = now_us;
+    return now_us - task->overdue_since_us > (int64_t)GRACE_SECONDS * G_USEC_PER_SEC;
+}
+
+/* The stuck recipe may hold locks that others need, so the whole build ends. Exiting is as safe
+ * as a kill. Workers keep the outcomes that they have, and the report gets new ones. */
+static void abandon(Build *build, const Task *stuck)
+{
+    const RouxObserver *observer = &build->settings->observer;
+    GPtrArray *outcomes = build->report->outcomes;
+    for (size_t i = 0; i < outcomes->len; i++) {
+        RouxOutcome *outcome = outcomes->pdata[i];
+        const Task *task = &build->tasks[outcome->recipe->index];
+        if (!g_ptr_array_find(build->running, task, NULL) && outcome->status != ROUX_PENDING)
+            continue;
+        outcome = outcomes->pdata[i] = roux_outcome_new(outcome->recipe);
+        outcome->status = ROUX_CANCELLED;
+        if (task == stuck && !*build->settings->interrupted) {
+            outcome->status = ROUX_FAILED;
+            roux_monitor_check(&task->job.monitor, &outcome->error);
+            roux_recipe_blame(outcome->recipe, "timeout", &outcome->error);
+        }
+        if (observer->finished)
+            observer->finished(observer->data, outcome);
+    }
+    build->report->abandoned = *build->settings->interrupted = true;
+}
+
+static void tick(Build *build)
+{
+    const RouxObserver *observer = &build->settings->observer;
+    g_autofree RouxActivity *activities = g_new(RouxActivity, build->running->len);
+    size_t n = 0;
+    int64_t now_us = g_get_monotonic_time();
+    for (size_t i = 0; i < build->running->len; i++) {
+        Task *task = build->running->pdata[i];
+        int64_t since_us = task->job.running_since_us;
+        if (is_stuck(task, now_us)) {
+            abandon(build, task);
+            return;
+        }
+        if (since_us)
+            activities[n++] =
+                (RouxActivity){task->job.outcome->recipe, task->job.monitor.rows_moved,
+                               (double)(now_us - since_us) / G_USEC_PER_SEC};
+    }
+    if (observer->progressed)
+        observer->progressed(observer->data, activities, n, build->n_done,
+                             build->report->outcomes->len);
+}
+
+static void supervise(Build *build)
+{
+    size_t n_threads = MIN((size_t)build->settings->n_threads, build->report->outcomes->len);
+    g_autofree GThread **threads = g_new(GThread *, n_threads);
+    for (size_t i = 0; i < n_threads; i++)
+        threads[i] = g_thread_new("recipes", work, build);
+    pthread_mutex_lock(&build->mutex);
+    while (!is_done(build))
+        if (!roux_wait_briefly(&build->work_ended, &build->mutex, TICK_MS))
+            tick(build);
+    pthread_mutex_unlock(&build->mutex);
+    for (size_t i = 0; i < n_threads && !build->report->abandoned; i++)
+        g_thread_join(threads[i]);
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+    return (a > b) - (a < b);
+}
+
+static void add_task(Build *build, const RouxRecipe *recipe, const RouxChoice *choices)
+{
+    Task *task = &build->tasks[recipe->index];
+    *task = (Task){
+        .job = {build->warehouse, build->settings, roux_outcome_new(recipe),
+                choices[recipe->index] == ROUX_NAMED,
+                .monitor = {.interrupted = build->settings->interrupted, .say = say, .data = task}},
+        .build = build,
+    };
+    g_ptr_array_add(build->report->outcomes, task->job.outcome);
+    for (size_t i = 0; i < recipe->inputs->len; i++) {
+        const RouxRecipe *producer = ((RouxDataset *)recipe->inputs->pdata[i])->producer;
+        task->n_awaited += producer && choices[producer->index] != ROUX_LEFT_OUT;
+    }
+    if (task->n_awaited == 0)
+        g_tree_insert(build->ready, task, task);
+}
+
+static void run_tasks(const RouxFlow *flow, const RouxBuildSettings *settings,
+                      const RouxChoice *choices, RouxReport *report)
+{
+    Build *build = g_new(Build, 1);
+    *build = (Build){settings,
+                     roux_warehouse_new(flow),
+                     report,
+                     g_new0(Task, flow->recipes->len),
+                     g_tree_new(compare_addresses),
+                     g_ptr_array_new(),
+                     0,
+                     PTHREAD_MUTEX_INITIALIZER,
+                     PTHREAD_COND_INITIALIZER,
+                     PTHREAD_COND_INITIALIZER};
+    for (size_t i = 0; i < flow->recipes->len; i++)
+        if (choices[i] != ROUX_LEFT_OUT)
+            add_task(build, flow->recipes->pdata[i], choices);
+    supervise(build);
+    if (report->abandoned)
+        return;
+    g_ptr_array_unref(build->running);
+    g_tree_unref(build->ready);
+    g_free(build->tasks);
+    roux_warehouse_free(build->warehouse);
+    g_free(build);
+}
+
+RouxReport *roux_build(const RouxFlow *flow, const RouxBuildSettings *settings, RouxError **err)
+{
+    g_autofree RouxChoice *choices = roux_flow_select(flow, &settings->selection, err);
+    if (!choices)
+        return NULL;
+    g_autoptr(RouxReport) report = g_new(RouxReport, 1);
+    *report =
+        (RouxReport){.started_us = settings->now_us,
+                     .outcomes = g_ptr_array_new_with_free_func((GDestroyNotify)roux_outcome_free)};
+    g_autoptr(RouxRunFile) record = NULL;
+    if (!settings->dry_run && !(record = roux_history_begin(flow->state_dir, report, err)))
+        return NULL;
+
+    int64_t start_us = g_get_monotonic_time();
+    run_tasks(flow, settings, choices, report);
+    report->seconds = (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
+
+    /* The data is published by now, so a failure to write the history does not undo the build. */
+    g_autoptr(RouxError) error = NULL;
+    if (record && !roux_history_end(record, report, &error) && settings->observer.said)
+        settings->observer.said(settings->observer.data, NULL, ROUX_SAY_NOTICE, error->message);
+    return g_steal_pointer(&report);
+}

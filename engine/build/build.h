@@ -1,0 +1,88 @@
+/* build/ decides which recipes are stale and why, runs them on threads, and publishes what they
+ * write. It knows connectors and recipe types only by their tables.
+ *
+ *   build.c      the order of work, and the threads
+ *   job.c        one recipe: decide, lock, run, publish
+ *   plan.c       whether it is stale, from the fingerprint.h and the ledger.h
+ *   run.c        what a recipe reads, through a session.h; write.c, what it stages
+ *   history.c    past builds */
+#ifndef ROUX_BUILD_BUILD_H
+#define ROUX_BUILD_BUILD_H
+
+#include "base/monitor.h"
+#include "flow/select.h"
+
+typedef enum {
+    ROUX_PENDING,
+    ROUX_BUILT,
+    ROUX_FRESH,
+    ROUX_STALE, /* in a dry run */
+    ROUX_PROTECTED,
+    ROUX_FAILED,
+    ROUX_SKIPPED,
+    ROUX_CANCELLED,
+} RouxStatus;
+enum { ROUX_N_STATUSES = ROUX_CANCELLED + 1 };
+
+typedef struct {
+    const RouxRecipe *recipe;
+    RouxStatus status;
+    char *reason;  /* may be NULL */
+    int64_t *rows; /* for each output; -1 for a view, or if there is none */
+    int64_t rows_fetched;
+    double seconds;
+    RouxError *error;
+    char *sql; /* in a dry run; may be NULL */
+} RouxOutcome;
+
+typedef struct {
+    const RouxRecipe *recipe;
+    int64_t rows;
+    double seconds;
+} RouxActivity;
+
+/* Its calls come from any thread, but one at a time. Each may be NULL. */
+typedef struct {
+    /* `recipe` is NULL for a notice about the build itself. */
+    void (*said)(void *data, const RouxRecipe *recipe, RouxSay kind, const char *text);
+    void (*finished)(void *data, const RouxOutcome *outcome);
+    /* About ten times a second. */
+    void (*progressed)(void *data, const RouxActivity *running, size_t n_running, size_t n_done,
+                       size_t n_in_all);
+    void *data;
+} RouxObserver;
+
+typedef struct {
+    RouxSelection selection;
+    bool force, full_refresh;
+    bool dry_run;
+    bool explain; /* in a dry run, also find the SQL */
+    int n_threads;
+    int64_t now_us;
+    atomic_bool *interrupted; /* also set by the build, if it must give up */
+    RouxObserver observer;
+} RouxBuildSettings;
+
+typedef struct {
+    int64_t run; /* its number in the history; 0 if it has none */
+    int64_t started_us;
+    double seconds;
+    GPtrArray *outcomes; /* RouxOutcome, in dependency order */
+    /* A recipe would not stop. Its thread still uses the flow and the report, so the process
+     * must exit without freeing either. */
+    bool abandoned;
+} RouxReport;
+
+/* Fails only if the build cannot start; a recipe's failure is in its outcome. */
+RouxReport *roux_build(const RouxFlow *flow, const RouxBuildSettings *settings, RouxError **err);
+
+const char *roux_status_name(RouxStatus status);
+/* "ok", "failed" or "cancelled". */
+const char *roux_report_status(const RouxReport *report);
+json_t *roux_report_to_json(const RouxReport *report);
+RouxOutcome *roux_outcome_new(const RouxRecipe *recipe);
+void roux_outcome_free(RouxOutcome *outcome);
+void roux_report_free(RouxReport *report);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxReport, roux_report_free)
+
+#endif

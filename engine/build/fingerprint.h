@@ -1,0 +1,43 @@
+/* A fingerprint is all that a recipe's output depends on, as hashes under names that read as
+ * words: "option query", "variable top_n", "input orders". Comparing two gives the reason for a
+ * rebuild. The names are stored in the ledger, so they are part of its format. No I/O here. */
+#ifndef ROUX_BUILD_FINGERPRINT_H
+#define ROUX_BUILD_FINGERPRINT_H
+
+#include "flow/flow.h"
+
+typedef struct RouxFingerprint RouxFingerprint;
+
+/* Starts with what flow.lua and the script say. */
+RouxFingerprint *roux_fingerprint_new(const RouxRecipe *recipe);
+void roux_fingerprint_free(RouxFingerprint *fingerprint);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxFingerprint, roux_fingerprint_free)
+
+/* Each of these accepts a NULL fingerprint. */
+
+/* `version` is NULL for an input that counts as changed on every build. */
+void roux_fingerprint_note_input(RouxFingerprint *fingerprint, const RouxDataset *input,
+                                 const char *version);
+/* `value` is NULL if there is no such variable. A NULL name stands for all of them. */
+void roux_fingerprint_note_variable(RouxFingerprint *fingerprint, const char *name,
+                                    const json_t *value);
+void roux_fingerprint_note_module(RouxFingerprint *fingerprint, const char *path, const char *text);
+void roux_fingerprint_note_date(RouxFingerprint *fingerprint, int64_t now_us);
+/* Something was read that Roux cannot watch. The text becomes the next build's reason. */
+void roux_fingerprint_note_unwatched(RouxFingerprint *fingerprint, const char *format, ...)
+    ROUX_PRINTF(2);
+
+json_t *roux_fingerprint_to_json(const RouxFingerprint *fingerprint);
+
+/* How things stand now, for what a recipe turned out to read when it last ran. */
+typedef struct {
+    const RouxFlow *flow;
+    int64_t now_us;
+    char *(*read_module)(const RouxFlow *flow, const char *path); /* NULL if it cannot be read */
+} RouxPresent;
+
+/* Why an output stored with `previous` is stale; NULL if it is fresh. */
+char *roux_fingerprint_compare(const RouxFingerprint *current, const json_t *previous,
+                               const RouxPresent *present);
+
+#endif

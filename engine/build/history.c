@@ -1,0 +1,149 @@
+#include "build/history.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/number.h"
+
+struct RouxRunFile {
+    char *path;
+    int fd;
+};
+
+static bool check_format(const char *state_dir, RouxError **err)
+{
+    g_autofree char *path = g_build_filename(state_dir, "format", NULL);
+    g_autofree char *text = NULL;
+    int64_t format =
+        g_file_get_contents(path, &text, NULL, NULL) ? g_ascii_strtoll(text, NULL, 10) : 0;
+    if (format <= ROUX_STATE_FORMAT)
+        return true;
+    roux_error_set(err, ROUX_ERROR_REFUSED,
+                   ".roux/ is in format %" PRId64 ", which is newer than this Roux's (%d)", format,
+                   ROUX_STATE_FORMAT);
+    return roux_error_hint(err, "Upgrade Roux.");
+}
+
+/* Whole or not at all, but not worth waiting for the disk. */
+static bool write_file(const char *path, const char *text, RouxError **err)
+{
+    g_autofree char *partial = g_strdup_printf("%s.%d", path, getpid());
+    GError *error = NULL;
+    if (!g_file_set_contents_full(partial, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, &error)) {
+        unlink(partial);
+        return roux_error_take_glib(err, ROUX_ERROR_IO, error);
+    }
+    return rename(partial, path) == 0 || roux_error_errno(err, "cannot write %s", path);
+}
+
+static bool prepare_folder(const char *state_dir, const char *runs_dir, RouxError **err)
+{
+    g_autofree char *format_path = g_build_filename(state_dir, "format", NULL);
+    g_autofree char *format = g_strdup_printf("%d\n", ROUX_STATE_FORMAT);
+    if (g_mkdir_with_parents(runs_dir, 0777) != 0) {
+        roux_error_errno(err, "cannot make %s", runs_dir);
+        return roux_error_hint(err, "Roux keeps its history in .roux/, beside flow.lua. That may "
+                                    "be a link to a folder that it can write.");
+    }
+    return access(format_path, F_OK) == 0 || write_file(format_path, format, err);
+}
+
+static int newest_first(const void *a, const void *b)
+{
+    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+    return (x < y) - (x > y);
+}
+
+static GArray *list_runs(const char *runs_dir)
+{
+    GArray *runs = g_array_new(false, false, sizeof(int64_t));
+    g_autoptr(GDir) dir = g_dir_open(runs_dir, 0, NULL);
+    for (const char *name; dir && (name = g_dir_read_name(dir));) {
+        int64_t run;
+        if (g_str_has_suffix(name, ".json") && roux_integer_parse(name, strcspn(name, "."), &run))
+            g_array_append_val(runs, run);
+    }
+    g_array_sort(runs, newest_first);
+    return runs;
+}
+
+static char *run_path(const char *runs_dir, int64_t run)
+{
+    return g_strdup_printf("%s/%06" PRId64 ".json", runs_dir, run);
+}
+
+RouxRunFile *roux_history_begin(const char *state_dir, RouxReport *report, RouxError **err)
+{
+    g_autofree char *runs_dir = g_build_filename(state_dir, "runs", NULL);
+    if (!check_format(state_dir, err) || !prepare_folder(state_dir, runs_dir, err))
+        return NULL;
+    g_autoptr(GArray) runs = list_runs(runs_dir);
+    g_autoptr(RouxRunFile) file = g_new0(RouxRunFile, 1);
+    report->run = runs->len ? g_array_index(runs, int64_t, 0) : 0;
+    do {
+        g_free(file->path);
+        file->path = run_path(runs_dir, ++report->run);
+        file->fd = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    } while (file->fd < 0 && errno == EEXIST);
+
+    g_autoptr(json_t) json = roux_report_to_json(report);
+    json_object_set_new(json, "status", json_string("running"));
+    json_object_set_new(json, "seconds", json_null());
+    g_autofree char *text = json_dumps(json, JSON_COMPACT);
+    if (file->fd < 0 || flock(file->fd, LOCK_EX) != 0 || write(file->fd, text, strlen(text)) < 0) {
+        roux_error_errno(err, "cannot write %s", file->path);
+        return NULL;
+    }
+    return g_steal_pointer(&file);
+}
+
+bool roux_history_end(RouxRunFile *file, const RouxReport *report, RouxError **err)
+{
+    g_autoptr(json_t) json = roux_report_to_json(report);
+    g_autofree char *text = json_dumps(json, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    return write_file(file->path, text, err);
+}
+
+void roux_run_file_close(RouxRunFile *file)
+{
+    if (!file)
+        return;
+    if (file->fd >= 0)
+        close(file->fd);
+    g_free(file->path);
+    g_free(file);
+}
+
+/* NULL for a file that a crash left unwritten. */
+static json_t *read_run(const char *runs_dir, int64_t run)
+{
+    g_autofree char *path = run_path(runs_dir, run);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    bool is_held = flock(fd, LOCK_SH | LOCK_NB) != 0;
+    close(fd);
+    json_t *report = json_load_file(path, 0, NULL);
+    if (!is_held && g_str_equal(roux_options_text(report, "status", ""), "running"))
+        json_object_set_new(report, "status", json_string("interrupted"));
+    return report;
+}
+
+json_t *roux_history_read(const char *state_dir, int64_t only, size_t limit, RouxError **err)
+{
+    if (!check_format(state_dir, err))
+        return NULL;
+    g_autofree char *runs_dir = g_build_filename(state_dir, "runs", NULL);
+    g_autoptr(GArray) runs = list_runs(runs_dir);
+    json_t *reports = json_array();
+    for (size_t i = 0; i < runs->len && (!limit || json_array_size(reports) < limit); i++) {
+        int64_t run = g_array_index(runs, int64_t, i);
+        if (!only || run == only)
+            json_array_append_new(reports, read_run(runs_dir, run));
+    }
+    return reports;
+}

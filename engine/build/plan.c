@@ -1,0 +1,124 @@
+#include "build/plan.h"
+
+#include <string.h>
+
+#include "base/reader.h"
+#include "base/render.h"
+#include "base/text.h"
+#include "build/statement.h"
+
+static bool hash_rows(void *checksum, const RouxBatch *batch, RouxError **err)
+{
+    (void)err;
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (size_t row = 0; row < batch->n_rows; row++) {
+        roux_render_csv_row(g_string_truncate(line, 0), batch, row, (RouxCsvStyle){',', '"'});
+        g_checksum_update(checksum, (const guchar *)line->str, (gssize)line->len);
+    }
+    return true;
+}
+
+/* The same answer from another server is not the same table. */
+static char *measure_table(RouxSession *session, const RouxDataset *source, RouxError **err)
+{
+    const RouxConnection *connection = source->connection;
+    RouxQuery query = {.sql = roux_declaration_source(source->declaration, "version"),
+                       .connection = connection->name};
+    RouxBound *bound = roux_session_bind(session, &query, NULL, ROUX_BIND_UNWATCHED, err);
+    g_autoptr(RouxReader) rows = roux_session_run_take(session, bound, err);
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    if (!rows || !roux_reader_drain(rows, hash_rows, checksum, err))
+        return NULL;
+    g_autofree char *address = roux_connection_address(connection);
+    g_autofree char *all = g_strjoin("\n", g_checksum_get_string(checksum), address,
+                                     connection->settings.schema, NULL);
+    return roux_hash(all, strlen(all));
+}
+
+static char *measure(void *base, const RouxDataset *source, RouxError **err)
+{
+    RouxSession session = *(const RouxSession *)base;
+    RouxConn *conn = roux_session_conn(&session, source->connection, session.access, err);
+    char *version = NULL;
+    if (conn && roux_dataset_check_env(source, err))
+        version = conn->dialect ? measure_table(&session, source, err)
+                                : roux_conn_version(conn, &source->place, err);
+    roux_session_clear(&session, !version);
+    if (!version) {
+        roux_declaration_blame(source->declaration, "file", err);
+        roux_error_wrap(err, "input \"%s\"", source->name);
+    }
+    return version;
+}
+
+static bool note_source(const RouxSession *base, RouxFingerprint *fingerprint,
+                        const RouxDataset *source, RouxError **err)
+{
+    const char *version = NULL;
+    if (!roux_connection_has_sql(source->connection) ||
+        json_object_get(source->place.options, "version")) {
+        version = roux_warehouse_version(base->warehouse, source, measure, (void *)base, err);
+        if (!version)
+            return false;
+    }
+    roux_fingerprint_note_input(fingerprint, source, version);
+    return true;
+}
+
+static bool note_built(const RouxSession *base, RouxFingerprint *fingerprint,
+                       const RouxDataset *input, RouxError **err)
+{
+    g_auto(RouxEntry) entry = {0};
+    if (!roux_warehouse_entry(base->warehouse, input, base->monitor, &entry, err))
+        return false;
+    if (!entry.exists) {
+        roux_error_set(err, ROUX_ERROR_NOT_FOUND, "input \"%s\" has not been built", input->name);
+        return roux_error_hint(err, "Run \"roux build %s\" first.", input->name);
+    }
+    /* A view shows its tables as they are now, so it is rebuilt, with a new id, when they are. */
+    roux_fingerprint_note_input(fingerprint, input, entry.build_id);
+    return true;
+}
+
+RouxFingerprint *roux_plan_fingerprint(const RouxSession *base, const RouxRecipe *recipe,
+                                       RouxError **err)
+{
+    g_autoptr(RouxFingerprint) fingerprint = roux_fingerprint_new(recipe);
+    for (size_t i = 0; i < recipe->inputs->len; i++) {
+        const RouxDataset *input = recipe->inputs->pdata[i];
+        if (!(input->producer ? note_built : note_source)(base, fingerprint, input, err))
+            return NULL;
+    }
+    return g_steal_pointer(&fingerprint);
+}
+
+static char *read_module(const RouxFlow *flow, const char *path)
+{
+    return roux_read_script(flow->dir, path, NULL);
+}
+
+char *roux_plan_reason(const RouxRecipe *recipe, const RouxEntry *entries,
+                       const RouxFingerprint *fingerprint, int64_t now_us)
+{
+    size_t n_built = 0;
+    for (size_t i = 0; i < recipe->outputs->len; i++)
+        n_built += entries[i].build_id != NULL;
+    if (n_built == 0)
+        return g_strdup("never built");
+    RouxPresent present = {recipe->flow, now_us, read_module};
+    for (size_t i = 0; i < recipe->outputs->len; i++) {
+        const RouxDataset *output = recipe->outputs->pdata[i];
+        if (!entries[i].exists || !entries[i].build_id)
+            return g_strdup_printf("output %s is missing", output->name);
+        const json_t *previous = json_object_get(entries[i].record, "fingerprint");
+        char *reason =
+            fingerprint ? roux_fingerprint_compare(fingerprint, previous, &present) : NULL;
+        if (reason)
+            return reason;
+        /* Outputs on two connections are published one after the other. */
+        if (g_strcmp0(entries[i].build_id, entries[0].build_id) != 0)
+            return g_strdup("its outputs are from different builds");
+    }
+    bool always = roux_options_boolean(roux_recipe_options(recipe), "always", false);
+    return always ? g_strdup("it always runs") : NULL;
+}

@@ -1,0 +1,89 @@
+/* What a build came to, and its JSON. */
+#include <math.h>
+
+#include "base/calendar.h"
+#include "build/build.h"
+
+const char *roux_status_name(RouxStatus status)
+{
+    static const char *const names[ROUX_N_STATUSES] = {
+        "pending", "built", "fresh", "stale", "protected", "failed", "skipped", "cancelled"};
+    return names[status];
+}
+
+const char *roux_report_status(const RouxReport *report)
+{
+    bool failed = false;
+    for (size_t i = 0; i < report->outcomes->len; i++) {
+        RouxStatus status = ((RouxOutcome *)report->outcomes->pdata[i])->status;
+        if (status == ROUX_CANCELLED && !report->abandoned)
+            return "cancelled";
+        failed = failed || status == ROUX_FAILED || status == ROUX_CANCELLED;
+    }
+    return failed ? "failed" : "ok";
+}
+
+/* An error may quote bytes from a file that are not UTF-8, which JSON cannot hold. */
+static json_t *text_or_null(const char *text)
+{
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return valid ? json_string(valid) : json_null();
+}
+
+static json_t *seconds_to_json(double seconds)
+{
+    return json_real(round(seconds * 1000) / 1000);
+}
+
+static json_t *outcome_to_json(const RouxOutcome *outcome)
+{
+    const RouxRecipe *recipe = outcome->recipe;
+    json_t *outputs = json_array();
+    for (size_t i = 0; i < recipe->outputs->len; i++) {
+        const RouxDataset *output = recipe->outputs->pdata[i];
+        json_t *rows = outcome->rows[i] < 0 ? json_null() : json_integer(outcome->rows[i]);
+        json_array_append_new(outputs, json_pack("{ss so}", "name", output->name, "rows", rows));
+    }
+    g_autofree char *error = outcome->error ? roux_error_format(outcome->error) : NULL;
+    return json_pack("{ss ss so so sI so so so*}", "name", roux_recipe_name(recipe), "status",
+                     roux_status_name(outcome->status), "reason", text_or_null(outcome->reason),
+                     "outputs", outputs, "rows_fetched", (json_int_t)outcome->rows_fetched,
+                     "seconds", seconds_to_json(outcome->seconds), "error", text_or_null(error),
+                     "sql", outcome->sql ? text_or_null(outcome->sql) : NULL);
+}
+
+json_t *roux_report_to_json(const RouxReport *report)
+{
+    json_t *recipes = json_array();
+    for (size_t i = 0; i < report->outcomes->len; i++)
+        json_array_append_new(recipes, outcome_to_json(report->outcomes->pdata[i]));
+    return json_pack(
+        "{so ss so so so}", "run", report->run ? json_integer(report->run) : json_null(), "status",
+        roux_report_status(report), "started_at", roux_instant_to_json(report->started_us),
+        "seconds", seconds_to_json(report->seconds), "recipes", recipes);
+}
+
+RouxOutcome *roux_outcome_new(const RouxRecipe *recipe)
+{
+    RouxOutcome *outcome = g_new(RouxOutcome, 1);
+    *outcome = (RouxOutcome){.recipe = recipe, .rows = g_new(int64_t, recipe->outputs->len)};
+    for (size_t i = 0; i < recipe->outputs->len; i++)
+        outcome->rows[i] = -1;
+    return outcome;
+}
+
+void roux_outcome_free(RouxOutcome *outcome)
+{
+    g_free(outcome->reason);
+    g_free(outcome->rows);
+    roux_error_free(outcome->error);
+    g_free(outcome->sql);
+    g_free(outcome);
+}
+
+void roux_report_free(RouxReport *report)
+{
+    if (report)
+        g_ptr_array_unref(report->outcomes);
+    g_free(report);
+}

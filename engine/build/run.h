@@ -1,0 +1,19 @@
+/* The engine's side of a RouxRun. */
+#ifndef ROUX_BUILD_RUN_H
+#define ROUX_BUILD_RUN_H
+
+#include "build/session.h"
+
+struct RouxRun {
+    RouxSession session;
+    char *previous_memo, *memo;
+    bool is_dry;
+    /* With several outputs: the columns in `types` and `indexes` that some output has had. */
+    GHashTable *columns_met;
+};
+
+/* After the recipe has returned: checks that it wrote every output, and stages its rejects. */
+bool roux_run_finish(RouxRun *run, RouxError **err);
+void roux_run_clear(RouxRun *run, bool failed);
+
+#endif

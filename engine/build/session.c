@@ -1,0 +1,250 @@
+#include "build/session.h"
+
+#include "base/calendar.h"
+#include "base/reader.h"
+#include "base/spool.h"
+#include "base/type.h"
+#include "base/value.h"
+
+struct RouxLease {
+    RouxConn *conn;
+    bool spoilt;
+    GPtrArray *loaded_files; /* RouxDataset */
+};
+
+const RouxFlow *roux_session_flow(const RouxSession *session)
+{
+    return roux_warehouse_flow(session->warehouse);
+}
+
+void roux_session_clear(RouxSession *session, bool failed)
+{
+    const GPtrArray *connections = roux_session_flow(session)->connections;
+    for (size_t i = 0; session->leases && i < connections->len; i++) {
+        RouxLease *lease = &session->leases[i];
+        if (!lease->conn)
+            continue;
+        roux_warehouse_return(session->warehouse, connections->pdata[i], lease->conn,
+                              !failed && !lease->spoilt);
+        g_ptr_array_unref(lease->loaded_files);
+    }
+    g_clear_pointer(&session->leases, g_free);
+    g_clear_pointer(&session->rejects, g_ptr_array_unref);
+}
+
+RouxConn *roux_session_conn(RouxSession *session, const RouxConnection *connection,
+                            RouxAccess access, RouxError **err)
+{
+    if (!session->leases)
+        session->leases = g_new0(RouxLease, roux_session_flow(session)->connections->len);
+    RouxLease *lease = &session->leases[connection->index];
+    if (!lease->conn) {
+        lease->conn =
+            roux_warehouse_borrow(session->warehouse, connection, access, session->monitor, err);
+        lease->loaded_files = lease->conn ? g_ptr_array_new() : NULL;
+    }
+    return lease->conn;
+}
+
+void roux_session_spoil(RouxSession *session, const RouxConnection *connection)
+{
+    session->leases[connection->index].spoilt = true;
+}
+
+bool roux_session_check_dataset(const RouxSession *session, const RouxDataset *dataset,
+                                RouxError **err)
+{
+    const RouxRecipe *recipe = session->recipe;
+    if (!recipe || dataset->producer == recipe || g_ptr_array_find(recipe->inputs, dataset, NULL))
+        return true;
+    roux_error_set(err, ROUX_ERROR_SCRIPT, "dataset \"%s\" is not an input of this recipe",
+                   dataset->name);
+    return roux_error_hint(err, "Add it to the recipe's \"inputs\" in flow.lua or, to write it, to "
+                                "its \"outputs\".");
+}
+
+RouxStage *roux_session_stage(const RouxSession *session, const RouxDataset *dataset)
+{
+    guint index;
+    bool is_output = session->stages && g_ptr_array_find(session->recipe->outputs, dataset, &index);
+    return is_output ? &session->stages[index] : NULL;
+}
+
+bool roux_session_locate(RouxSession *session, const RouxDataset *dataset, RouxPlace *place,
+                         RouxError **err)
+{
+    const RouxStage *stage = roux_session_stage(session, dataset);
+    if (stage && !stage->name) {
+        roux_error_set(err, ROUX_ERROR_SCRIPT, "output \"%s\" has not been written yet",
+                       dataset->name);
+        return roux_error_hint(err, "An output can be read only once this run has written it.");
+    }
+    *place = dataset->place;
+    if (stage)
+        place->name = stage->name;
+    return roux_dataset_check_env(dataset, err);
+}
+
+static bool count_moved(void *data, const RouxBatch *batch, RouxError **err)
+{
+    RouxSession *session = data;
+    session->monitor->rows_moved += (int64_t)batch->n_rows;
+    return roux_monitor_check(session->monitor, err);
+}
+
+static bool count_fetched(void *data, const RouxBatch *batch, RouxError **err)
+{
+    ((RouxSession *)data)->rows_fetched += (int64_t)batch->n_rows;
+    return count_moved(data, batch, err);
+}
+
+RouxReader *roux_session_count_take(RouxSession *session, RouxReader *rows)
+{
+    return roux_reader_watch_take(rows, count_fetched, session);
+}
+
+typedef struct {
+    const RouxDataset *dataset;
+    RouxReader *rows; /* NULL until the read has ended */
+} Rejects;
+
+static void rejects_free(void *data)
+{
+    Rejects *rejects = data;
+    roux_reader_close(rejects->rows);
+    g_free(rejects);
+}
+
+static RouxReader **slot_for_rejects(RouxSession *session, const RouxDataset *dataset)
+{
+    if (!session->rejects)
+        session->rejects = g_ptr_array_new_with_free_func(rejects_free);
+    Rejects *rejects = g_new(Rejects, 1);
+    *rejects = (Rejects){.dataset = dataset};
+    g_ptr_array_add(session->rejects, rejects);
+    return &rejects->rows;
+}
+
+RouxReader *roux_session_take_rejects(RouxSession *session, RouxError **err)
+{
+    g_autoptr(RouxSchema) schema = roux_schema_new();
+    roux_schema_add(schema, "file", roux_type(ROUX_TEXT));
+    roux_schema_add(schema, "line", roux_type(ROUX_INTEGER));
+    roux_schema_add(schema, "reason", roux_type(ROUX_TEXT));
+    roux_schema_add(schema, "row_text", roux_type(ROUX_TEXT));
+    g_autoptr(RouxSpool) all = roux_spool_new(schema);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; session->rejects && i < session->rejects->len; i++) {
+        Rejects *rejects = session->rejects->pdata[i];
+        g_autoptr(RouxReader) rows = g_steal_pointer(&rejects->rows);
+        if (rows && g_hash_table_add(seen, (RouxDataset *)rejects->dataset) &&
+            !roux_spool_add_all(all, rows, err))
+            return NULL;
+    }
+    return roux_spool_read_take(g_steal_pointer(&all));
+}
+
+/* A file holds no types, so one that Roux wrote is read with those that it was written with. */
+static bool find_written_types(RouxSession *session, const RouxDataset *file, RouxSchema **types,
+                               RouxError **err)
+{
+    const RouxStage *stage = roux_session_stage(session, file);
+    g_auto(RouxEntry) entry = {0};
+    if (stage) {
+        *types = roux_schema_copy(stage->schema);
+        return true;
+    }
+    if (file->producer &&
+        !roux_warehouse_entry(session->warehouse, file, session->monitor, &entry, err))
+        return false;
+    const json_t *fields = json_object_get(entry.record, "types");
+    *types = fields ? roux_schema_from_json(fields, err) : NULL;
+    return !fields || *types;
+}
+
+static RouxReader *read_file(RouxSession *session, RouxConn *conn, const RouxDataset *file,
+                             RouxReadRequest request, RouxError **err)
+{
+    g_autoptr(RouxSchema) written = NULL;
+    if (!find_written_types(session, file, &written, err))
+        return NULL;
+    if (written)
+        request.types = written;
+    request.rejects = slot_for_rejects(session, file);
+    return roux_reader_watch_take(roux_conn_read(conn, &request, err), count_moved, session);
+}
+
+RouxReader *roux_session_read(RouxSession *session, const RouxDataset *dataset,
+                              const RouxSchema *types, bool hopeful, RouxError **err)
+{
+    RouxReadRequest request = {.types = types, .hopeful = hopeful};
+    if (!roux_session_check_dataset(session, dataset, err) ||
+        !roux_session_locate(session, dataset, &request.place, err))
+        return NULL;
+    RouxConn *conn = roux_session_conn(session, dataset->connection, session->access, err);
+    RouxReader *rows = NULL;
+    if (conn && conn->dialect)
+        rows = roux_session_count_take(session, roux_conn_scan(conn, &request.place, err));
+    else if (conn)
+        rows = read_file(session, conn, dataset, request, err);
+    if (!rows)
+        roux_declaration_blame(dataset->declaration, NULL, err);
+    return rows;
+}
+
+bool roux_session_feed(RouxSession *session, const RouxDataset *dataset, const RouxSchema *types,
+                       RouxConsumer consume_take, void *data, RouxError **err)
+{
+    for (bool hopeful = true;; hopeful = false) {
+        g_autoptr(RouxError) error = NULL;
+        int64_t rows_before = session->monitor->rows_moved;
+        RouxReader *rows = roux_session_read(session, dataset, types, hopeful, &error);
+        if (rows && consume_take(data, rows, &error))
+            return true;
+        if (!hopeful || error->code != ROUX_ERROR_RESTART)
+            return roux_error_take(err, g_steal_pointer(&error));
+        session->monitor->rows_moved = rows_before;
+    }
+}
+
+typedef struct {
+    RouxConn *conn;
+    const char *table;
+} Loading;
+
+static bool load_rows_take(void *data, RouxReader *rows, RouxError **err)
+{
+    const Loading *loading = data;
+    bool loaded = roux_conn_load_temporary(loading->conn, loading->table, rows, err);
+    roux_reader_close(rows);
+    return loaded;
+}
+
+bool roux_session_load_file(RouxSession *session, const RouxConnection *connection,
+                            const RouxDataset *file, const char *table, RouxError **err)
+{
+    Loading loading = {roux_session_conn(session, connection, session->access, err), table};
+    if (!loading.conn)
+        return false;
+    GPtrArray *loaded = session->leases[connection->index].loaded_files;
+    if (g_ptr_array_find(loaded, file, NULL))
+        return true;
+    if (!roux_session_feed(session, file, NULL, load_rows_take, &loading, err))
+        return false;
+    if (!roux_session_stage(session, file)) /* an output may be written again */
+        g_ptr_array_add(loaded, (RouxDataset *)file);
+    return true;
+}
+
+const json_t *roux_session_variable(RouxSession *session, const char *name, RouxError **err)
+{
+    const json_t *value = roux_flow_variable(roux_session_flow(session), name, err);
+    roux_fingerprint_note_variable(session->fingerprint, name, value);
+    return value && roux_check_env_is_set(value, err) ? value : NULL;
+}
+
+RouxValue roux_session_today(RouxSession *session)
+{
+    roux_fingerprint_note_date(session->fingerprint, session->now_us);
+    return roux_value_i64(ROUX_DATE, roux_date_of(session->now_us));
+}

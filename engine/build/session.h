@@ -1,0 +1,67 @@
+/* One thread's use of a flow's data, for a recipe or for a command: reading datasets, and running
+ * SQL that names them. It keeps each connection that it borrows until it is cleared. */
+#ifndef ROUX_BUILD_SESSION_H
+#define ROUX_BUILD_SESSION_H
+
+#include "base/monitor.h"
+#include "build/fingerprint.h"
+#include "build/warehouse.h"
+#include "sql/sql.h"
+
+typedef struct RouxLease RouxLease;
+
+typedef struct {
+    /* The caller sets these, and leaves the rest zeroed. */
+    RouxWarehouse *warehouse;
+    RouxMonitor *monitor;
+    RouxAccess access; /* for connections that are only read */
+    int64_t now_us;
+    const RouxRecipe *recipe;     /* limits it to that recipe's datasets; may be NULL */
+    RouxStage *stages;            /* with a recipe: one for each output, zeroed until written */
+    RouxFingerprint *fingerprint; /* is told what gets read; may be NULL */
+
+    int64_t rows_fetched;
+    RouxLease *leases;  /* one for each connection of the flow */
+    GPtrArray *rejects; /* one slot for each read of a file */
+} RouxSession;
+
+/* Readers must be closed first. After a failure, no connection is trusted for other work. */
+void roux_session_clear(RouxSession *session, bool failed);
+
+const RouxFlow *roux_session_flow(const RouxSession *session);
+/* A connection to write to must be asked for in that way first. */
+RouxConn *roux_session_conn(RouxSession *session, const RouxConnection *connection,
+                            RouxAccess access, RouxError **err);
+/* Notes that a connection ran statements that may have left settings or temporary tables. */
+void roux_session_spoil(RouxSession *session, const RouxConnection *connection);
+/* Makes sure that a file is on the connection, as the temporary table `table`. */
+bool roux_session_load_file(RouxSession *session, const RouxConnection *connection,
+                            const RouxDataset *file, const char *table, RouxError **err);
+
+/* Fails if the session's recipe neither reads nor writes the dataset. */
+bool roux_session_check_dataset(const RouxSession *session, const RouxDataset *dataset,
+                                RouxError **err);
+/* The stage of one of the recipe's outputs; NULL for any other dataset. */
+RouxStage *roux_session_stage(const RouxSession *session, const RouxDataset *dataset);
+/* Where the dataset is read: its own place or, for an output that is written, its stage. */
+bool roux_session_locate(RouxSession *session, const RouxDataset *dataset, RouxPlace *place,
+                         RouxError **err);
+
+/* A dataset's rows. A table's may be unsettled. `types` and `hopeful` are hints for a file, as in
+ * RouxReadRequest. */
+RouxReader *roux_session_read(RouxSession *session, const RouxDataset *dataset,
+                              const RouxSchema *types, bool hopeful, RouxError **err);
+/* Hands a dataset's rows to `consume`, and does so again if a hopeful read guessed wrong. */
+typedef bool (*RouxConsumer)(void *data, RouxReader *rows, RouxError **err);
+bool roux_session_feed(RouxSession *session, const RouxDataset *dataset, const RouxSchema *types,
+                       RouxConsumer consume_take, void *data, RouxError **err);
+/* The rows that files have rejected so far; a file that was read twice counts once. */
+RouxReader *roux_session_take_rejects(RouxSession *session, RouxError **err);
+/* Counts the rows of a database's reader as they pass. */
+RouxReader *roux_session_count_take(RouxSession *session, RouxReader *rows);
+
+/* These tell the fingerprint. */
+const json_t *roux_session_variable(RouxSession *session, const char *name, RouxError **err);
+RouxValue roux_session_today(RouxSession *session);
+
+#endif

@@ -1,0 +1,100 @@
+/* Running a bound statement, and placing its errors. */
+#include "build/statement.h"
+
+#include <string.h>
+
+#include "base/spool.h"
+#include "base/text.h"
+
+void roux_bound_free(RouxBound *bound)
+{
+    if (!bound)
+        return;
+    roux_rewrite_free(bound->rewrite);
+    g_ptr_array_unref(bound->other_tables);
+    g_free(bound->user_sql);
+    g_free(bound->user_file);
+    g_free(bound);
+}
+
+/* A name that is no dataset goes to the database as it is, so only its answer shows a slip. */
+static void hint_at_dataset(const RouxBound *bound, RouxError **err)
+{
+    const RouxError *root = roux_error_root(*err);
+    for (size_t i = 0; root->code == ROUX_ERROR_SQL && i < bound->other_tables->len; i++) {
+        const char *name = bound->other_tables->pdata[i];
+        g_autoptr(RouxError) miss = NULL;
+        g_autofree char *quoted = g_strdup_printf("\"%s\"", name);
+        if (!strstr(root->message, quoted) && !g_str_has_suffix(root->message, name))
+            continue;
+        if (!roux_flow_dataset(bound->flow, name, &miss) && miss->hint)
+            roux_error_hint(err, "No dataset is named %s. %s", quoted, miss->hint);
+    }
+}
+
+bool roux_bound_blame(const RouxBound *bound, RouxError **err)
+{
+    RouxError *root = err ? roux_error_root(*err) : NULL;
+    if (!root || root->file)
+        return false;
+    /* The connector may have wrapped the statement in one of its own. */
+    const char *inner = root->sql ? strstr(root->sql, bound->text) : NULL;
+    if (root->sql && !inner)
+        return roux_error_at(err, bound->user_line ? bound->user_file : NULL, bound->user_line);
+    long offset = inner ? root->sql_offset - (inner - root->sql) : -1;
+    bool placed = offset >= 0 && (size_t)offset <= strlen(bound->text);
+    size_t origin = roux_rewrite_origin(bound->rewrite, placed ? (size_t)offset : 0);
+    if (inner) {
+        g_clear_pointer(&root->sql, g_free);
+        roux_error_sql(err, bound->user_sql, placed ? (long)origin : -1);
+        hint_at_dataset(bound, err);
+    }
+    if (bound->user_line)
+        roux_error_at(err, bound->user_file,
+                      bound->user_line - 1 + roux_line_at(bound->user_sql, origin));
+    return false;
+}
+
+/* A database may fail after it has given rows. */
+typedef struct {
+    RouxReader reader;
+    RouxReader *source;
+    RouxBound *bound;
+} BoundReader;
+
+static RouxRead bound_next(RouxReader *reader, const RouxBatch **batch, RouxError **err)
+{
+    BoundReader *self = (BoundReader *)reader;
+    RouxRead read = roux_reader_next(self->source, batch, err);
+    if (read == ROUX_READ_FAILED)
+        roux_bound_blame(self->bound, err);
+    return read;
+}
+
+static void bound_close(RouxReader *reader)
+{
+    BoundReader *self = (BoundReader *)reader;
+    roux_reader_close(self->source);
+    roux_bound_free(self->bound);
+    g_free(self);
+}
+
+RouxReader *roux_session_run_take(RouxSession *session, RouxBound *bound, RouxError **err)
+{
+    if (!bound)
+        return NULL;
+    RouxReader *rows = roux_conn_query(bound->conn, bound->text, err);
+    if (!bound->is_query) {
+        /* Closing a reader early cancels its statement, which must not undo a write. */
+        rows = roux_spool_all_take(rows, err);
+        roux_session_spoil(session, bound->connection);
+    }
+    if (!rows) {
+        roux_bound_blame(bound, err);
+        roux_bound_free(bound);
+        return NULL;
+    }
+    BoundReader *self = g_new(BoundReader, 1);
+    *self = (BoundReader){{rows->schema, rows->unsettled, bound_next, bound_close}, rows, bound};
+    return roux_session_count_take(session, &self->reader);
+}

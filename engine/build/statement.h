@@ -1,0 +1,41 @@
+/* From SQL as a user writes it, with dataset names and parameters, to a statement on a
+ * connection; and from the database's errors back to the user's text. */
+#ifndef ROUX_BUILD_STATEMENT_H
+#define ROUX_BUILD_STATEMENT_H
+
+#include "build/session.h"
+
+typedef struct {
+    const RouxConnection *connection;
+    RouxConn *conn; /* NULL if it is only for show */
+    const char *text;
+    bool is_query;
+    const RouxDataset *file; /* the first file that it reads; may be NULL */
+
+    char *user_sql, *user_file;
+    long user_line;
+    RouxRewrite *rewrite;
+    GPtrArray *other_tables; /* the bare names in it that are not datasets */
+    const RouxFlow *flow;
+} RouxBound;
+
+typedef enum {
+    ROUX_BIND_WATCHED,   /* the tables that it reads count towards freshness */
+    ROUX_BIND_UNWATCHED, /* a side effect */
+    ROUX_BIND_FOR_SHOW,  /* touches no database */
+} RouxBinding;
+
+/* The statements (RouxStatement) of a query's text. */
+GPtrArray *roux_session_scan(RouxSession *session, const RouxQuery *query, RouxError **err);
+/* Binds one of them, and loads the files that it names. A NULL statement means the only one. */
+RouxBound *roux_session_bind(RouxSession *session, const RouxQuery *query,
+                             const RouxStatement *statement, RouxBinding binding, RouxError **err);
+void roux_bound_free(RouxBound *bound);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxBound, roux_bound_free)
+
+/* Moves an error in the bound text to the user's own SQL, file and line. Returns false. */
+bool roux_bound_blame(const RouxBound *bound, RouxError **err);
+/* Runs it. Passes NULL through. The reader may be unsettled. */
+RouxReader *roux_session_run_take(RouxSession *session, RouxBound *bound, RouxError **err);
+
+#endif

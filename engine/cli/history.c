@@ -1,0 +1,122 @@
+#include "build/history.h"
+
+#include <inttypes.h>
+
+#include "base/number.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "cli/terminal.h"
+
+enum { DEFAULT_LIMIT = 20 };
+
+static char *seconds_of(const json_t *item)
+{
+    const json_t *seconds = json_object_get(item, "seconds");
+    GString *text = g_string_new(NULL);
+    if (json_is_number(seconds))
+        roux_append_seconds(text, json_number_value(seconds));
+    return g_string_free(text, false);
+}
+
+static char *count_statuses(const json_t *report)
+{
+    const json_t *recipes = json_object_get(report, "recipes");
+    GString *text = g_string_new(NULL);
+    for (int status = 0; status < ROUX_N_STATUSES; status++) {
+        const char *name = roux_status_name((RouxStatus)status);
+        size_t count = 0;
+        for (size_t i = 0; i < json_array_size(recipes); i++)
+            count += g_str_equal(roux_options_text(json_array_get(recipes, i), "status", ""), name);
+        if (count)
+            g_string_append_printf(text, "%s%zu %s", text->len ? ", " : "", count, name);
+    }
+    return g_string_free(text, false);
+}
+
+static void list_runs(const json_t *reports)
+{
+    g_autoptr(RouxBuilder) listing =
+        roux_listing_new((const char *[]){">run", "started", "status", "recipes", "time", NULL});
+    size_t i;
+    const json_t *report;
+    json_array_foreach (reports, i, report) {
+        g_autofree char *run = g_strdup_printf("%" PRId64, roux_options_integer(report, "run", 0));
+        g_autofree char *counts = count_statuses(report);
+        g_autofree char *seconds = seconds_of(report);
+        roux_listing_add(
+            listing, (const char *[]){run, roux_options_text(report, "started_at", NULL),
+                                      roux_options_text(report, "status", NULL), counts, seconds});
+    }
+    roux_listing_print(listing);
+}
+
+static void list_recipes(const json_t *report)
+{
+    const json_t *recipes = json_object_get(report, "recipes"), *recipe;
+    g_autoptr(RouxBuilder) listing =
+        roux_listing_new((const char *[]){"recipe", "status", ">rows", "reason", "time", NULL});
+    size_t i;
+    json_array_foreach (recipes, i, recipe) {
+        const json_t *output = json_array_get(json_object_get(recipe, "outputs"), 0);
+        int64_t n_rows = roux_options_integer(output, "rows", -1);
+        g_autofree char *rows = n_rows < 0 ? NULL : roux_count_text(n_rows);
+        g_autofree char *seconds = seconds_of(recipe);
+        roux_listing_add(listing,
+                         (const char *[]){roux_options_text(recipe, "name", NULL),
+                                          roux_options_text(recipe, "status", NULL), rows,
+                                          roux_options_text(recipe, "reason", NULL), seconds});
+    }
+    roux_listing_print(listing);
+    json_array_foreach (recipes, i, recipe) {
+        const char *error = roux_options_text(recipe, "error", NULL);
+        g_autofree char *label = g_strdup_printf("\n%s:", roux_options_text(recipe, "name", ""));
+        if (error)
+            roux_print_labelled(stdout, ROUX_RED, label, error);
+    }
+}
+
+static bool check_found(RouxCli *cli, bool found)
+{
+    if (!found) {
+        roux_error_set(&cli->error, ROUX_ERROR_USAGE, "there is no run \"%s\"", cli->arguments[0]);
+        roux_error_hint(&cli->error, "\"roux history\" lists the runs' numbers.");
+    }
+    return found;
+}
+
+/* The flow is not loaded: its history is most wanted when it is broken. */
+static int run(RouxCli *cli)
+{
+    int limit = DEFAULT_LIMIT;
+    gboolean json = false;
+    const GOptionEntry flags[] = {
+        ROUX_FLAG("limit", INT, &limit, "List the last N runs (default 20; 0: all)", "N"),
+        ROUX_FLAG("json", NONE, &json, "Print the runs' reports in JSON", NULL),
+        {0},
+    };
+    if (!roux_cli_parse(cli, flags) || !roux_cli_check_least(cli, "--limit", limit, 0))
+        return ROUX_EXIT_USAGE;
+    const char *wanted = cli->arguments[0];
+    int64_t only = 0;
+    if (wanted && !check_found(cli, roux_integer_parse(wanted, strlen(wanted), &only) && only > 0))
+        return ROUX_EXIT_USAGE;
+    g_autofree char *state_dir = g_build_filename(cli->dir ? cli->dir : ".", ROUX_STATE_DIR, NULL);
+    g_autoptr(json_t) reports = roux_history_read(state_dir, only, (size_t)limit, &cli->error);
+    if (!reports || (only && !check_found(cli, json_array_size(reports) > 0)))
+        return roux_cli_failure(cli);
+    const json_t *result = only ? json_array_get(reports, 0) : reports;
+    (json ? roux_cli_print_json : only ? list_recipes : list_runs)(result);
+    return ROUX_EXIT_DONE;
+}
+
+const RouxCommand roux_history_command = {
+    .name = "history",
+    .usage = "[RUN]",
+    .summary = "List past builds, or the recipes of one",
+    .details = "Examples:\n"
+               "  roux history\n"
+               "  roux history 7\n"
+               "  roux history --limit 1 --json",
+    .max_arguments = 1,
+    .run = run,
+};

@@ -1,0 +1,225 @@
+/* The globals of flow.lua. They only record what is declared; link.c checks it. */
+#include <string.h>
+
+#include "base/text.h"
+#include "flow/internal.h"
+#include "script/sandbox.h"
+
+typedef struct {
+    RouxFlow *flow;
+    char *const *overrides;
+    json_t *variables_read; /* since the last declaration */
+} Evaluation;
+
+static const RouxSourceFile *remember_file(RouxFlow *flow, RouxSource source)
+{
+    RouxSourceFile *file = source.file ? g_hash_table_lookup(flow->files, source.file) : NULL;
+    if (!file && source.file && source.text) {
+        file = roux_source_file_new(source.file, source.text);
+        g_hash_table_insert(flow->files, file->path, file);
+    }
+    return file;
+}
+
+/* The second call of `dataset "name" { … }`. */
+static int take_options(lua_State *L)
+{
+    Evaluation *evaluation = roux_lua_data(L);
+    RouxDeclaration *declaration = lua_touserdata(L, lua_upvalueindex(1));
+    if (!lua_istable(L, 1) || declaration->options)
+        return luaL_error(L, "%s \"%s\" takes one table of options, in braces", declaration->kind,
+                          declaration->name);
+    RouxError **err = roux_lua_error(L);
+    declaration->options = roux_lua_to_json(L, 1, err);
+    if (!declaration->options) {
+        roux_error_wrap(err, "%s \"%s\"", declaration->kind, declaration->name);
+        return roux_lua_raise(L);
+    }
+    declaration->variables = evaluation->variables_read;
+    evaluation->variables_read = json_object();
+    return 0;
+}
+
+/* Its upvalues are the kind of declaration and, for a recipe, the type. */
+static int take_name(lua_State *L)
+{
+    RouxFlow *flow = ((Evaluation *)roux_lua_data(L))->flow;
+    const char *kind = lua_touserdata(L, lua_upvalueindex(1));
+    if (lua_type(L, 1) != LUA_TSTRING)
+        return luaL_error(L, "a %s needs a name, in quotes, before its options", kind);
+    RouxSource caller = roux_lua_caller(L);
+    size_t n_before = flow->declarations->len;
+    RouxDeclaration *declaration = roux_flow_declare(flow, kind, lua_tostring(L, 1));
+    declaration->type = lua_touserdata(L, lua_upvalueindex(2));
+    declaration->file = remember_file(flow, caller);
+    declaration->line = caller.line;
+    RouxDeclaration *previous = n_before ? flow->declarations->pdata[n_before - 1] : NULL;
+    if (previous && previous->file == declaration->file)
+        previous->next_line = declaration->line;
+
+    lua_settop(L, 2);
+    lua_pushlightuserdata(L, declaration);
+    lua_pushcclosure(L, take_options, 1);
+    if (lua_isnil(L, 2))
+        return 1;
+    lua_pushvalue(L, 2);
+    lua_call(L, 1, 0);
+    return 0;
+}
+
+static void push_declarer(lua_State *L, const char *kind, const RouxRecipeType *type)
+{
+    lua_pushlightuserdata(L, (char *)kind);
+    lua_pushlightuserdata(L, (RouxRecipeType *)type);
+    lua_pushcclosure(L, take_name, 2);
+}
+
+static const RouxRecipeType *find_recipe_type(const RouxRegistry *registry, const char *name,
+                                              RouxError **err)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const RouxRecipeType *const *type = registry->recipe_types; *type; type++) {
+        if (g_str_equal((*type)->name, name))
+            return *type;
+        g_ptr_array_add(names, (char *)(*type)->name);
+    }
+    roux_error_set(err, ROUX_ERROR_USAGE, "there is no recipe type \"%s\"", name);
+    roux_error_suggest(err, name, (const char *const *)names->pdata, names->len);
+    return NULL;
+}
+
+static int index_recipe(lua_State *L)
+{
+    const Evaluation *evaluation = roux_lua_data(L);
+    const char *name = luaL_checkstring(L, 2);
+    const RouxRecipeType *type =
+        find_recipe_type(evaluation->flow->registry, name, roux_lua_error(L));
+    if (!type)
+        return roux_lua_raise(L);
+    push_declarer(L, "recipe", type);
+    return 1;
+}
+
+/* The last override of that name wins. */
+static const char *find_override(char *const *overrides, const char *name)
+{
+    const char *text = NULL;
+    for (size_t length = strlen(name); overrides && *overrides; overrides++)
+        if (strncmp(*overrides, name, length) == 0 && (*overrides)[length] == '=')
+            text = *overrides + length + 1;
+    return text;
+}
+
+static bool add_variables_take(Evaluation *evaluation, json_t *given, RouxError **err)
+{
+    g_autoptr(json_t) table = given;
+    json_t *variables = evaluation->flow->variables;
+    if (!table)
+        return false;
+    if (json_array_size(table))
+        return roux_error_set(err, ROUX_ERROR_USAGE, "each variable needs a name and a value");
+    for (void *at = json_object_iter(table); at; at = json_object_iter_next(table, at)) {
+        const char *name = json_object_iter_key(at);
+        if (json_object_get(variables, name))
+            return roux_error_set(err, ROUX_ERROR_USAGE, "variable \"%s\" is declared twice", name);
+        const char *override = find_override(evaluation->overrides, name);
+        json_t *value = json_object_iter_value(at);
+        value = override ? roux_argument_like(value, override, err) : json_incref(value);
+        if (!value) {
+            roux_error_hint(err, "A variable keeps the type of its value in flow.lua.");
+            return roux_error_wrap(err, "--var %s", name);
+        }
+        json_object_set_new(variables, name, value);
+    }
+    return true;
+}
+
+static int declare_variables(lua_State *L)
+{
+    luaL_checktype(L, 1, LUA_TTABLE);
+    RouxError **err = roux_lua_error(L);
+    if (!add_variables_take(roux_lua_data(L), roux_lua_to_json(L, 1, err), err))
+        return roux_lua_raise(L);
+    return 0;
+}
+
+static int index_vars(lua_State *L)
+{
+    Evaluation *evaluation = roux_lua_data(L);
+    const char *name = luaL_checkstring(L, 2);
+    const json_t *value = roux_flow_variable(evaluation->flow, name, roux_lua_error(L));
+    if (!value)
+        return roux_lua_raise(L);
+    json_object_set(evaluation->variables_read, name, (json_t *)value);
+    roux_lua_push_json(L, value);
+    return 1;
+}
+
+static int refuse_assignment(lua_State *L)
+{
+    return luaL_error(L, "this table is read-only; declare variables with variables { ... }");
+}
+
+static int read_env(lua_State *L)
+{
+    const char *name = luaL_checkstring(L, 1), *value = g_getenv(name);
+    if (value)
+        lua_pushstring(L, value);
+    else if (lua_isnoneornil(L, 2))
+        lua_pushfstring(L, ROUX_UNSET_FORMAT, name);
+    else
+        lua_settop(L, 2);
+    return 1;
+}
+
+static void set_proxy(lua_State *L, const char *name, lua_CFunction index)
+{
+    const luaL_Reg methods[] = {{"__index", index}, {"__newindex", refuse_assignment}, {0}};
+    lua_newtable(L);
+    luaL_newlib(L, methods);
+    lua_setmetatable(L, -2);
+    lua_setglobal(L, name);
+}
+
+static int set_up(lua_State *L)
+{
+    static const char *const kinds[] = {"connection", "dataset"};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        push_declarer(L, kinds[i], NULL);
+        lua_setglobal(L, kinds[i]);
+    }
+    set_proxy(L, "recipe", index_recipe);
+    set_proxy(L, "vars", index_vars);
+    lua_register(L, "variables", declare_variables);
+    lua_register(L, "env", read_env);
+    return 0;
+}
+
+static bool check_overrides(const RouxFlow *flow, char *const *overrides, RouxError **err)
+{
+    for (; overrides && *overrides; overrides++) {
+        g_autofree char *name = g_strndup(*overrides, strcspn(*overrides, "="));
+        if (!strchr(*overrides, '=')) {
+            roux_error_set(err, ROUX_ERROR_USAGE, "--var %s has no value", name);
+            return roux_error_hint(err, "Write it as --var NAME=VALUE.");
+        }
+        if (!roux_flow_variable(flow, name, err))
+            return roux_error_wrap(err, "--var");
+    }
+    return true;
+}
+
+bool roux_flow_evaluate(RouxFlow *flow, char *const *overrides, RouxMonitor *monitor,
+                        RouxError **err)
+{
+    g_autofree char *text = roux_read_script(flow->dir, "flow.lua", err);
+    if (!text)
+        return roux_error_hint(err, "Name the flow's folder with -C DIR, or start one with "
+                                    "\"roux init\".");
+    Evaluation evaluation = {flow, overrides, json_object()};
+    RouxSandboxSettings settings = {
+        .monitor = monitor, .module_dir = flow->dir, .set_up = set_up, .data = &evaluation};
+    bool ran = roux_sandbox_run(&settings, (RouxSource){text, "flow.lua", 1}, err);
+    json_decref(evaluation.variables_read);
+    return ran && check_overrides(flow, overrides, err);
+}

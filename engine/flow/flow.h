@@ -1,0 +1,87 @@
+/* flow/ turns flow.lua into a graph of connections, datasets and recipes, and selects from it.
+ * It touches no database. Once loaded, a flow is read-only, so threads may share it. */
+#ifndef ROUX_FLOW_FLOW_H
+#define ROUX_FLOW_FLOW_H
+
+#include "flow/declaration.h"
+#include "roux/connector.h"
+
+#define ROUX_STATE_DIR ".roux" /* beside flow.lua */
+
+/* Both lists end with NULL. */
+typedef struct {
+    const RouxConnector *const *connectors;
+    const RouxRecipeType *const *recipe_types;
+} RouxRegistry;
+
+typedef struct {
+    const RouxDeclaration *declaration;
+    const char *name;
+    size_t index;                   /* in the flow's list */
+    const RouxConnector *connector; /* NULL if the URL came from an unset env() */
+    RouxConnSettings settings;
+} RouxConnection;
+
+typedef struct {
+    const RouxDeclaration *declaration; /* its own or, failing that, its recipe's */
+    char *name;
+    size_t index; /* in the flow's list */
+    const RouxConnection *connection;
+    RouxPlace place;
+    RouxRecipe *producer; /* NULL for a source */
+    char *table_schema, *table_name;
+} RouxDataset;
+
+typedef struct RouxFlow RouxFlow;
+
+struct RouxRecipe {
+    const RouxDeclaration *declaration;
+    RouxFlow *flow;
+    size_t index;         /* in the flow's list */
+    GPtrArray *inputs;    /* RouxDataset */
+    GPtrArray *outputs;   /* RouxDataset; ends with `rejects`, if there is one */
+    RouxDataset *rejects; /* takes the rows that its inputs' `max_rejects` lets by */
+    GPtrArray *consumers; /* RouxRecipe, once for each input of theirs that this one makes */
+    char *script;
+    const char *script_path;
+    RouxSchema *types; /* may be NULL */
+    GArray *indexes;   /* RouxIndex */
+    double timeout_seconds;
+    bool as_view;
+};
+
+struct RouxFlow {
+    const RouxRegistry *registry;
+    char *dir, *state_dir;
+    json_t *variables;
+    GHashTable *files;       /* path to RouxSourceFile */
+    GPtrArray *declarations; /* RouxDeclaration */
+    GPtrArray *connections;  /* RouxConnection; "default" and the file system are always there */
+    GPtrArray *datasets;     /* RouxDataset */
+    GPtrArray *recipes;      /* RouxRecipe, each after those that it reads from */
+    GHashTable *datasets_by_name, *recipes_by_name;
+    const RouxConnection *file_system;
+};
+
+/* `overrides` are NAME=VALUE, end with NULL, and may be NULL. The monitor gets what is printed. */
+RouxFlow *roux_flow_load(const RouxRegistry *registry, const char *dir, char *const *overrides,
+                         RouxMonitor *monitor, RouxError **err);
+/* A flow whose one dataset is a file, with options as NAME=VALUE. */
+RouxFlow *roux_flow_for_file(const RouxRegistry *registry, const char *dir, const char *path,
+                             char *const *options, RouxError **err);
+void roux_flow_free(RouxFlow *flow);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxFlow, roux_flow_free)
+
+/* For each of these, a miss is an error that suggests a name. */
+RouxDataset *roux_flow_dataset(const RouxFlow *flow, const char *name, RouxError **err);
+const RouxConnection *roux_flow_connection(const RouxFlow *flow, const char *name, RouxError **err);
+const json_t *roux_flow_variable(const RouxFlow *flow, const char *name, RouxError **err);
+
+/* Fails if an option of the dataset came from an unset env(). */
+bool roux_dataset_check_env(const RouxDataset *dataset, RouxError **err);
+/* Whether SQL runs there. */
+bool roux_connection_has_sql(const RouxConnection *connection);
+/* The URL without its user and password. */
+char *roux_connection_address(const RouxConnection *connection);
+
+#endif

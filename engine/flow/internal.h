@@ -1,0 +1,45 @@
+/* The stages of loading a flow, in their order. For flow/ only. */
+#ifndef ROUX_FLOW_INTERNAL_H
+#define ROUX_FLOW_INTERNAL_H
+
+#include "flow/flow.h"
+
+/* Runs flow.lua, which fills `variables` and `declarations`. */
+bool roux_flow_evaluate(RouxFlow *flow, char *const *overrides, RouxMonitor *monitor,
+                        RouxError **err);
+/* Checks the declarations, and makes the graph of them. */
+bool roux_flow_link(RouxFlow *flow, RouxError **err);
+/* Puts the recipes in dependency order, or reports a cycle. */
+bool roux_flow_order(RouxFlow *flow, RouxError **err);
+
+/* Adds a declaration that has no options yet. */
+RouxDeclaration *roux_flow_declare(RouxFlow *flow, const char *kind, const char *name);
+bool roux_flow_check_name(const char *kind, const char *name, RouxError **err);
+
+bool roux_flow_add_connection(RouxFlow *flow, const RouxDeclaration *declaration,
+                              const char **culprit, RouxError **err);
+/* Adds the connections that need no declaration. */
+bool roux_flow_add_standard_connections(RouxFlow *flow, RouxError **err);
+const RouxConnector *roux_registry_connector(const RouxRegistry *registry, const char *url);
+#define ROUX_FILE_SYSTEM_URL "files:"
+
+bool roux_flow_add_dataset(RouxFlow *flow, const RouxDeclaration *declaration, const char **culprit,
+                           RouxError **err);
+/* Makes the dataset of that name, declared or not, an output of the recipe. */
+RouxDataset *roux_flow_add_output(RouxFlow *flow, RouxRecipe *recipe, const char *name,
+                                  RouxError **err);
+/* Fails if two datasets share a place that a recipe writes. */
+bool roux_flow_check_places(const RouxFlow *flow, RouxError **err);
+void roux_dataset_free(RouxDataset *dataset);
+
+bool roux_flow_add_recipe(RouxFlow *flow, const RouxDeclaration *declaration, const char **culprit,
+                          RouxError **err);
+void roux_recipe_free(RouxRecipe *recipe);
+
+/* The value that the command line's text stands for, of the same type as `model`. */
+json_t *roux_argument_like(const json_t *model, const char *text, RouxError **err);
+/* Sets an option from the command line's NAME=VALUE. */
+bool roux_argument_set_option(json_t *options, const RouxOptionSpec *specs, const char *argument,
+                              RouxError **err);
+
+#endif
