@@ -1,0 +1,1 @@
+SELECT shop, amount FROM sales WHERE amount >= :least
