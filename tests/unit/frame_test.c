@@ -300,16 +300,17 @@ static void test_against_plain_lua(void)
 
 static void test_limits(void)
 {
-    const char *ones = "local rows = {} for i = 1, 20000 do rows[i] = { n = 1 } end "
-                       "local f = frame(rows) ";
-    g_autofree char *square = g_strconcat(ones, "f:join(f, 'n')", NULL);
-    assert_script_fails(settings, square, ROUX_ERROR_LIMIT, "64 MB");
-    /* 1.2 MB would fit, but not twice. */
-    assert_script_fails((RouxSandboxSettings){.set_up = set_up, .max_mb = 2},
-                        "from('n:integer\\n' .. ('1\\n'):rep(150000))", ROUX_ERROR_LIMIT, "2 MB");
-    g_autofree char *garbage =
-        g_strconcat(ones, "for _ = 1, 500 do f:head(1e9) end print(#f)", NULL);
-    prints(garbage, "20000");
+    RouxSandboxSettings small = {.set_up = set_up, .max_mb = 1};
+    assert_script_fails(small,
+                        "local f = from('n:integer\\n' .. ('1\\n'):rep(9000)) f:join(f, 'n')",
+                        ROUX_ERROR_LIMIT, "1 MB");
+    /* 0.6 MB would fit, but not twice. */
+    assert_script_fails(small, "from('n:integer\\n' .. ('1\\n'):rep(75000))", ROUX_ERROR_LIMIT,
+                        "1 MB");
+    assert_script_prints(small,
+                         "local f = from('n:integer\\n' .. ('1\\n'):rep(9000)) "
+                         "for _ = 1, 50 do f = f:head(1e9) end print(#f)",
+                         "9000");
 }
 
 int main(int argc, char **argv)
