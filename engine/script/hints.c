@@ -53,7 +53,7 @@ static void hint_at_loop(const char *message, const char *script, RouxError **er
         {"index a number value (local '", "for\\s+", "\\s+in\\b.*:rows\\(",
          "Write: for _, row in frame:rows() do"},
         {"index a nil value (local '", ",\\s*", "\\s+in\\b.*(query_to_iter|iter_rows)",
-         "A stream gives only the row. Write: for row in"},
+         "A stream gives no row number: write \"for row in\", not \"for _, row in\"."},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(slips); i++) {
         g_autofree char *name = name_after(message, slips[i].marker);

@@ -46,8 +46,10 @@ static void read_params(lua_State *L, int table, RouxQuery *query)
         if (lua_type(L, -2) != LUA_TSTRING)
             roux_lua_fail(L, "Write :n in the SQL, and pass { n = 5 }.", "a parameter has no name");
         const char *name = lua_tostring(L, -2);
-        if (g_strv_contains(option_names, name))
+        if (g_str_has_prefix(name, "pre_quer") || g_str_has_prefix(name, "post_quer")) {
+            roux_lua_choose(L, "option", name, option_names); /* a slip must not pass unused */
             continue;
+        }
         RouxParam *param = &params[query->n_params++];
         param->name = name;
         if (!roux_lua_to_sql_value(L, -1, &param->value, err)) {

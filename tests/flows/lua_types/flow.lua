@@ -1,0 +1,1 @@
+recipe.lua "all_types" { outputs = { "made", "framed", "streamed" }, script = "all_types.lua" }
