@@ -82,7 +82,7 @@ static bool pass_block(Candidate *candidate)
     for (size_t i = candidate->header + 1; i < MIN(sample->n_rows, MAX_TITLE_ROWS); i++) {
         const RouxSampleRow *above = &sample->rows[i - 1];
         const RouxSampleRow *row = &sample->rows[i];
-        if (names_all(sample, above))
+        if (names_all(sample, above) && !has_filled_row)
             return false;
         has_filled_row |= fills(sample, above);
         bool is_double_spaced = i + 1 < sample->n_rows && sample->rows[i + 1].follows_gap;
@@ -138,6 +138,11 @@ static void rate(Candidate *candidate)
         candidate->is_plausible &= n_agreeing * 10 >= n_rows * 9;
 }
 
+static bool is_header_sought(const RouxFileSettings *settings)
+{
+    return settings->header && settings->skip_rows < 0;
+}
+
 static bool consider(const RouxSourceInput *input, char delimiter, Candidate *candidate,
                      RouxError **err)
 {
@@ -146,8 +151,7 @@ static bool consider(const RouxSourceInput *input, char delimiter, Candidate *ca
         return false;
     if (candidate->sample.n_rows == 0)
         return true;
-    if (input->settings->header && input->settings->skip_rows < 0 && !pass_comments(candidate) &&
-        !pass_block(candidate))
+    if (is_header_sought(input->settings) && !pass_comments(candidate) && !pass_block(candidate))
         pass_title(candidate);
     rate(candidate);
     return true;
@@ -230,13 +234,31 @@ static void explain_header(const RouxSourceInput *input, const Candidate *candid
                            "as a title; set skip_rows = %ld to say so",
                            input->file->shown, n_above + 1, n_above);
     }
-    if (input->settings->header && input->settings->skip_rows < 0 && header->has_data &&
-        candidate->header + 1 < sample->n_rows && header->typed &&
+    if (header->has_data && candidate->header + 1 < sample->n_rows && header->typed &&
         !(header[1].typed & header->words)) {
         roux_survey_notice(input->survey,
                            "%s: line %ld is taken as the header, although it looks like data; if "
                            "it is, set header = false, and if it is a title, skip_rows",
                            input->file->shown, n_above + 1);
+    }
+}
+
+/* Below a gap, or as a second row of names over several columns. */
+static void explain_second_header(const RouxSourceInput *input, const Candidate *candidate)
+{
+    const RouxSample *sample = &candidate->sample;
+    for (size_t i = candidate->header + 1; i + 1 < MIN(sample->n_rows, MAX_TITLE_ROWS); i++) {
+        const RouxSampleRow *row = &sample->rows[i];
+        uint64_t over_values = row->words & row[1].typed;
+        bool is_second_row = i == candidate->header + 1 && (over_values & (over_values - 1));
+        if ((row->follows_gap || is_second_row) && stands_out(sample, i)) {
+            roux_survey_notice(input->survey,
+                               "%s: line %ld is taken as data, although it looks like a header; if "
+                               "it is, set skip_rows = %ld",
+                               input->file->shown, row->start.n_lines_before + 1,
+                               row->start.n_lines_before);
+            return;
+        }
     }
 }
 
@@ -265,7 +287,10 @@ bool roux_csv_layout_find(const RouxSourceInput *input, RouxCsvLayout *layout, R
         return fail_unclear(input, &best, err);
     if (best.is_unclear)
         best.header = 0;
-    explain_header(input, &best);
+    if (is_header_sought(input->settings)) {
+        explain_header(input, &best);
+        explain_second_header(input, &best);
+    }
     layout->width = common_width(&best);
     for (size_t i = best.header; i < best.sample.n_rows; i++)
         layout->extent = MAX(layout->extent, best.sample.rows[i].extent);

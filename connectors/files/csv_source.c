@@ -96,6 +96,8 @@ static RouxFileColumn *enter_column(CsvSource *self, const char *name, RouxError
         return NULL;
     self->columns = g_renew(uint32_t, self->columns, self->n_columns + 1);
     self->columns[self->n_columns++] = (uint32_t)index;
+    if (self->input.is_new)
+        survey->columns[index].n_files++;
     return &survey->columns[index];
 }
 
@@ -137,7 +139,7 @@ static bool enter_names(CsvSource *self, char **names, size_t n_wanted, RouxErro
         RouxFileColumn *column = enter_column(self, name, err);
         if (!column)
             return false;
-        if (self->input.survey->is_complete)
+        if (!self->input.is_new)
             continue;
         column->is_wanted |= i < n_wanted;
         if (!is_kept && !column->notice && self->input.settings->header)
@@ -266,7 +268,8 @@ RouxSource *roux_csv_source_open(const RouxSourceInput *input, RouxError **err)
         return NULL;
     }
     RouxSurvey *survey = input->survey;
-    if (!survey->is_complete) {
+    if (input->is_new) {
+        survey->n_files++;
         survey->is_as_written = is_written;
         survey->has_other_delimiter |= csv_get_delim(&self->parser.csv) != ',';
         survey->has_semicolons |= csv_get_delim(&self->parser.csv) == ';';

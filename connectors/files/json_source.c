@@ -69,8 +69,9 @@ static long find_column(JsonSource *self)
 static bool fail_not_an_object(JsonSource *self)
 {
     roux_error_set(&self->record->fault, ROUX_ERROR_DATA, "the line is not one JSON object");
-    return roux_error_hint(&self->record->fault,
-                           "JSON lines has an object on each line, and no array around them.");
+    return roux_error_hint(
+        &self->record->fault,
+        "In JSON lines each line is one whole object, with no array around them.");
 }
 
 /* NULL bytes are a NULL. */

@@ -14,6 +14,7 @@ enum {
 struct RouxLines {
     const RouxFile *file;
     const RouxMonitor *monitor;
+    int fd;        /* the stream's */
     gzFile stream; /* zlib passes a file that is not zipped straight through */
     const char *encoding;
     GIConv decoder;
@@ -33,15 +34,16 @@ struct RouxLines {
 RouxLines *roux_lines_open(const RouxFile *file, const char *encoding, const RouxMonitor *monitor,
                            RouxError **err)
 {
-    gzFile stream = gzopen(file->path, "rbe");
-    if (!stream) {
-        roux_error_errno(err, "cannot read \"%s\"", file->shown);
+    int fd = roux_file_open(file, err);
+    if (fd < 0)
         return NULL;
-    }
+    gzFile stream = gzdopen(fd, "rb");
+    g_assert(stream);
     gzbuffer(stream, CHUNK_BYTES / 4); /* small enough that reads go around it */
     RouxLines *lines = g_new(RouxLines, 1);
     *lines = (RouxLines){.file = file,
                          .monitor = monitor,
+                         .fd = fd,
                          .stream = stream,
                          .encoding = encoding,
                          .buffer = g_malloc(CHUNK_BYTES),
@@ -110,6 +112,18 @@ static bool make_room(RouxLines *lines, size_t room, RouxError **err)
     return true;
 }
 
+/* Types that one pass found would not hold for what another reads. */
+static bool check_unchanged(const RouxLines *lines, RouxError **err)
+{
+    struct stat status;
+    if (fstat(lines->fd, &status) == 0 &&
+        strcmp(roux_file_stamp(&status).text, lines->file->stamp.text) == 0)
+        return true;
+    roux_error_set(err, ROUX_ERROR_DATA, "\"%s\" changed while it was being read",
+                   lines->file->shown);
+    return roux_error_hint(err, "Try again once it is complete, or read a copy.");
+}
+
 /* Adds to `*length` the bytes that it puts at `bytes + *length`. */
 static bool read_bytes(RouxLines *lines, char *bytes, size_t *length, size_t room, RouxError **err)
 {
@@ -127,7 +141,7 @@ static bool read_bytes(RouxLines *lines, char *bytes, size_t *length, size_t roo
         return roux_error_set(err, ROUX_ERROR_DATA, "the gzip file \"%s\" is %s",
                               lines->file->shown, status == Z_BUF_ERROR ? "cut short" : "damaged");
     }
-    return true;
+    return check_unchanged(lines, err);
 }
 
 static bool read_and_decode(RouxLines *lines, RouxError **err)

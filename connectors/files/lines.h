@@ -23,7 +23,7 @@ typedef struct {
 
 typedef enum { ROUX_NEXT_FOUND, ROUX_NEXT_END, ROUX_NEXT_FAILED } RouxNext;
 
-/* Borrows its arguments. A NULL encoding is UTF-8. */
+/* Borrows its arguments. The file is one that roux_files_match gave. A NULL encoding is UTF-8. */
 RouxLines *roux_lines_open(const RouxFile *file, const char *encoding, const RouxMonitor *monitor,
                            RouxError **err);
 void roux_lines_close(RouxLines *lines);

@@ -16,9 +16,19 @@ static size_t folders_length(const char *path, size_t length)
     return slash ? (size_t)(slash + 1 - path) : 0;
 }
 
+RouxFileStamp roux_file_stamp(const struct stat *status)
+{
+    RouxFileStamp stamp;
+    g_snprintf(stamp.text, sizeof stamp.text, "%jd %ju %jd.%09ld", (intmax_t)status->st_size,
+               (uintmax_t)status->st_ino, (intmax_t)status->st_mtim.tv_sec,
+               status->st_mtim.tv_nsec);
+    return stamp;
+}
+
 RouxFile *roux_file_new(const char *base_dir, const char *name)
 {
-    RouxFile *file = g_new(RouxFile, 1);
+    RouxFile *file = g_new0(RouxFile, 1);
+    file->fd = -1;
     bool is_relative = base_dir && !g_path_is_absolute(name);
     file->path = is_relative ? g_build_filename(base_dir, name, NULL) : g_strdup(name);
     file->shown = g_utf8_make_valid(name, -1);
@@ -30,6 +40,8 @@ void roux_file_free(RouxFile *file)
 {
     if (!file)
         return;
+    if (file->fd >= 0)
+        close(file->fd);
     g_free(file->path);
     g_free(file->shown);
     g_free(file);
@@ -81,7 +93,7 @@ static bool add_matches(GPtrArray *files, const char *base_dir, const char *name
            roux_error_set(err, ROUX_ERROR_NOT_FOUND, "no file matches \"%s\"", name);
 }
 
-static bool check_is_file(const RouxFile *file, RouxError **err)
+static bool check_is_file(RouxFile *file, RouxError **err)
 {
     struct stat status;
     if (stat(file->path, &status) != 0) {
@@ -89,6 +101,7 @@ static bool check_is_file(const RouxFile *file, RouxError **err)
             return roux_error_errno(err, "cannot read \"%s\"", file->shown);
         return roux_error_set(err, ROUX_ERROR_NOT_FOUND, "file \"%s\" does not exist", file->shown);
     }
+    file->stamp = roux_file_stamp(&status);
     if (S_ISREG(status.st_mode))
         return true;
     roux_error_set(err, ROUX_ERROR_IO, "\"%s\" is not an ordinary file", file->shown);
@@ -110,6 +123,27 @@ GPtrArray *roux_files_match(const char *base_dir, const char *name, RouxError **
             return NULL;
     }
     return g_steal_pointer(&files);
+}
+
+bool roux_file_pin(RouxFile *file, RouxError **err)
+{
+    struct stat status;
+    file->fd = roux_file_open(file, err);
+    if (file->fd >= 0 && fstat(file->fd, &status) == 0)
+        file->stamp = roux_file_stamp(&status);
+    return file->fd >= 0;
+}
+
+int roux_file_open(const RouxFile *file, RouxError **err)
+{
+    int fd = -1;
+    if (file->fd < 0)
+        fd = open(file->path, O_RDONLY | O_CLOEXEC);
+    else if (lseek(file->fd, 0, SEEK_SET) == 0)
+        fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+    if (fd < 0)
+        roux_error_errno(err, "cannot read \"%s\"", file->shown);
+    return fd;
 }
 
 char *roux_companion_path(const char *path, const char *role)

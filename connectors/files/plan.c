@@ -266,6 +266,13 @@ static bool plan_column(Planner *planner, const RouxFileColumn *column, const Ve
 {
     if (column->notice)
         g_ptr_array_add(planner->notices, g_strdup(column->notice));
+    if (column->n_files > 0 && column->n_files < planner->survey->n_files) {
+        g_ptr_array_add(
+            planner->notices,
+            g_strdup_printf(
+                "column \"%s\" is in only %zu of the %zu files, so it is NULL for the others",
+                column->name, column->n_files, planner->survey->n_files));
+    }
     *reading = (RouxReading){column->declared, verdict->spelling, column->is_declared};
     RouxKind kind = ROUX_TEXT;
     if (!column->is_declared) {

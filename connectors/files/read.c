@@ -9,7 +9,6 @@
 #include "connectors/files/convert.h"
 #include "connectors/files/file_limits.h"
 #include "connectors/files/scan.h"
-#include "connectors/files/version.h"
 
 enum { HEAD_RECORDS = 20000, HEAD_BYTES = 4 * ROUX_MB };
 
@@ -194,9 +193,7 @@ static char *make_key(const RouxScanInput *input, const RouxSchema *declared)
     g_autoptr(GString) text = g_string_new(request_text);
     for (guint i = 0; i < input->files->len; i++) {
         const RouxFile *file = input->files->pdata[i];
-        struct stat status = {0};
-        stat(file->path, &status); /* if this fails, so will reading */
-        g_string_append_printf(text, "\n%s %s", roux_file_stamp(&status).text, file->path);
+        g_string_append_printf(text, "\n%s %s", file->stamp.text, file->path);
     }
     return roux_hash(text->str, text->len);
 }
@@ -222,7 +219,9 @@ RouxReader *roux_files_read(RouxConn *conn, const RouxReadRequest *request, Roux
     RouxFilesConn *files_conn = (RouxFilesConn *)conn;
     const RouxPlace *place = &request->place;
     g_autoptr(GPtrArray) files = roux_files_match(files_conn->settings->base_dir, place->name, err);
-    RouxFileSettings *settings = files ? read_settings(place, files, err) : NULL;
+    if (!files || (files->len == 1 && !roux_file_pin(files->pdata[0], err)))
+        return NULL;
+    RouxFileSettings *settings = read_settings(place, files, err);
     if (!settings)
         return NULL;
 

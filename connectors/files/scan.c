@@ -24,8 +24,13 @@ static bool open_next_file(RouxScan *scan, RouxError **err)
     scan->lines = roux_lines_open(scan->file, input->settings->encoding, input->monitor, err);
     if (!scan->lines)
         return false;
-    RouxSourceInput source = {scan->file,        input->settings, input->written,
-                              &input->spellings, input->survey,   scan->lines};
+    RouxSourceInput source = {scan->file,
+                              input->settings,
+                              input->written,
+                              &input->spellings,
+                              input->survey,
+                              scan->lines,
+                              scan->n_opened > input->survey->n_files};
     scan->source = input->settings->format == ROUX_FILE_JSON_LINES
                        ? roux_json_source_open(&source)
                        : roux_csv_source_open(&source, err);

@@ -12,6 +12,7 @@ typedef struct {
     RouxSpellings *spellings;
     RouxSurvey *survey;
     RouxLines *lines;
+    bool is_new; /* to the survey */
 } RouxSourceInput;
 
 /* An implementation embeds this first. */

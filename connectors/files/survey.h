@@ -27,6 +27,7 @@ typedef struct {
     bool is_used;          /* some cell is not empty */
     bool is_parent;        /* a JSON object, whose keys are columns too */
     bool is_settled;       /* no further cell can change how it is read */
+    size_t n_files;        /* with a header that names it */
     RouxCellGroup *groups; /* in order of first appearance */
     size_t n_groups, last_group;
 } RouxFileColumn;
@@ -39,6 +40,7 @@ typedef struct {
     RouxSchema *declared;
     GPtrArray *notices;
     GHashTable *notice_set;
+    size_t n_files;    /* whose header is entered */
     int64_t n_records; /* seen so far, good or bad */
     bool is_complete;
     bool has_other_delimiter, has_semicolons; /* than commas, in some file */

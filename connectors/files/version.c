@@ -1,6 +1,5 @@
 #include "connectors/files/version.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -15,15 +14,6 @@ enum {
     FINE_TICK_US = 50000,
     COARSE_TICK_US = 2 * G_USEC_PER_SEC,
 };
-
-RouxFileStamp roux_file_stamp(const struct stat *status)
-{
-    RouxFileStamp stamp;
-    g_snprintf(stamp.text, sizeof stamp.text, "%jd %ju %jd.%09ld", (intmax_t)status->st_size,
-               (uintmax_t)status->st_ino, (intmax_t)status->st_mtim.tv_sec,
-               status->st_mtim.tv_nsec);
-    return stamp;
-}
 
 static bool hash_stream(int fd, XXH3_state_t *state, const RouxFile *file,
                         const RouxMonitor *monitor, RouxError **err)
@@ -40,11 +30,9 @@ static bool hash_stream(int fd, XXH3_state_t *state, const RouxFile *file,
 
 char *roux_file_hash(const RouxFile *file, const RouxMonitor *monitor, RouxError **err)
 {
-    int fd = open(file->path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
-        roux_error_errno(err, "cannot read \"%s\"", file->shown);
+    int fd = roux_file_open(file, err);
+    if (fd < 0)
         return NULL;
-    }
     XXH3_state_t *state = XXH3_createState();
     XXH3_128bits_reset(state);
     bool hashed = hash_stream(fd, state, file, monitor, err);
