@@ -120,9 +120,7 @@ static bool files_publish(RouxConn *conn, const RouxPlace *places, const RouxLed
                           size_t n, RouxError **err)
 {
     for (size_t i = 0; i < n; i++) {
-        const RouxOutput *output = locked_output(conn, &places[i]);
-        g_assert(output->is_staged);
-        if (!roux_ledger_add(output->file, output->stage, &rows[i], conn->monitor, err))
+        if (!roux_output_prepare(locked_output(conn, &places[i]), &rows[i], conn->monitor, err))
             return false;
     }
     for (size_t i = 0; i < n; i++) {

@@ -109,19 +109,18 @@ static json_t *make_entry(const RouxFile *stage, const RouxLedgerRow *row,
                      row->record);
 }
 
-/* The temporary name is fixed, so what a kill leaves is reused. */
+/* The temporary name is fixed, so that kills leave no more than one behind. */
 static bool save(const RouxFile *file, const json_t *ledger, RouxError **err)
 {
     g_autofree char *path = roux_companion_path(file->path, ledger_role);
     g_autofree char *new_path = roux_companion_path(file->path, "new-ledger");
-    g_autofree char *text = json_dumps(ledger, JSON_INDENT(2));
-    GError *error = NULL;
-    if (!g_file_set_contents_full(new_path, text, -1, G_FILE_SET_CONTENTS_DURABLE, 0666, &error)) {
-        remove(new_path);
-        return roux_error_take_glib(err, ROUX_ERROR_IO, error);
-    }
-    return roux_rename_durably(new_path, path) ||
-           roux_error_errno(err, "cannot write the ledger of \"%s\"", file->shown);
+    remove(new_path);
+    if (json_dump_file(ledger, new_path, JSON_INDENT(2)) == 0 && roux_sync(new_path) &&
+        roux_rename_durably(new_path, path))
+        return true;
+    roux_error_errno(err, "cannot write the ledger of \"%s\"", file->shown);
+    remove(new_path);
+    return false;
 }
 
 bool roux_ledger_add(const RouxFile *file, const RouxFile *stage, const RouxLedgerRow *row,

@@ -123,6 +123,15 @@ bool roux_output_stage(RouxOutput *output, const RouxStageRequest *request,
     return true;
 }
 
+bool roux_output_prepare(RouxOutput *output, const RouxLedgerRow *row, const RouxMonitor *monitor,
+                         RouxError **err)
+{
+    g_assert(output->is_staged);
+    if (!roux_sync(output->stage->path))
+        return roux_error_errno(err, "cannot write \"%s\"", output->file->shown);
+    return roux_ledger_add(output->file, output->stage, row, monitor, err);
+}
+
 bool roux_output_replace(RouxOutput *output, RouxError **err)
 {
     output->is_staged = false;

@@ -27,7 +27,10 @@ void roux_output_unlock(RouxOutput *output);
 
 bool roux_output_stage(RouxOutput *output, const RouxStageRequest *request,
                        const RouxMonitor *monitor, RouxStage *stage, RouxError **err);
-/* Puts the stage, which the ledger must list by now, in the file's place. */
+/* Publishing has two steps. The first gets the stage onto the disk and into the ledger; the second,
+ * which needs no room, puts it in the file's place. */
+bool roux_output_prepare(RouxOutput *output, const RouxLedgerRow *row, const RouxMonitor *monitor,
+                         RouxError **err);
 bool roux_output_replace(RouxOutput *output, RouxError **err);
 
 #endif

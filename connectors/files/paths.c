@@ -152,15 +152,20 @@ char *roux_companion_path(const char *path, const char *role)
     return g_strdup_printf("%.*s.roux-%s.%s", (int)length, path, role, path + length);
 }
 
+bool roux_sync(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool synced = fd >= 0 && fsync(fd) == 0;
+    if (fd >= 0)
+        close(fd);
+    return synced;
+}
+
 bool roux_rename_durably(const char *from, const char *to)
 {
     if (rename(from, to) != 0)
         return false;
     g_autofree char *dir = g_path_get_dirname(to);
-    int fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd >= 0) { /* the rename stands either way, and not every file system syncs folders */
-        fsync(fd);
-        close(fd);
-    }
+    roux_sync(dir); /* the rename stands either way, and not every file system syncs folders */
     return true;
 }

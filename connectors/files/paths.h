@@ -39,7 +39,9 @@ int roux_file_open(const RouxFile *file, RouxError **err);
  * and which no glob matches. */
 char *roux_companion_path(const char *path, const char *role);
 
-/* Renames within one folder, and waits until that is on the disk. If it fails, errno says why. */
+/* These two wait until the file, or its new name in the same folder, is on the disk. If they fail,
+ * errno says why. */
+bool roux_sync(const char *path);
 bool roux_rename_durably(const char *from, const char *to);
 
 #endif

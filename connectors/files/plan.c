@@ -261,6 +261,24 @@ static void explain_markers(Planner *planner, const RouxFileColumn *column, Roux
                                     marker->file, marker->line, value, column->name));
 }
 
+/* The rule for comma-separated files stands, but here it may well be wrong. */
+static void explain_mixed_marks(Planner *planner, const RouxFileColumn *column,
+                                const Verdict *verdict, RouxKind kind)
+{
+    if (!verdict->has_rival || !planner->has_decimal_comma ||
+        roux_family_of(kind) != ROUX_FAMILY_NUMBER)
+        return;
+    const RouxCellGroup *example = first_with(column, ROUX_TRAIT_DISPUTED);
+    g_autofree char *value = roux_excerpt(example->text, example->length);
+    g_ptr_array_add(
+        planner->notices,
+        g_strdup_printf(
+            "%s, line %ld: \"%s\" in column \"%s\" can be read in two ways, and the point is taken "
+            "as its decimal mark although another column's is the comma; %s",
+            example->file, example->line, value, column->name,
+            settling_option(ROUX_FAMILY_NUMBER)));
+}
+
 static bool plan_column(Planner *planner, const RouxFileColumn *column, const Verdict *verdict,
                         RouxReading *reading, RouxError **err)
 {
@@ -283,6 +301,7 @@ static bool plan_column(Planner *planner, const RouxFileColumn *column, const Ve
         return false;
     }
     explain_markers(planner, column, reading->type.kind);
+    explain_mixed_marks(planner, column, verdict, reading->type.kind);
     return true;
 }
 

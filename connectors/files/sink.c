@@ -1,7 +1,6 @@
 #include "connectors/files/sink.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -11,7 +10,6 @@ enum { CHUNK_BYTES = 32 << 10 };
 
 struct RouxSink {
     const char *shown;
-    int fd; /* the stream's */
     gzFile stream;
     const char *encoding;
     GIConv encoder;
@@ -27,9 +25,7 @@ RouxSink *roux_sink_open(const char *path, const char *shown, const char *encodi
     g_autoptr(RouxSink) sink = g_new0(RouxSink, 1);
     sink->shown = shown;
     unlink(path);
-    sink->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (sink->fd >= 0) /* T writes the bytes as they are */
-        sink->stream = gzdopen(sink->fd, roux_file_is_gzip(path) ? "wb" : "wbT");
+    sink->stream = gzopen(path, roux_file_is_gzip(path) ? "wbxe" : "wbxeT"); /* T: not zipped */
     if (!sink->stream) {
         fail_write(sink, err);
         return NULL;
@@ -74,15 +70,8 @@ bool roux_sink_write(RouxSink *sink, const char *text, size_t length, RouxError 
 
 bool roux_sink_finish(RouxSink *sink, RouxError **err)
 {
-    if (sink->encoding && !encode(sink, NULL, 0, err))
-        return false;
-    int fd = fcntl(sink->fd, F_DUPFD_CLOEXEC, 0);
-    bool finished =
-        (fd >= 0 && gzclose(g_steal_pointer(&sink->stream)) == Z_OK && fsync(fd) == 0) ||
-        fail_write(sink, err);
-    if (fd >= 0)
-        close(fd);
-    return finished;
+    return (!sink->encoding || encode(sink, NULL, 0, err)) &&
+           (gzclose(g_steal_pointer(&sink->stream)) == Z_OK || fail_write(sink, err));
 }
 
 void roux_sink_close(RouxSink *sink)

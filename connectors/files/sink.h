@@ -11,7 +11,7 @@ RouxSink *roux_sink_open(const char *path, const char *shown, const char *encodi
                          RouxError **err);
 /* The text is whole characters of UTF-8. */
 bool roux_sink_write(RouxSink *sink, const char *text, size_t length, RouxError **err);
-/* Waits until all is on the disk. After this the sink may only be closed. */
+/* After this the sink may only be closed. */
 bool roux_sink_finish(RouxSink *sink, RouxError **err);
 void roux_sink_close(RouxSink *sink);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxSink, roux_sink_close)

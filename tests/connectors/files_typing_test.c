@@ -95,6 +95,7 @@ static void test_numbers_with_two_readings(void)
         "t.csv",
         {"k;v\na;1,234\n", "k:text|v:text\na|1,234\n", "line 2\n1,234\ntwo ways\ndecimal", NULL},
         {"k\tv\na\t1,234\n", "k:text|v:text\na|1,234\n", "two ways", NULL},
+        {"k,v\n\"2,5\",1.234\n", "k:double|v:double\n2.5|1.234\n", "two ways\ndecimal", NULL},
         {"k;v\na;1.234\n", "k:text|v:text\na|1.234\n", "two ways", NULL},
         {"k;v\n2.5;1.234\n", "k:double|v:double\n2.5|1.234\n", NULL, NULL},
         {"k\tv\na\t1.234\n", "k:text|v:double\na|1.234\n", NULL, NULL},

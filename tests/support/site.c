@@ -6,7 +6,6 @@
 #include "connectors/sqlite/sqlite.h"
 
 const Subject sqlite_subject = {&roux_sqlite_connector, .url = "sqlite:site.db", .suffix = ""};
-const Subject files_subject = {&roux_files_connector, .url = "files:", .suffix = ".csv"};
 static const Subject postgres_subject = {&roux_postgres_connector,
                                          .url_variable = "ROUX_TEST_POSTGRES_URL", .suffix = ""};
 static const Subject files_subject = {&roux_files_connector, .url = "files:", .suffix = ".csv"};

@@ -27,7 +27,7 @@ typedef struct {
 
 typedef void (*SiteTest)(Site *site);
 
-extern const Subject sqlite_subject, files_subject;
+extern const Subject sqlite_subject;
 
 /* Adds the test as /CONNECTOR/NAME, to run on a new site. */
 void site_add_test(const Subject *subject, const char *name, SiteTest test);
