@@ -23,7 +23,7 @@ static void describe_cell(const RouxSourceInput *input, RouxSampleRow *row, size
     if (field >= MASK_FIELDS || roux_file_is_null_value(input->settings, text, length))
         return;
     RouxFit fit = roux_spellings_fit(input->spellings, text, length);
-    if (fit.spellings || (fit.traits & ROUX_TRAIT_SHORT_YEAR))
+    if (fit.spellings || (fit.traits & (ROUX_TRAIT_SHORT_YEAR | ROUX_TRAIT_UNIT)))
         row->typed |= UINT64_C(1) << field;
     else if (!fit.traits)
         row->words |= UINT64_C(1) << field;

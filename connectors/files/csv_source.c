@@ -14,7 +14,8 @@ typedef struct {
     size_t n_columns;
     size_t min_fields, max_fields; /* these differ from `n_columns` by trailing empty fields */
     long header_line;
-    bool quotes_all; /* so a row of "" is an empty row */
+    long totals_line; /* of the last row, if that looks like one of totals; or 0 */
+    bool quotes_all;  /* so a row of "" is an empty row */
 } CsvSource;
 
 static bool is_empty_row(const RouxRecord *record, bool quotes_all)
@@ -45,12 +46,31 @@ static void fail_width(const CsvSource *self, RouxRecord *record)
                     self->header_line);
 }
 
+static bool looks_like_totals(const RouxRecord *record)
+{
+    static const char *const labels[] = {"total", "totals", "total:", "grand total"};
+    const char *text = roux_cell_text(record, &record->cells[0]);
+    size_t length = record->cells[0].length;
+    for (size_t i = 0; length > 0 && g_ascii_isalpha(*text) && i < G_N_ELEMENTS(labels); i++) {
+        if (length == strlen(labels[i]) && g_ascii_strncasecmp(text, labels[i], length) == 0)
+            return record->n_cells > 1;
+    }
+    return false;
+}
+
 static RouxNext csv_next(RouxSource *source, RouxRecord *record, RouxError **err)
 {
     CsvSource *self = (CsvSource *)source;
     RouxNext next = next_row(self, record, true, err);
+    if (next == ROUX_NEXT_END && self->totals_line && !self->input.survey->is_as_written) {
+        roux_survey_notice(
+            self->input.survey,
+            "%s, line %ld: the last row looks like totals, and is read like any other",
+            self->input.file->shown, self->totals_line);
+    }
     if (next != ROUX_NEXT_FOUND || record->fault)
         return next;
+    self->totals_line = looks_like_totals(record) ? record->source.number : 0;
     size_t n_fields = self->parser.n_fields;
     bool fits = n_fields >= self->min_fields && n_fields <= self->max_fields;
     while (fits && record->n_cells && record->cells[record->n_cells - 1].column >= self->n_columns)

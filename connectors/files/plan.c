@@ -169,16 +169,24 @@ static bool explain_stray(Planner *planner, const RouxFileColumn *column, const 
                    "max_rejects to leave its row out");
 }
 
-static bool explain_short_years(Planner *planner, const RouxFileColumn *column)
+/* For a column in which no value fits, but all miss in the same way. */
+static bool explain_near_miss(Planner *planner, const RouxFileColumn *column, int64_t n_values)
 {
-    const RouxCellGroup *example = first_with(column, ROUX_TRAIT_SHORT_YEAR);
-    for (size_t i = 0; example && i < column->n_groups; i++) {
-        if (&column->groups[i] != example && !is_marker(&column->groups[i]))
-            return false;
+    static const struct {
+        uint32_t trait;
+        const char *fact, *advice;
+    } misses[] = {
+        {ROUX_TRAIT_SHORT_YEAR, "has no century",
+         "if it is a date, set date_format, such as \"%d/%m/%y\" or \"%d-%b-%y\""},
+        {ROUX_TRAIT_UNIT, "has a unit", "to compute with it, take the unit off in a recipe"},
+        {ROUX_TRAIT_STRING, "is in quotes", "if it is a number, give the column its type in types"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(misses); i++) {
+        const RouxCellGroup *example = first_with(column, misses[i].trait);
+        if (example && example->count == n_values)
+            return explain(planner, column, example, misses[i].fact, misses[i].advice);
     }
-    return example && explain(planner, column, example, "has no century",
-                              "if it is a date, set date_format, such as \"%d/%m/%y\" or "
-                              "\"%d-%b-%y\"");
+    return false;
 }
 
 /* These three return false if the column is text. */
@@ -215,7 +223,7 @@ static bool infer(Planner *planner, const RouxFileColumn *column, const Verdict 
     bool is_code = (verdict->any_traits & ROUX_TRAIT_CODE) ||
                    ((verdict->all_traits & ROUX_TRAIT_ADDRESS) && !spelling->is_chosen);
     if (verdict->n_fitting == 0)
-        return explain_short_years(planner, column);
+        return explain_near_miss(planner, column, verdict->n_values);
     if (column->is_settled || (spelling->family == ROUX_FAMILY_NUMBER && is_code))
         return false;
     if (verdict->n_fitting < verdict->n_values)

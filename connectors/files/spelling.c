@@ -286,6 +286,29 @@ static void fit_dates(const RouxSpellings *spellings, const char *text, size_t l
         fit->traits |= ROUX_TRAIT_SHORT_YEAR;
 }
 
+static bool is_unit(const char *at)
+{
+    return *at == '%' || g_unichar_type(g_utf8_get_char(at)) == G_UNICODE_CURRENCY_SYMBOL;
+}
+
+static bool has_unit(RouxSpellings *spellings, const char *text, size_t length)
+{
+    const char *end = text + length;
+    const char *first = text + (*text == '-' && length > 1);
+    const char *last = g_utf8_find_prev_char(text, end);
+    if (is_unit(first))
+        text = g_utf8_next_char(first);
+    else if (is_unit(last))
+        end = last;
+    else
+        return false;
+    length = (size_t)(end - text);
+    roux_trim_spaces(&text, &length);
+    RouxFit fit = {0};
+    fit_numbers(spellings, text, length, &fit);
+    return fit.spellings != 0;
+}
+
 /* The usual number, -?digits[.digits], short enough to be exact, without a leading zero, and with
  * no point that could part thousands. Nothing need be tried to know what it fits. */
 static bool fit_usual_number(const RouxSpellings *spellings, const char *text, size_t length,
@@ -327,6 +350,8 @@ static RouxFit fit_unchosen(RouxSpellings *spellings, const char *text, size_t l
         return (RouxFit){.traits = ROUX_TRAIT_MARKER};
     fit_numbers(spellings, text, length, &fit);
     fit_dates(spellings, text, length, &fit);
+    if (!fit.spellings && has_unit(spellings, text, length))
+        fit.traits |= ROUX_TRAIT_UNIT;
     return fit;
 }
 

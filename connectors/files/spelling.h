@@ -34,6 +34,8 @@ enum {
     ROUX_TRAIT_ZONE = 1 << 9,
     ROUX_TRAIT_NO_ZONE = 1 << 10,
     ROUX_TRAIT_SHORT_YEAR = 1 << 11, /* a date, but its century is not written */
+    ROUX_TRAIT_UNIT = 1 << 12,       /* a number, but for a currency or percent sign */
+    ROUX_TRAIT_STRING = 1 << 13,     /* a number, but JSON quoted it */
 };
 
 typedef struct {

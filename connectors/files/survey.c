@@ -168,8 +168,11 @@ static RouxFit fit_cell(RouxSpellings *spellings, const RouxFileColumn *column,
     uint32_t unquoted =
         spellings->of_family[ROUX_FAMILY_NUMBER] | spellings->of_family[ROUX_FAMILY_BOOLEAN];
     if (cell->is_string && !column->is_declared && (fit.spellings & unquoted)) {
+        bool is_number = (fit.spellings & spellings->of_family[ROUX_FAMILY_NUMBER]) &&
+                         !(fit.traits & (ROUX_TRAIT_CODE | ROUX_TRAIT_HUGE));
         fit.spellings &= ~unquoted;
-        fit.traits = fit.spellings ? fit.traits : 0;
+        if (!fit.spellings)
+            fit.traits = is_number ? ROUX_TRAIT_STRING : 0;
     }
     return fit;
 }

@@ -66,15 +66,19 @@ static void test_titles(void)
 
 static void test_unclear_titles(void)
 {
-    ASSERT_READS("t.csv", {"Parts\n\nid\n1\n2\n", "Parts:text\nid\n1\n2\n", "skip_rows = 2", NULL},
-                 {"old,new\na,b\n1,2\n", "old:text|new:text\na|b\n1|2\n",
-                  "line 2 is taken as data\nskip_rows = 1", NULL},
-                 {"Parts\na,b\nx,y\n", NULL, "skip_rows", NULL},
-                 {"Parts\na;b\nx;y\n", NULL, "whether line 1 or line 2\nskip_rows = 1", NULL},
-                 {"Parts,\na,b\nx,y\n", NULL, "whether line 1 or line 2\nskip_rows = 0", NULL},
-                 {"# a, b\nc,d\nx,y\n", NULL, "skip_rows", NULL},
-                 {"tag\na;b\nx;y\n", "tag:text\na;b\nx;y\n", NULL, "{'skip_rows':0}"},
-                 {"sku,name\n1,bolt,x\n2,nut,y\n", NULL, "t.csv:2\nskip_rows", NULL});
+    ASSERT_READS(
+        "t.csv",
+        {"k,n\na,1\nTotal,1\n", "k:text|n:integer\na|1\nTotal|1\n", "line 3\ntotals", NULL},
+        {"k,n\nTotal,1\na,1\n", "k:text|n:integer\nTotal|1\na|1\n", NULL, NULL},
+        {"Parts\n\nid\n1\n2\n", "Parts:text\nid\n1\n2\n", "skip_rows = 2", NULL},
+        {"old,new\na,b\n1,2\n", "old:text|new:text\na|b\n1|2\n",
+         "line 2 is taken as data\nskip_rows = 1", NULL},
+        {"Parts\na,b\nx,y\n", NULL, "skip_rows", NULL},
+        {"Parts\na;b\nx;y\n", NULL, "whether line 1 or line 2\nskip_rows = 1", NULL},
+        {"Parts,\na,b\nx,y\n", NULL, "whether line 1 or line 2\nskip_rows = 0", NULL},
+        {"# a, b\nc,d\nx,y\n", NULL, "skip_rows", NULL},
+        {"tag\na;b\nx;y\n", "tag:text\na;b\nx;y\n", NULL, "{'skip_rows':0}"},
+        {"sku,name\n1,bolt,x\n2,nut,y\n", NULL, "t.csv:2\nskip_rows", NULL});
 }
 
 static void test_headers(void)
@@ -123,7 +127,8 @@ static void test_json_values(void)
         {"{\"a\":1}\n{\"b\":true,\"c\":null}\n{}\n",
          "a:integer|b:boolean|c:text\n1|NULL|NULL\nNULL|true|NULL\nNULL|NULL|NULL\n", NULL, NULL},
         {"{\"a\":\"12\",\"b\":\"true\",\"c\":\" \",\"d\":\"2024-01-31\",\"e\":1.234}\n",
-         "a:text|b:text|c:text|d:date|e:double\n12|true| |2024-01-31|1.234\n", NULL, NULL},
+         "a:text|b:text|c:text|d:date|e:double\n12|true| |2024-01-31|1.234\n",
+         "\"12\" is in quotes\ntypes", NULL},
         {"{\"a\":\"12\"}\n{\"a\":13}\n", "a:integer\n12\n13\n", NULL, "{'types':{'a':'integer'}}"},
         {"{\"a\":13}\n{\"a\":\"12\"}\n", "a:text\n13\n12\n", "line 2\nnot a number", NULL},
         {"{\"a\":70000000000000000001}\n", "a:text\n70000000000000000001\n", "does not fit", NULL},

@@ -158,7 +158,9 @@ static void test_strays(void)
     ASSERT_READS("t.csv",
                  STAYS_TEXT("1\n2\nabout 3\n4",
                             "t.csv, line 4: column \"v\" is text because \"about 3\"\nnull_values"),
-                 STAYS_TEXT("1.5\n***\n***\n***", "***"), STAYS_TEXT("1.5\n(2.5)", "(2.5)"),
+                 STAYS_TEXT("1.5\n***\n***\n***", "***"),
+                 STAYS_TEXT("$1.50\n-$2\n3 €\n4%", "line 2\nhas a unit"),
+                 STAYS_TEXT("$\n%\n-$\n$x", NULL), STAYS_TEXT("1.5\n(2.5)", "(2.5)"),
                  STAYS_TEXT("1.5\nInfinity", "Infinity"),
                  STAYS_TEXT("A320\n747\nDC-9\nMD-11", NULL));
 }
