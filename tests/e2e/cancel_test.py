@@ -34,11 +34,6 @@ while n < roux.vars.up_to do
 end
 roux.dataset("spins"):write_with_schema(roux.frame { columns = { "n" }, rows = { { n } } })
 """
-RUNNING = """
-    SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()
-    AND pid <> pg_backend_pid() AND state = 'active' AND query LIKE '%counting%'
-    AND clock_timestamp() > query_start + interval '50 ms'
-"""
 PROMPTLY_S = 20
 
 
@@ -52,10 +47,10 @@ class CancelTest(ProductTest):
     def interrupt(self, target: str, signal_number: int) -> tuple[int, str]:
         """Signals a build that is stuck in an endless recipe. Gives its status and its report."""
         with self.start("build", target, "--json", "--var", f"up_to={ENDLESS}") as process:
-            if self.space.database == "postgres" and target != "spins":
-                self.wait_until(lambda: self.space.query(RUNNING) == "1", "the query runs")
-            else:
+            if target == "spins":
                 self.wait_until_busy(process)
+            else:
+                self.wait_until_querying(process)
             process.send_signal(signal_number)
             result = finish(process, timeout_s=PROMPTLY_S)
         return result.returncode, result.stdout
@@ -64,15 +59,14 @@ class CancelTest(ProductTest):
         return self.build(target, "--var", f"up_to={ENDLESS}", "--var", "seconds=1", status=1)
 
     def assert_nothing_is_left_of(self, name: str) -> None:
-        if self.space.database == "postgres":
-            self.assertEqual(self.space.query(RUNNING), "0")
+        self.assertEqual(self.queries_on_server(), 0)
         self.assertEqual(self.space.query(f"SELECT n FROM {name}"), "3")
         self.build(name, "--var", "up_to=4")
         self.assertEqual(self.space.query(f"SELECT n FROM {name}"), "4")
 
     def test_ctrl_c_cancels_a_sql_recipe(self) -> None:
         status, report = self.interrupt("after", signal.SIGINT)
-        self.assertNotEqual(status, 0)
+        self.assertEqual(status, 1)
         recipes = statuses(recipes_in(report))
         self.assertEqual((recipes["first"], recipes["in_sql"]), ("built", "cancelled"))
         self.assertIn(recipes["after"], ("cancelled", "skipped"))
@@ -80,20 +74,19 @@ class CancelTest(ProductTest):
 
     def test_ctrl_c_cancels_a_query_from_lua(self) -> None:
         status, report = self.interrupt("in_lua", signal.SIGINT)
-        self.assertNotEqual(status, 0)
+        self.assertEqual(status, 1)
         self.assertEqual(recipes_in(report)["in_lua"]["status"], "cancelled")
         self.assert_nothing_is_left_of("in_lua")
 
     def test_sigterm_stops_a_lua_loop_despite_pcall(self) -> None:
         status, report = self.interrupt("spins", signal.SIGTERM)
-        self.assertNotEqual(status, 0)
+        self.assertEqual(status, 1)
         self.assertEqual(recipes_in(report)["spins"]["status"], "cancelled")
         self.assert_nothing_is_left_of("spins")
 
     def test_the_query_of_a_killed_build_ends_too(self) -> None:
         self.assertEqual(self.interrupt("in_sql", signal.SIGKILL)[0], -signal.SIGKILL)
-        if self.space.database == "postgres":
-            self.wait_until(lambda: self.space.query(RUNNING) == "0", "the server notices")
+        self.wait_until(lambda: self.queries_on_server() == 0, "the server notices")
         self.assert_nothing_is_left_of("in_sql")
 
     def test_a_timeout_fails_the_recipe_and_skips_what_follows(self) -> None:

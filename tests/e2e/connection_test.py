@@ -74,7 +74,7 @@ class UnreachableTest(ConnectionTest):
         self.space.write("notes.txt", "Not a database.\n" * 100)
         self.space.env["FAR_URL"] = "sqlite:notes.txt"
         message = self.roux("build", status=1).stderr
-        for part in ("flow.lua:2", "notes.txt", "not a database"):
+        for part in ("flow.lua:2", "notes.txt", "not a SQLite database"):
             self.assertIn(part, message)
         self.assertEqual((self.space.folder / "notes.txt").read_text(), "Not a database.\n" * 100)
 

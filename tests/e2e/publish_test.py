@@ -49,7 +49,11 @@ class PublishingTest(ProductTest):
         started = time.monotonic()
         self.build()
         self.build_s = time.monotonic() - started
-        self.tables_at_first = self.space.query(LIST_TABLES[self.space.database])
+        self.inventory_at_first = self.inventory()
+
+    def inventory(self) -> list[str]:
+        tables = self.space.query(LIST_TABLES[self.space.database]).splitlines()
+        return tables + sorted(path.name for path in self.space.folder.glob("*exported*"))
 
     def write_edition(self, edition: int, note: str = "some text") -> None:
         rows = "".join(f"{i},{edition},{note}\n" for i in range(ROWS))
@@ -72,9 +76,7 @@ class PublishingTest(ProductTest):
         """A plain build brings everything to that edition, and leaves nothing lying about."""
         recipes = self.build()
         self.assertEqual(set(self.editions().values()), {edition})
-        self.assertEqual(self.space.query(LIST_TABLES[self.space.database]), self.tables_at_first)
-        files = {path.name for path in self.space.folder.glob("*exported*")}
-        self.assertEqual(files, {"exported.csv"})
+        self.assertEqual(self.inventory(), self.inventory_at_first)
         return recipes
 
 

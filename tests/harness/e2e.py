@@ -17,6 +17,11 @@ from harness.workspace import Workspace, workspace
 
 PATIENCE_S = 60
 BUSY_S = 0.4
+RECURSING = """
+    SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()
+    AND pid <> pg_backend_pid() AND state = 'active' AND query LIKE '%WITH RECURSIVE c%'
+    AND clock_timestamp() > query_start + interval '200 ms'
+"""
 
 
 class ProductTest(unittest.TestCase):
@@ -55,14 +60,32 @@ class ProductTest(unittest.TestCase):
 
     def wait_until_busy(self, process: "subprocess.Popen[bytes]") -> None:
         """Until it has computed for far longer than it takes to start, whatever the load."""
-        already_s = cpu_seconds(process.pid)
-        self.wait_until(lambda: cpu_seconds(process.pid) > already_s + BUSY_S, "roux is busy")
+        already_s = cpu_seconds(process)
+        self.wait_until(lambda: cpu_seconds(process) > already_s + BUSY_S, "roux is busy")
+
+    def wait_until_querying(self, process: "subprocess.Popen[bytes]") -> None:
+        if self.space.database == "postgres":
+            self.wait_until(self.queries_on_server, "the query runs")
+        else:
+            self.wait_until_busy(process)
+
+    def queries_on_server(self) -> int:
+        """How many recursive queries, the tests' way to take for ever, are under way."""
+        return int(self.space.query(RECURSING)) if self.space.database == "postgres" else 0
 
 
-def cpu_seconds(pid: int) -> float:
-    after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    user_ticks, system_ticks = after_name[11:13]
+def process_status(process: "subprocess.Popen[bytes]") -> list[str]:
+    """The fields of proc(5)'s stat that follow the program's name."""
+    return Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+
+
+def cpu_seconds(process: "subprocess.Popen[bytes]") -> float:
+    user_ticks, system_ticks = process_status(process)[11:13]
     return (int(user_ticks) + int(system_ticks)) / os.sysconf("SC_CLK_TCK")
+
+
+def is_asleep(process: "subprocess.Popen[bytes]") -> bool:
+    return process_status(process)[0] == "S"
 
 
 def recipes_in(report: str) -> dict[str, Any]:
