@@ -35,6 +35,7 @@ const RouxDialect roux_sqlite_dialect = {
         },
     .infinity = "9e999",
     .byte_collation = "COLLATE BINARY",
+    .own_schema = "main",
 };
 
 /* The first pattern that matches a declaration decides. From INT on, they are SQLite's own rules

@@ -84,7 +84,8 @@ static const char *schema_for(const Binder *binder, const RouxDataset *dataset, 
         g_ptr_array_find_with_equal_func(binder->statement->ctes, folded, g_str_equal, NULL);
     if (!captured && !(configured && dataset->producer))
         return NULL;
-    return binder->bound->conn ? binder->bound->conn->default_schema : configured;
+    const char *schema = binder->bound->conn ? binder->bound->conn->default_schema : configured;
+    return schema || !captured ? schema : binder->dialect->own_schema;
 }
 
 static bool name_file(const Binder *binder, const RouxDataset *file, const RouxTableRef *table,

@@ -36,6 +36,8 @@ typedef struct {
     const char *nan;      /* NULL: there is none */
     /* Follows a text expression to make it compare and sort byte by byte. */
     const char *byte_collation;
+    /* Qualifies a table that a CTE would hide, on a connection with no default schema. */
+    const char *own_schema;
 } RouxDialect;
 
 #endif
