@@ -181,6 +181,15 @@ static void set_proxy(lua_State *L, const char *name, lua_CFunction index)
     lua_setglobal(L, name);
 }
 
+/* Of the module that recipes get, only roux.null means anything in a declaration. */
+static int open_roux(lua_State *L)
+{
+    lua_newtable(L);
+    roux_lua_push_null(L);
+    lua_setfield(L, -2, "null");
+    return 1;
+}
+
 static int set_up(lua_State *L)
 {
     static const char *const kinds[] = {"connection", "dataset"};
@@ -192,6 +201,7 @@ static int set_up(lua_State *L)
     set_proxy(L, "vars", index_vars);
     lua_register(L, "variables", declare_variables);
     lua_register(L, "env", read_env);
+    luaL_requiref(L, "roux", open_roux, false);
     return 0;
 }
 
