@@ -215,7 +215,7 @@ bool roux_expression_bind(RouxExpression *expression, const RouxSchema *input,
         } else if (outside && parse_aggregate(at, &aggregate)) {
             g_array_append_val(expression->aggregates, aggregate);
             aggregate_end = aggregate.end;
-        } else if (may_be_column(expression, at) &&
+        } else if (input && may_be_column(expression, at) &&
                    !bind_name(expression, at, input, outside ? keys : NULL, err)) {
             return false;
         }

@@ -28,7 +28,7 @@ void roux_expression_free(RouxExpression *expression);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxExpression, roux_expression_free)
 
 /* Matches its names with the columns of `input`, which must outlive it. Only those in `keys` may
- * stand outside an aggregate. */
+ * stand outside an aggregate. With a NULL `input`, names stay as they are. */
 bool roux_expression_bind(RouxExpression *expression, const RouxSchema *input,
                           const RouxSchema *keys, RouxError **err);
 /* With a `condition`, it sees only the rows that meet it, and is NULL if there are none. */

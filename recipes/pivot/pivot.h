@@ -23,6 +23,7 @@ typedef struct {
 
     const char *input;
     RouxSchema *columns; /* the input's */
+    bool columns_guessed;
     RouxSchema *rows;
     const RouxField *on;
     char *key; /* SQL for `on`, in a form that compares exactly */
@@ -39,7 +40,7 @@ typedef struct {
 /* Checks all that needs no database. */
 bool roux_pivot_declare(RouxRecipe *recipe, RouxError **err);
 /* Everything but the values. */
-RouxPivot *roux_pivot_new(RouxRun *run, RouxError **err);
+RouxPivot *roux_pivot_new(RouxRun *run, bool dry_run, RouxError **err);
 void roux_pivot_free(RouxPivot *pivot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxPivot, roux_pivot_free)
 

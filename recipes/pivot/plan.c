@@ -1,4 +1,5 @@
 /* From the options, and the input's columns, to a pivot. */
+#include "base/reader.h"
 #include "base/value.h"
 #include "recipes/pivot/pivot.h"
 #include "sql/quote.h"
@@ -131,6 +132,11 @@ static bool bind_columns(RouxPivot *pivot, RouxError **err)
     return true;
 }
 
+static const RouxSchema *known_columns(const RouxPivot *pivot)
+{
+    return pivot->columns_guessed ? NULL : pivot->columns;
+}
+
 static bool bind_list(const RouxPivot *pivot, const char *option, GPtrArray *list, RouxError **err)
 {
     const char *text;
@@ -138,7 +144,8 @@ static bool bind_list(const RouxPivot *pivot, const char *option, GPtrArray *lis
         RouxExpression *expression = roux_expression_parse(pivot->dialect, option, text, true, err);
         if (expression)
             g_ptr_array_add(list, expression);
-        if (!expression || !roux_expression_bind(expression, pivot->columns, pivot->rows, err))
+        if (!expression ||
+            !roux_expression_bind(expression, known_columns(pivot), pivot->rows, err))
             return roux_recipe_blame(pivot->recipe, option, err);
     }
     return true;
@@ -149,7 +156,8 @@ static bool bind_ranking(RouxPivot *pivot, RouxError **err)
     const char *text = roux_options_text(pivot->options, "rank_by", "COUNT(*)");
     const RouxSchema no_keys = {0};
     pivot->rank_by = roux_expression_parse(pivot->dialect, "rank_by", text, false, err);
-    if (!pivot->rank_by || !roux_expression_bind(pivot->rank_by, pivot->columns, &no_keys, err))
+    if (!pivot->rank_by ||
+        !roux_expression_bind(pivot->rank_by, known_columns(pivot), &no_keys, err))
         return roux_recipe_blame(pivot->recipe, "rank_by", err);
     return true;
 }
@@ -169,15 +177,43 @@ static bool bind_fill(RouxPivot *pivot, RouxError **err)
     return spelt || roux_recipe_blame(pivot->recipe, "fill", err);
 }
 
-static bool find_input(RouxPivot *pivot, RouxError **err)
+/* As the database sees them: a file's long names are shortened there. No row is read. */
+static RouxSchema *query_columns(const RouxPivot *pivot, RouxError **err)
+{
+    g_autofree char *sql =
+        roux_sql_format(pivot->dialect, "SELECT * FROM %I LIMIT 0", pivot->input);
+    g_autoptr(RouxReader) reader = roux_run_query(pivot->run, &(RouxQuery){.sql.text = sql}, err);
+    if (!reader || !roux_reader_drain(reader, NULL, NULL, err))
+        return NULL;
+    return roux_schema_copy(reader->schema);
+}
+
+/* A dry run loads no file, and its input may not be built yet. Then the options are believed. */
+static RouxSchema *foresee_columns(RouxPivot *pivot)
+{
+    RouxSchema *columns = roux_run_schema(pivot->run, pivot->input, NULL);
+    if (columns)
+        return columns;
+    pivot->columns_guessed = true;
+    columns = roux_schema_new();
+    const char *name = roux_options_text(pivot->options, "on", NULL);
+    for (size_t i = 0; name; name = roux_options_item(pivot->options, "rows", i++))
+        roux_schema_add(columns, name, roux_type(ROUX_TEXT));
+    return columns;
+}
+
+static bool find_input(RouxPivot *pivot, bool dry_run, RouxError **err)
 {
     const char *connection = roux_run_connection_of(pivot->run, pivot->input, err);
     pivot->dialect = connection ? roux_run_dialect(pivot->run, connection, err) : NULL;
-    pivot->columns = pivot->dialect ? roux_run_schema(pivot->run, pivot->input, err) : NULL;
-    return pivot->columns || roux_recipe_blame(pivot->recipe, "input", err);
+    if (pivot->dialect)
+        pivot->columns = dry_run ? foresee_columns(pivot) : query_columns(pivot, err);
+    if (!pivot->columns)
+        roux_recipe_blame(pivot->recipe, "input", err);
+    return pivot->columns != NULL;
 }
 
-RouxPivot *roux_pivot_new(RouxRun *run, RouxError **err)
+RouxPivot *roux_pivot_new(RouxRun *run, bool dry_run, RouxError **err)
 {
     const RouxRecipe *recipe = roux_run_recipe(run);
     const RouxOptions *options = roux_recipe_options(recipe);
@@ -192,8 +228,8 @@ RouxPivot *roux_pivot_new(RouxRun *run, RouxError **err)
         .cells = g_ptr_array_new_with_free_func((GDestroyNotify)roux_expression_free),
         .other = roux_options_boolean(options, "other", false),
     };
-    if (!find_input(pivot, err) || !bind_columns(pivot, err) || !bind_ranking(pivot, err) ||
-        !bind_list(pivot, "totals", pivot->totals, err) ||
+    if (!find_input(pivot, dry_run, err) || !bind_columns(pivot, err) ||
+        !bind_ranking(pivot, err) || !bind_list(pivot, "totals", pivot->totals, err) ||
         !bind_list(pivot, "cells", pivot->cells, err) || !bind_fill(pivot, err))
         return NULL;
     return g_steal_pointer(&pivot);

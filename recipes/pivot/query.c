@@ -133,7 +133,7 @@ static void write_order_by(GString *sql, const RouxPivot *pivot)
     for (size_t i = 0; i < pivot->rows->n_fields; i++) {
         const RouxField *field = &pivot->rows->fields[i];
         g_string_append(sql, i ? ", " : "\nORDER BY ");
-        if (field->type.kind == ROUX_TEXT)
+        if (field->type.kind == ROUX_TEXT && !field->inferred)
             write_as_bytes(sql, pivot->dialect, field->name);
         else
             roux_sql_name(sql, pivot->dialect, field->name);

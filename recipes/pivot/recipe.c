@@ -64,20 +64,25 @@ static bool blame_an_option(const RouxPivot *pivot, RouxError **err)
 
 static bool run_pivot(RouxRun *run, RouxError **err)
 {
-    g_autoptr(RouxPivot) pivot = roux_pivot_new(run, err);
+    g_autoptr(RouxPivot) pivot = roux_pivot_new(run, false, err);
     if (!pivot)
         return false;
     if (!roux_pivot_choose_values(pivot, err))
         return blame_an_option(pivot, err);
     g_autofree char *sql = roux_pivot_query(pivot);
     const char *output = roux_recipe_output(pivot->recipe, 0);
-    return roux_run_write_query(run, output, &(RouxQuery){.sql.text = sql}, err) ||
-           blame_an_option(pivot, err);
+    if (roux_run_write_query(run, output, &(RouxQuery){.sql.text = sql}, err))
+        return true;
+    if (err && (*err)->code == ROUX_ERROR_LIMIT)
+        return roux_error_hint(err,
+                               "The pivot has %u values. Try fewer, with \"top\" or \"values\".",
+                               pivot->values->len);
+    return blame_an_option(pivot, err);
 }
 
 static char *explain_pivot(RouxRun *run, RouxError **err)
 {
-    g_autoptr(RouxPivot) pivot = roux_pivot_new(run, err);
+    g_autoptr(RouxPivot) pivot = roux_pivot_new(run, true, err);
     if (!pivot)
         return NULL;
     bool listed = json_object_get(pivot->options, "values") != NULL;

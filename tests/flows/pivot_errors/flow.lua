@@ -1,0 +1,7 @@
+dataset "sales" { file = "sales.csv" }
+recipe.pivot "wide" {
+  input = "sales",
+  rows = "shop",
+  on = "item",
+  cells = "SUM(amount) AS total",
+}
