@@ -108,8 +108,9 @@ static void test_timeout(void)
         "return pcall(function() while true do end end)",
         "local function spin() while true do end end xpcall(spin, spin)",
         "local function spin() while true do end end xpcall(error, spin)",
-        "local function f() repeat until nil end local _ <close> = setmetatable({}, {__close = f}) "
-        "f()",
+        ("local function f() repeat until nil end local _ <close> = setmetatable({}, {__close = "
+         "f}) "
+         "f()"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(endless); i++) {
         RouxError *error = NULL;

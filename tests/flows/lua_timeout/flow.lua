@@ -1,0 +1,1 @@
+recipe.lua "endless" { script = "endless.lua", timeout = 1 }
