@@ -11,6 +11,7 @@ LAYERS = (
     "engine/sql",
     "engine/connection",
     "engine/script",
+    "engine/profile",
     "engine/udf",
     "engine/eventstore",
     "engine/flow",

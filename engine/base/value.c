@@ -65,6 +65,20 @@ void roux_value_print(GString *out, const RouxValue *value)
     }
 }
 
+json_t *roux_value_to_json(const RouxValue *value)
+{
+    RouxKind kind = value->type.kind;
+    if (value->is_null)
+        return json_null();
+    if (kind == ROUX_BOOLEAN || kind == ROUX_INTEGER)
+        return kind == ROUX_BOOLEAN ? json_boolean(value->i64) : json_integer(value->i64);
+    if (kind == ROUX_DOUBLE && isfinite(value->f64))
+        return json_real(value->f64);
+    g_autoptr(GString) text = g_string_new(NULL);
+    roux_value_print(text, value);
+    return json_stringn(text->str, text->len);
+}
+
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 int roux_value_compare(const RouxValue *a, const RouxValue *b)

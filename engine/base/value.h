@@ -28,6 +28,9 @@ static inline RouxValue roux_value_text(const char *bytes, size_t length)
 /* Borrows from a JSON scalar. False for a list or an object. */
 bool roux_value_from_json(const json_t *json, RouxValue *value);
 
+/* Numbers and booleans as themselves; a decimal, NaN, an infinity and the rest as text. */
+json_t *roux_value_to_json(const RouxValue *value);
+
 /* The one text form of each type, which roux_value_cast reads back: true, 1.5, 2026-01-31,
  * 2026-01-31 08:00:00, 2026-01-31 08:00:00+00:00, \x00ff. NULL prints nothing. */
 void roux_value_print(GString *out, const RouxValue *value);

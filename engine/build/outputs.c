@@ -73,6 +73,30 @@ static bool check_writable(const RouxDataset *output, RouxError **err)
     return roux_error_hint(err, "Put the output on another connection.");
 }
 
+/* One database under two names would have the recipe wait for its own lock. */
+static bool check_one_writer(const RouxDataset *output, const RouxDataset *other, RouxError **err)
+{
+    const RouxConnection *a = output->connection, *b = other->connection;
+    if (a == b || !a->connector || !a->connector->single_writer ||
+        !g_str_equal(a->settings.url, b->settings.url))
+        return true;
+    roux_error_set(err, ROUX_ERROR_USAGE, "connections \"%s\" and \"%s\" are one database", b->name,
+                   a->name);
+    return roux_error_hint(err, "Put this recipe's outputs on just one of them.");
+}
+
+static bool check_outputs(const GPtrArray *outputs, RouxError **err)
+{
+    for (size_t i = 0; i < outputs->len; i++) {
+        if (!check_writable(outputs->pdata[i], err))
+            return false;
+        for (size_t j = 0; j < i; j++)
+            if (!check_one_writer(outputs->pdata[i], outputs->pdata[j], err))
+                return false;
+    }
+    return true;
+}
+
 static bool check_owned(const RouxDataset *output, const RouxEntry *entry, RouxError **err)
 {
     if (!entry->exists || entry->format)
@@ -87,9 +111,8 @@ static bool check_owned(const RouxDataset *output, const RouxEntry *entry, RouxE
 bool roux_outputs_lock(RouxSession *session, const RouxRecipe *recipe, RouxEntry *entries,
                        RouxError **err)
 {
-    for (size_t i = 0; i < recipe->outputs->len; i++)
-        if (!check_writable(recipe->outputs->pdata[i], err))
-            return false;
+    if (!check_outputs(recipe->outputs, err))
+        return false;
     g_autoptr(GArray) groups = group_outputs(session, recipe, err);
     if (!groups)
         return false;

@@ -1,7 +1,9 @@
 #include "base/reader.h"
 #include "base/type.h"
+#include "cli/profile.h"
 #include "cli/subject.h"
 #include "cli/terminal.h"
+#include "profile/profile.h"
 
 static void list_columns(const RouxSchema *schema)
 {
@@ -16,8 +18,9 @@ static void list_columns(const RouxSchema *schema)
 static int run(RouxCli *cli)
 {
     g_auto(RouxSubject) subject = {0};
-    gboolean json = false;
+    gboolean json = false, profile = false;
     const GOptionEntry flags[] = {
+        ROUX_FLAG("profile", NONE, &profile, "Also describe the values in each column", NULL),
         ROUX_FLAG("json", NONE, &json, "Print the columns in JSON", NULL),
         ROUX_SUBJECT_FLAGS(subject),
         {0},
@@ -29,9 +32,14 @@ static int run(RouxCli *cli)
         roux_reader_settle_take(roux_subject_read(&subject, &cli->error), NULL, &cli->error);
     if (!rows)
         return roux_cli_failure(cli);
-    g_autoptr(json_t) fields = roux_schema_to_json(rows->schema);
+    g_autoptr(json_t) fields =
+        profile ? roux_profile(rows, &cli->error) : roux_schema_to_json(rows->schema);
+    if (!fields)
+        return ROUX_EXIT_FAILED;
     if (json)
         roux_cli_print_json(fields);
+    else if (profile)
+        roux_print_profile(fields);
     else
         list_columns(rows->schema);
     return ROUX_EXIT_DONE;
@@ -44,7 +52,7 @@ const RouxCommand roux_schema_command = {
     .details = "A file needs no flow, and all of it decides the types.\n\n"
                "Examples:\n"
                "  roux schema report\n"
-               "  roux schema export.csv --json",
+               "  roux schema export.csv --profile",
     .min_arguments = 1,
     .max_arguments = 1,
     .run = run,

@@ -15,6 +15,10 @@ recipe.lua "two" {
   types = { [vars.typed] = "text" }, indexes = { { "price" } },
 }
 
+connection "twin" { url = "sqlite:side.db" }
+dataset "there" { connection = "twin" }
+recipe.lua "twice" { outputs = { "here", "there" }, connection = "side", script = "two.lua" }
+
 recipe.sql "both" { query = "SELECT * FROM items, across" }
 recipe.sql "file_view" { query = "SELECT * FROM raw", write = "view" }
 recipe.sql "no_select" { query = "DELETE FROM items" }
