@@ -52,7 +52,7 @@ static bool looks_like_totals(const RouxRecord *record)
     const char *text = roux_cell_text(record, &record->cells[0]);
     size_t length = record->cells[0].length;
     for (size_t i = 0; length > 0 && g_ascii_isalpha(*text) && i < G_N_ELEMENTS(labels); i++) {
-        if (length == strlen(labels[i]) && g_ascii_strncasecmp(text, labels[i], length) == 0)
+        if (roux_is_word(text, length, labels[i]))
             return record->n_cells > 1;
     }
     return false;

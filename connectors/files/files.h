@@ -6,8 +6,8 @@
  *   source    turns lines into records of text cells: csv_source (with csv_parser and csv_layout)
  *             or json_source
  *   survey    is what is known of the table so far: its columns, and the evidence of their values
- *   spelling  says which spellings of a number or date a cell fits, and reads it in one of them
- *   plan      decides from the evidence how each column is read
+ *   spelling  lists the ways to write a number or a date; fit says which of them a cell allows
+ *   plan      decides from the evidence how each column is read, and convert does that
  *   scan      is one pass over all the files; read makes a reader of one or two passes
  *
  * Writing: write fills a hidden stage beside the file, and ledger keeps the hidden record of which

@@ -258,7 +258,7 @@ static void explain_markers(Planner *planner, const RouxFileColumn *column, Roux
     const RouxCellGroup *marker = first_with(column, ROUX_TRAIT_MARKER);
     bool may_be_nan = column->is_declared && kind == ROUX_DOUBLE && marker &&
                       marker->length == strlen("NaN") &&
-                      g_ascii_strncasecmp(marker->text, "NaN", marker->length) == 0;
+                      memcmp(marker->text, "NaN", marker->length) == 0;
     if (!marker || kind == ROUX_TEXT || may_be_nan ||
         ++planner->n_columns_with_markers > MAX_MARKER_NOTICES)
         return;

@@ -3,8 +3,8 @@
 #ifndef ROUX_FILES_SURVEY_H
 #define ROUX_FILES_SURVEY_H
 
+#include "connectors/files/fit.h"
 #include "connectors/files/record.h"
-#include "connectors/files/spelling.h"
 
 /* The cells of a column that fit the same spellings and have the same traits. */
 typedef struct {

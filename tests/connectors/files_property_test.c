@@ -8,6 +8,7 @@
 #include "base/reader.h"
 #include "base/render.h"
 #include "base/value.h"
+#include "connectors/files/fit.h"
 #include "support/folder.h"
 
 #define PICK(random, array) (array)[g_rand_int_range(random, 0, G_N_ELEMENTS(array))]
@@ -138,6 +139,31 @@ static void test_round_trip(void)
     }
 }
 
+/* The C library's exact conversions say which numbers a double would change. */
+static void test_double_only_if_unchanged(void)
+{
+    g_autoptr(RouxFileSettings) settings = roux_file_settings_new(NULL, "t.csv", NULL);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    RouxSpellings spellings;
+    roux_spellings_init(&spellings, settings);
+    for (int i = 0; i < 100000; i++) {
+        int n_decimals = g_rand_int_range(random, 13, 19);
+        int power = one_in(random, 10) ? g_rand_int_range(random, -330, 310)
+                                       : g_rand_int_range(random, -14, 18);
+        g_autoptr(GString) text = g_string_new(NULL);
+        g_string_printf(text, "%d.", g_rand_int_range(random, 1, 10));
+        for (int n = 1; n < n_decimals; n++)
+            g_string_append_c(text, (char)g_rand_int_range(random, '0', '9' + 1));
+        g_string_append_printf(text, "%de%+03d", g_rand_int_range(random, 1, 10), power);
+        g_autofree char *printed = g_strdup_printf("%.*e", n_decimals, strtod(text->str, NULL));
+        bool is_inexact =
+            roux_spellings_fit(&spellings, text->str, text->len).traits & ROUX_TRAIT_INEXACT;
+        if (is_inexact == (strcmp(printed, text->str) == 0))
+            g_error("%s is %s as a double", text->str, printed);
+    }
+    roux_spellings_clear(&spellings);
+}
+
 /* How someone saved a table. */
 typedef struct {
     char delimiter;
@@ -251,6 +277,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/property/round-trip", test_round_trip);
+    g_test_add_func("/property/double-only-if-unchanged", test_double_only_if_unchanged);
     g_test_add_func("/property/saved-otherwise", test_saved_otherwise);
     return g_test_run();
 }
