@@ -189,12 +189,39 @@ static bool choose(const RouxSourceInput *input, char delimiter, Candidate *best
     return true;
 }
 
+/* A failed download, or a workbook, often stands under a CSV file's name. */
+static bool check_is_csv(const RouxSourceInput *input, const RouxLine *first, RouxError **err)
+{
+    static const struct {
+        const char *start, *format, *hint;
+    } others[] = {
+        {"<!DOCTYPE", "HTML", "If it was downloaded, it may be the page of an error or a login."},
+        {"<html", "HTML", "If it was downloaded, it may be the page of an error or a login."},
+        {"<?xml", "XML", "Export the table as CSV."},
+        {"{\"", "JSON", "If it has an object on each line, set format = \"jsonl\"."},
+        {"[{\"", "JSON", "Save it with an object on each line, and set format = \"jsonl\"."},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
+        if (roux_is_word(first->text, MIN(first->length, strlen(others[i].start)),
+                         others[i].start)) {
+            roux_error_set(err, ROUX_ERROR_DATA, "the file looks like %s, not CSV",
+                           others[i].format);
+            roux_error_hint(err, "%s To read it as CSV, set skip_rows = 0.", others[i].hint);
+            return roux_error_at(err, input->file->shown, first->number);
+        }
+    }
+    return true;
+}
+
 /* Passes over skip_rows lines, and a first line such as sep=; which names the delimiter. */
 static bool skip_lines(const RouxSourceInput *input, char *delimiter, RouxError **err)
 {
     RouxLineStart start = roux_lines_tell(input->lines);
     RouxLine line = {0};
     RouxNext next = roux_lines_next(input->lines, &line, err);
+    if (next == ROUX_NEXT_FOUND && is_header_sought(input->settings) &&
+        !check_is_csv(input, &line, err))
+        return false;
     size_t n_quotes = next == ROUX_NEXT_FOUND && line.length > 0 && line.text[0] == '"';
     bool names_delimiter = next == ROUX_NEXT_FOUND &&
                            line.length == strlen("sep=;") + 2 * n_quotes &&
@@ -223,6 +250,13 @@ static bool fail_unclear(const RouxSourceInput *input, const Candidate *candidat
     return roux_error_at(err, input->file->shown, later + 1);
 }
 
+/* Years may be names, unless years are all that the next row has. */
+static bool looks_like_data(const RouxSampleRow *row, const RouxSampleRow *next)
+{
+    return row->typed && !(next->typed & row->words) &&
+           (row->has_data || (!next->has_data && next->typed == row->typed));
+}
+
 static void explain_header(const RouxSourceInput *input, const Candidate *candidate)
 {
     const RouxSample *sample = &candidate->sample;
@@ -234,8 +268,7 @@ static void explain_header(const RouxSourceInput *input, const Candidate *candid
                            "as a title; set skip_rows = %ld to say so",
                            input->file->shown, n_above + 1, n_above);
     }
-    if (header->has_data && candidate->header + 1 < sample->n_rows && header->typed &&
-        !(header[1].typed & header->words)) {
+    if (candidate->header + 1 < sample->n_rows && looks_like_data(header, header + 1)) {
         roux_survey_notice(input->survey,
                            "%s: line %ld is taken as the header, although it looks like data; if "
                            "it is, set header = false, and if it is a title, skip_rows",
@@ -260,6 +293,28 @@ static void explain_second_header(const RouxSourceInput *input, const Candidate 
             return;
         }
     }
+}
+
+/* For a file of one column: each row has as many words as the header, and several are values. */
+static bool explain_spaces(const RouxSourceInput *input, const Candidate *best, RouxError **err)
+{
+    RouxSample sample;
+    if (best->sample.n_rows < 2 || best->sample.rows[1].typed)
+        return true;
+    if (!roux_sample_take(input, ' ', &sample, err))
+        return false;
+    bool is_table = sample.n_rows > 1;
+    for (size_t i = 1; is_table && i < sample.n_rows; i++) {
+        const RouxSampleRow *row = &sample.rows[i];
+        is_table = row->n_filled == sample.rows[0].n_filled && (row->typed & (row->typed - 1));
+    }
+    if (is_table) {
+        roux_survey_notice(input->survey,
+                           "%s: it is read as one column; if one space parts each field from the "
+                           "next, set delimiter = \" \"",
+                           input->file->shown);
+    }
+    return true;
 }
 
 static size_t common_width(const Candidate *candidate)
@@ -291,6 +346,8 @@ bool roux_csv_layout_find(const RouxSourceInput *input, RouxCsvLayout *layout, R
         explain_header(input, &best);
         explain_second_header(input, &best);
     }
+    if (!delimiter && best.sample.width == 1 && !explain_spaces(input, &best, err))
+        return false;
     layout->width = common_width(&best);
     for (size_t i = best.header; i < best.sample.n_rows; i++)
         layout->extent = MAX(layout->extent, best.sample.rows[i].extent);

@@ -23,11 +23,13 @@ static void describe_cell(const RouxSourceInput *input, RouxSampleRow *row, size
     if (field >= MASK_FIELDS || roux_file_is_null_value(input->settings, text, length))
         return;
     RouxFit fit = roux_spellings_fit(input->spellings, text, length);
-    if (fit.spellings || (fit.traits & (ROUX_TRAIT_SHORT_YEAR | ROUX_TRAIT_UNIT)))
+    if (fit.spellings ||
+        (fit.traits & (ROUX_TRAIT_SHORT_YEAR | ROUX_TRAIT_UNIT | ROUX_TRAIT_ODD_SIGN)))
         row->typed |= UINT64_C(1) << field;
     else if (!fit.traits)
         row->words |= UINT64_C(1) << field;
-    row->has_data |= (fit.spellings || fit.traits) && !is_year(text, length);
+    bool may_be_name = is_year(text, length) || fit.traits == ROUX_TRAIT_ODD_SIGN; /* (1), 65- */
+    row->has_data |= (fit.spellings || fit.traits) && !may_be_name;
 }
 
 static RouxSampleRow describe_row(const RouxSourceInput *input, const RouxRecord *record,
@@ -59,6 +61,39 @@ static size_t count_of_width(const RouxSample *sample, size_t width)
     return count;
 }
 
+static bool heads_table(const RouxSample *sample, size_t index, size_t min_names)
+{
+    const RouxSampleRow *row = &sample->rows[index];
+    return index + 1 < sample->n_rows && !row->has_data && row->n_filled >= min_names &&
+           (row->words & row[1].typed);
+}
+
+/* The width of the last rows, if they are a wider table below what is none, as in a short bank
+ * statement below a long summary; or 0. */
+static size_t closing_width(const RouxSample *sample)
+{
+    size_t top = sample->n_rows - 1;
+    size_t width = sample->rows[top].width;
+    while (top > 0 && sample->rows[top - 1].width == width && !sample->rows[top].follows_gap)
+        top--;
+    if (!sample->rows[top].follows_gap || !heads_table(sample, top, sample->extent + 1))
+        return 0;
+    for (size_t i = 0; i + 1 < top; i++) {
+        if (heads_table(sample, i, sample->extent) && !sample->rows[i + 1].follows_gap)
+            return 0;
+    }
+    return width;
+}
+
+static void set_width(RouxSample *sample, size_t width)
+{
+    sample->width = width;
+    for (size_t i = 0; i < sample->n_rows; i++) {
+        if (sample->rows[i].width == width)
+            sample->extent = MAX(sample->extent, sample->rows[i].extent);
+    }
+}
+
 /* Of two widths that are equally common, the later is the table's, and the earlier a title's; but
  * one row is no table. */
 static void measure_table(RouxSample *sample)
@@ -74,10 +109,10 @@ static void measure_table(RouxSample *sample)
             sample->width = width;
         }
     }
-    for (size_t i = 0; i < sample->n_rows; i++) {
-        if (sample->rows[i].width == sample->width)
-            sample->extent = MAX(sample->extent, sample->rows[i].extent);
-    }
+    set_width(sample, sample->width);
+    size_t wider = sample->n_rows > 0 ? closing_width(sample) : 0;
+    if (wider)
+        set_width(sample, wider);
 }
 
 bool roux_sample_take(const RouxSourceInput *input, char delimiter, RouxSample *sample,

@@ -3,6 +3,7 @@
 
 #include "connectors/files/csv_layout.h"
 #include "connectors/files/csv_parser.h"
+#include "connectors/files/csv_watch.h"
 #include "connectors/files/file_limits.h"
 #include "connectors/files/ledger.h"
 
@@ -14,13 +15,20 @@ typedef struct {
     size_t n_columns;
     size_t min_fields, max_fields; /* these differ from `n_columns` by trailing empty fields */
     long header_line;
-    long totals_line; /* of the last row, if that looks like one of totals; or 0 */
-    bool quotes_all;  /* so a row of "" is an empty row */
+    bool quotes_all;    /* so a row of "" is an empty row */
+    RouxCsvWatch watch; /* zeroed, and so idle, for a file that Roux wrote */
 } CsvSource;
+
+/* Some exports end in Ctrl-Z, as files did under DOS. */
+static bool is_end_mark(const RouxLine *line)
+{
+    return line->full_length == 1 && line->text[0] == '\x1a';
+}
 
 static bool is_empty_row(const RouxRecord *record, bool quotes_all)
 {
-    return !record->fault && (record->n_cells == 0 || (quotes_all && record->n_bytes == 0));
+    return !record->fault && (record->n_cells == 0 || (quotes_all && record->n_bytes == 0) ||
+                              is_end_mark(&record->source));
 }
 
 static RouxNext next_row(CsvSource *self, RouxRecord *record, bool forget, RouxError **err)
@@ -40,42 +48,34 @@ static void fail_width(const CsvSource *self, RouxRecord *record)
     roux_error_set(&record->fault, ROUX_ERROR_DATA, "the row has %zu field%s, but %s has %zu",
                    n_fields, n_fields == 1 ? "" : "s",
                    self->input.settings->header ? "the header" : "the first row", self->n_columns);
+    bool is_first = !self->watch.last_line && self->input.settings->header;
+    const char *advice = "Quote a value that holds the delimiter.";
+    if (n_fields < self->n_columns)
+        advice = "It may be a footnote, or be cut short.";
+    else if (is_first && n_fields == self->n_columns + 1)
+        advice = "Quote a value that holds the delimiter. If each row starts with a label, start "
+                 "the header with a delimiter.";
     roux_error_hint(&record->fault,
-                    "Quote a value that holds the delimiter. If line %ld is a title, set "
-                    "skip_rows; to set bad rows aside, set max_rejects.",
-                    self->header_line);
-}
-
-static bool looks_like_totals(const RouxRecord *record)
-{
-    static const char *const labels[] = {"total", "totals", "total:", "grand total"};
-    const char *text = roux_cell_text(record, &record->cells[0]);
-    size_t length = record->cells[0].length;
-    for (size_t i = 0; length > 0 && g_ascii_isalpha(*text) && i < G_N_ELEMENTS(labels); i++) {
-        if (roux_is_word(text, length, labels[i]))
-            return record->n_cells > 1;
-    }
-    return false;
+                    "%s If line %ld is a title, set skip_rows; to set bad rows aside, set "
+                    "max_rejects.",
+                    advice, self->header_line);
 }
 
 static RouxNext csv_next(RouxSource *source, RouxRecord *record, RouxError **err)
 {
     CsvSource *self = (CsvSource *)source;
     RouxNext next = next_row(self, record, true, err);
-    if (next == ROUX_NEXT_END && self->totals_line && !self->input.survey->is_as_written) {
-        roux_survey_notice(
-            self->input.survey,
-            "%s, line %ld: the last row looks like totals, and is read like any other",
-            self->input.file->shown, self->totals_line);
-    }
+    if (next == ROUX_NEXT_END)
+        roux_csv_watch_end(&self->watch);
     if (next != ROUX_NEXT_FOUND || record->fault)
         return next;
-    self->totals_line = looks_like_totals(record) ? record->source.number : 0;
     size_t n_fields = self->parser.n_fields;
     bool fits = n_fields >= self->min_fields && n_fields <= self->max_fields;
     while (fits && record->n_cells && record->cells[record->n_cells - 1].column >= self->n_columns)
         fits = record->cells[--record->n_cells].length == 0;
-    if (!fits)
+    if (fits)
+        roux_csv_watch_row(&self->watch, record);
+    else
         fail_width(self, record);
     for (size_t i = 0; fits && i < record->n_cells; i++)
         record->cells[i].column = self->columns[record->cells[i].column];
@@ -86,6 +86,7 @@ static void csv_close(RouxSource *source)
 {
     CsvSource *self = (CsvSource *)source;
     roux_csv_parser_clear(&self->parser);
+    roux_csv_watch_clear(&self->watch);
     g_free(self->columns);
     g_free(self);
 }
@@ -201,6 +202,7 @@ static bool take_header(CsvSource *self, RouxRecord *header, const RouxCsvLayout
     if (!check_header(self, header, err))
         return false;
     size_t width = self->parser.n_fields;
+    roux_csv_watch_init(&self->watch, &self->input, layout->delimiter, &header->source, width);
     g_auto(GStrv) names = list_names(self, header, settings->trim);
     size_t n_named = width;
     while (n_named > 1 && !*names[n_named - 1])

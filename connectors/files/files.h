@@ -3,8 +3,8 @@
  *
  * Reading, from bytes up:
  *   lines     unzips, decodes and cuts a file into lines
- *   source    turns lines into records of text cells: csv_source (with csv_parser and csv_layout)
- *             or json_source
+ *   source    turns lines into records of text cells: csv_source (with csv_parser, csv_layout and
+ *             csv_watch) or json_source
  *   survey    is what is known of the table so far: its columns, and the evidence of their values
  *   spelling  lists the ways to write a number or a date; fit says which of them a cell allows
  *   plan      decides from the evidence how each column is read, and convert does that

@@ -12,15 +12,16 @@ static const char *const short_year_formats[] = {
     "%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d-%m-%y", "%d-%b-%y", "%d %b %y",
 };
 
-/* A quick look at how the text starts, which rules out most of the formats that are tried unasked.
- */
+/* A quick look at how the text starts rules out most of the formats that are tried unasked. */
 static bool may_fit(const char *format, const char *text)
 {
     size_t n_digits = 0;
     while (n_digits < strlen("YYYY") && g_ascii_isdigit(text[n_digits]))
         n_digits++;
-    if (format[1] == 'b')
+    if (format[1] == 'b' || format[1] == 'A')
         return n_digits == 0;
+    if (format[2] == '%')
+        return n_digits <= 2 && g_ascii_isalpha(text[n_digits]);
     return (format[1] == 'Y' ? n_digits == 4 : n_digits == 1 || n_digits == 2) &&
            (format[2] == ' ' ? !g_ascii_isgraph(text[n_digits]) : text[n_digits] == format[2]);
 }
@@ -69,20 +70,41 @@ static bool is_unit(const char *at)
     return *at == '%' || g_unichar_type(g_utf8_get_char(at)) == G_UNICODE_CURRENCY_SYMBOL;
 }
 
-static bool has_unit(RouxSpellings *spellings, const char *text, size_t length)
+/* Takes one unit or accountant's sign off the ends of the text. Returns its trait, or 0. */
+static uint32_t peel(const char **text, size_t *length)
 {
-    const char *end = text + length;
-    const char *first = text + (*text == '-' && length > 1);
-    const char *last = g_utf8_find_prev_char(text, end);
-    if (is_unit(first))
-        text = g_utf8_next_char(first);
-    else if (is_unit(last))
+    const char *start = *text;
+    const char *end = start + *length;
+    const char *first = start + (*start == '-' && *length > 1);
+    const char *last = g_utf8_find_prev_char(start, end);
+    uint32_t trait = is_unit(first) || is_unit(last) ? ROUX_TRAIT_UNIT : ROUX_TRAIT_ODD_SIGN;
+    if (is_unit(first)) {
+        start = g_utf8_next_char(first);
+    } else if (is_unit(last) || *last == '-') {
         end = last;
-    else
-        return false;
-    length = (size_t)(end - text);
-    roux_trim_spaces(&text, &length);
-    return length > 0 && roux_number_fit(spellings, text, length).spellings != 0;
+    } else if (*start == '(' && *last == ')') {
+        start++;
+        end = last;
+    } else {
+        return 0;
+    }
+    *text = start;
+    *length = (size_t)(end - start);
+    roux_trim_spaces(text, length);
+    return trait;
+}
+
+/* The trait that keeps $5, (5), 5- or ($5) from being a number; 0 for any other text. */
+static uint32_t find_dressing(RouxSpellings *spellings, const char *text, size_t length)
+{
+    uint32_t traits = 0;
+    uint32_t trait = 0;
+    while (length > 0 && (trait = peel(&text, &length)) && !(traits & trait)) {
+        traits |= trait;
+        if (length > 0 && roux_number_fit(spellings, text, length).spellings)
+            return traits & ROUX_TRAIT_UNIT ? ROUX_TRAIT_UNIT : traits;
+    }
+    return 0;
 }
 
 static RouxFit fit_unchosen(RouxSpellings *spellings, const char *text, size_t length)
@@ -98,8 +120,8 @@ static RouxFit fit_unchosen(RouxSpellings *spellings, const char *text, size_t l
     if (roux_is_marker(text, length))
         return (RouxFit){.traits = ROUX_TRAIT_MARKER};
     fit_dates(spellings, text, length, &fit);
-    if (!fit.spellings && has_unit(spellings, text, length))
-        fit.traits |= ROUX_TRAIT_UNIT;
+    if (!fit.spellings)
+        fit.traits |= find_dressing(spellings, text, length);
     return fit;
 }
 

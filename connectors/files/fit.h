@@ -19,6 +19,8 @@ enum {
     ROUX_TRAIT_SHORT_YEAR = 1 << 11, /* a date, but its century is not written */
     ROUX_TRAIT_UNIT = 1 << 12,       /* a number, but for a currency or percent sign */
     ROUX_TRAIT_STRING = 1 << 13,     /* a number, but JSON quoted it */
+    ROUX_TRAIT_ODD_SIGN = 1 << 14,   /* a number, but written (12) or 12- */
+    ROUX_TRAIT_BARE_POWER = 1 << 15, /* 12E4: a number, or as likely a code */
 };
 
 typedef struct {

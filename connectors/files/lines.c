@@ -226,11 +226,23 @@ static bool find_line_end(RouxLines *lines, size_t *line_end, RouxError **err)
     }
 }
 
+static bool check_not_archive(const RouxLines *lines, const RouxLine *first, RouxError **err)
+{
+    static const char zip[] = "PK\3\4";
+    if (first->length < strlen(zip) || memcmp(first->text, zip, strlen(zip)) != 0)
+        return true;
+    roux_error_set(err, ROUX_ERROR_DATA, "the file is a zip archive or a workbook, not text");
+    roux_error_hint(err, "Unzip it, or save the sheet as CSV.");
+    return at_next_line(lines, err);
+}
+
 static bool check_line(const RouxLines *lines, RouxLine *line, RouxError **err)
 {
     static const char bom[] = "\ufeff";
     if (line->length > (size_t)ROUX_MAX_LINE_MB * ROUX_MB)
         return fail_long_line(lines, err);
+    if (line->number == 1 && !check_not_archive(lines, line, err))
+        return false;
     if (is_ascii(line->text, line->length))
         return true;
     if (!is_utf8(line->text, line->length))

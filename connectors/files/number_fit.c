@@ -121,6 +121,21 @@ static uint32_t number_traits(RouxSpellings *spellings, const char *text, size_t
     return traits | (is_exact_as_double(integer) ? 0 : ROUX_TRAIT_INEXACT);
 }
 
+static const char *skip_digits(const char *at, const char *end)
+{
+    while (at < end && *at >= '0' && *at <= '9')
+        at++;
+    return at;
+}
+
+/* Programs that print an exponent give it a sign or a small letter, or the number a point. */
+static bool is_bare_power(const char *text, size_t length)
+{
+    const char *end = text + length;
+    const char *letter = skip_digits(text, end);
+    return letter < end && *letter == 'E' && skip_digits(letter + 1, end) == end;
+}
+
 static RouxFit try_each_spelling(RouxSpellings *spellings, const char *text, size_t length)
 {
     uint32_t numbers = spellings->of_family[ROUX_FAMILY_NUMBER];
@@ -143,14 +158,9 @@ static RouxFit try_each_spelling(RouxSpellings *spellings, const char *text, siz
     }
     if (fractions && fractions != fit.spellings)
         fit.traits |= ROUX_TRAIT_DISPUTED;
+    if (fractions && is_bare_power(text, length))
+        fit.traits |= ROUX_TRAIT_BARE_POWER;
     return fit;
-}
-
-static const char *skip_digits(const char *at, const char *end)
-{
-    while (at < end && *at >= '0' && *at <= '9')
-        at++;
-    return at;
 }
 
 /* Most numbers are -?digits[.digits], with no mark that could part thousands, and nothing need be

@@ -20,6 +20,7 @@ typedef struct {
     const RouxSurvey *survey;
     const RouxSpellings *spellings;
     bool has_decimal_point, has_decimal_comma; /* beyond doubt, in some column */
+    bool has_dotted_dates;
     GPtrArray *notices;
     int n_columns_with_markers;
 } Planner;
@@ -105,6 +106,8 @@ static bool has_fraction(const RouxSpelling *spelling, const Verdict *verdict)
 static void note_decimal_mark(Planner *planner, const Verdict *verdict)
 {
     const RouxSpelling *spelling = &planner->spellings->list[verdict->spelling];
+    if (spelling->family == ROUX_FAMILY_DATE && verdict->n_fitting > 0)
+        planner->has_dotted_dates |= g_str_has_prefix(spelling->date_format, "%d.");
     if (spelling->family != ROUX_FAMILY_NUMBER || verdict->has_rival ||
         verdict->n_fitting < verdict->n_values || !has_fraction(spelling, verdict))
         return;
@@ -114,7 +117,7 @@ static void note_decimal_mark(Planner *planner, const Verdict *verdict)
 
 /* Of two readings of a number, the verdict is the one with a decimal point. That is right in a
  * comma-separated file. Elsewhere 1,234 may be either, and 1.234 is in doubt only where the file
- * gives cause: by semicolons, or by a decimal comma in another column. */
+ * gives cause: by semicolons, by dates like 31.01.2024, or by a decimal comma in another column. */
 static bool is_in_doubt(const Planner *planner, const Verdict *verdict)
 {
     const RouxSurvey *survey = planner->survey;
@@ -125,7 +128,7 @@ static bool is_in_doubt(const Planner *planner, const Verdict *verdict)
     if (!survey->has_other_delimiter || survey->is_as_written)
         return false;
     return (verdict->any_traits & ROUX_TRAIT_COMMA_FRACTION) || planner->has_decimal_comma ||
-           (survey->has_semicolons && !planner->has_decimal_point);
+           ((survey->has_semicolons || planner->has_dotted_dates) && !planner->has_decimal_point);
 }
 
 static const char *settling_option(RouxFamily family)
@@ -169,8 +172,9 @@ static bool explain_stray(Planner *planner, const RouxFileColumn *column, const 
                    "max_rejects to leave its row out");
 }
 
-/* For a column in which no value fits, but all miss in the same way. */
-static bool explain_near_miss(Planner *planner, const RouxFileColumn *column, int64_t n_values)
+/* For a column whose values that do not fit mostly miss in the same way. Returns whether it
+ * is one. */
+static bool explain_near_miss(Planner *planner, const RouxFileColumn *column, int64_t n_unfit)
 {
     static const struct {
         uint32_t trait;
@@ -179,12 +183,16 @@ static bool explain_near_miss(Planner *planner, const RouxFileColumn *column, in
         {ROUX_TRAIT_SHORT_YEAR, "has no century",
          "if it is a date, set date_format, such as \"%d/%m/%y\" or \"%d-%b-%y\""},
         {ROUX_TRAIT_UNIT, "has a unit", "to compute with it, take the unit off in a recipe"},
+        {ROUX_TRAIT_ODD_SIGN, "has brackets or a minus after it",
+         "if it is a negative number, rewrite it in a recipe"},
         {ROUX_TRAIT_STRING, "is in quotes", "if it is a number, give the column its type in types"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(misses); i++) {
         const RouxCellGroup *example = first_with(column, misses[i].trait);
-        if (example && example->count == n_values)
-            return explain(planner, column, example, misses[i].fact, misses[i].advice);
+        if (example && !example->fit.spellings && example->count * 2 > n_unfit) {
+            explain(planner, column, example, misses[i].fact, misses[i].advice);
+            return true;
+        }
     }
     return false;
 }
@@ -222,12 +230,16 @@ static bool infer(Planner *planner, const RouxFileColumn *column, const Verdict 
     const RouxSpelling *spelling = &planner->spellings->list[verdict->spelling];
     bool is_code = (verdict->any_traits & ROUX_TRAIT_CODE) ||
                    ((verdict->all_traits & ROUX_TRAIT_ADDRESS) && !spelling->is_chosen);
-    if (verdict->n_fitting == 0)
-        return explain_near_miss(planner, column, verdict->n_values);
+    int64_t n_unfit = verdict->n_values - verdict->n_fitting;
+    if (verdict->n_fitting == 0) {
+        explain_near_miss(planner, column, n_unfit);
+        return false;
+    }
     if (column->is_settled || (spelling->family == ROUX_FAMILY_NUMBER && is_code))
         return false;
-    if (verdict->n_fitting < verdict->n_values)
-        return explain_stray(planner, column, verdict);
+    if (n_unfit > 0)
+        return !explain_near_miss(planner, column, n_unfit) &&
+               explain_stray(planner, column, verdict);
     if (is_in_doubt(planner, verdict)) {
         return explain(planner, column, first_with(column, ROUX_TRAIT_DISPUTED),
                        "can be read in two ways", settling_option(spelling->family));
@@ -287,6 +299,18 @@ static void explain_mixed_marks(Planner *planner, const RouxFileColumn *column,
             settling_option(ROUX_FAMILY_NUMBER)));
 }
 
+static void explain_bare_power(Planner *planner, const RouxFileColumn *column, RouxKind kind)
+{
+    const RouxCellGroup *example = first_with(column, ROUX_TRAIT_BARE_POWER);
+    if (!example || column->is_declared || kind != ROUX_DOUBLE)
+        return;
+    g_autofree char *value = roux_excerpt(example->text, example->length);
+    g_ptr_array_add(planner->notices,
+                    g_strdup_printf("%s, line %ld: \"%s\" in column \"%s\" is read as a number; if "
+                                    "it is a code, give the column the type text in types",
+                                    example->file, example->line, value, column->name));
+}
+
 static bool plan_column(Planner *planner, const RouxFileColumn *column, const Verdict *verdict,
                         RouxReading *reading, RouxError **err)
 {
@@ -310,6 +334,7 @@ static bool plan_column(Planner *planner, const RouxFileColumn *column, const Ve
     }
     explain_markers(planner, column, reading->type.kind);
     explain_mixed_marks(planner, column, verdict, reading->type.kind);
+    explain_bare_power(planner, column, reading->type.kind);
     return true;
 }
 

@@ -14,7 +14,8 @@ static const RouxNumberFormat number_formats[] = {
     {'.', ','}, {'.', ' '}, {'.', '\''}, {',', '.'}, {',', ' '},
 };
 static const char *const plain_date_formats[] = {
-    "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y",
+    "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d-%b-%Y",      "%b %d, %Y",
+    "%b %d %Y", "%d/%b/%Y", "%d%b%Y",   "%A, %b %d, %Y", "%A, %d %b %Y",
 };
 /* With date_format set these are not tried, since they might contradict it. */
 static const char *const ordered_date_formats[] = {

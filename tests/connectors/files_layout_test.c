@@ -81,6 +81,47 @@ static void test_unclear_titles(void)
         {"sku,name\n1,bolt,x\n2,nut,y\n", NULL, "t.csv:2\nskip_rows", NULL});
 }
 
+static void test_summary_longer_than_table(void)
+{
+    ASSERT_READS("t.csv",
+                 {"Account:;7;\n\nFrom:;01.01.2024;\nTo:;31.01.2024;\nBalance:;5;\n\n"
+                  "day;text;sum;\n31.01.2024;rent;-1,5;\n",
+                  "day:date|text:text|sum:double\n2024-01-31|rent|-1.5\n", "skip_rows = 6", NULL},
+                 {"What,,Sum\nIn,,5\nOut,,2\nLeft,,3\n\nk,text,n,left\na,pay,5,5\n",
+                  "k:text|text:text|n:integer|left:integer\na|pay|5|5\n", "skip_rows = 5", NULL},
+                 {"k,n\na,1\nb,2\n\nk,m,n\nc,3,4\n", NULL, "t.csv:5\nskip_rows", NULL});
+}
+
+static void test_rows_that_may_be_no_data(void)
+{
+    ASSERT_READS(
+        "t.csv",
+        {"k;n\na;1\nSumme:;1\n", "k:text|n:integer\na|1\nSumme:|1\n", "line 3\ntotals", NULL},
+        {"k,n\na,1\nTotal,1\nby hand,\n", "k:text|n:integer\na|1\nTotal|1\nby hand|NULL\n",
+         "line 3: the last row looks like totals\nline 4: what stands\nfootnotes", NULL},
+        {"k,n\na,1\n,\nAs of May,\nx,\n", "k:text|n:integer\na|1\nAs of May|NULL\nx|NULL\n",
+         "line 4\nfootnotes", NULL},
+        {"k,n\na,1\nSource: us,\n", "k:text|n:integer\na|1\nSource: us|NULL\n", "footnotes", NULL},
+        {"k,n\na,1\nNew York,\n", "k:text|n:integer\na|1\nNew York|NULL\n", NULL, NULL},
+        {"k,n\na,1\nb,2\nSource: us\n", NULL, "t.csv:4\nfootnote", NULL},
+        {"k,v\na,x\n\ufeffk,v\n", "k:text|v:text\na|x\n\ufeffk|v\n", "line 3\nrepeats the header",
+         NULL},
+        {"k,v\n1,\"a\n2,5\"\n", "k:integer|v:text\n1|a\n2,5\n", "line 2\nquote = \"\"", NULL},
+        {"k,v\n1,\"a\nb, c\"\n", "k:integer|v:text\n1|a\nb, c\n", NULL, NULL},
+        CLEAN("id,name\r\n1,bolt\r\n2,nut\r\n\x1a"));
+}
+
+static void test_other_formats(void)
+{
+    ASSERT_READS("t.csv", {"<!doctype html>\n<p>Not found\n", NULL, "looks like HTML", NULL},
+                 {"<html>\nx\n", "<html>:text\nx\n", NULL, "{'skip_rows':0}"},
+                 {"{\"a\":1}\n{\"a\":2}\n", NULL, "looks like JSON\nformat", NULL},
+                 {"PK\3\4\xff\n", NULL, "zip archive or a workbook", NULL},
+                 {"x y\n1 2\n", "x y:text\n1 2\n", "one column\ndelimiter", NULL},
+                 {"street name\n12 Main\n", "street name:text\n12 Main\n", NULL, NULL},
+                 {"a\tb\nr1\t1\t2\n", NULL, "starts with a label", NULL});
+}
+
 static void test_headers(void)
 {
     ASSERT_READS(
@@ -97,6 +138,7 @@ static void test_headers(void)
         {"land,2019,2020\nx,1,2\n", "land:text|2019:integer|2020:integer\nx|1|2\n", NULL, NULL},
         {"1,bolt\n2,nut\n", "1:integer|bolt:text\n2|nut\n", "looks like data\nheader = false",
          NULL},
+        {"2020,a\n2021,b\n", "2020:integer|a:text\n2021|b\n", "header = false", NULL},
         {"1;bolt\n2;nut\n", "column_1:integer|column_2:text\n1|bolt\n2|nut\n", NULL,
          "{'header':false}"},
         {"", NULL, "the file is empty\nt.csv", NULL},
@@ -130,7 +172,7 @@ static void test_json_values(void)
          "a:text|b:text|c:text|d:date|e:double\n12|true| |2024-01-31|1.234\n",
          "\"12\" is in quotes\ntypes", NULL},
         {"{\"a\":\"12\"}\n{\"a\":13}\n", "a:integer\n12\n13\n", NULL, "{'types':{'a':'integer'}}"},
-        {"{\"a\":13}\n{\"a\":\"12\"}\n", "a:text\n13\n12\n", "line 2\nnot a number", NULL},
+        {"{\"a\":13}\n{\"a\":\"12\"}\n", "a:text\n13\n12\n", "line 2\nis in quotes", NULL},
         {"{\"a\":70000000000000000001}\n", "a:text\n70000000000000000001\n", "does not fit", NULL},
         {"{\"a\":\"\\ud83e\\udd8a\\\\ud800\\n\"}\n", "a:text\n🦊\\ud800\n\n", NULL, NULL},
         {"{\"id\":1,\"ID\":2,\"\":3}\n", "id:integer|ID_2:integer|column_3:integer\n1|2|3\n",
@@ -177,6 +219,9 @@ int main(int argc, char **argv)
     g_test_add_func("/csv/delimiters", test_delimiters);
     g_test_add_func("/csv/titles", test_titles);
     g_test_add_func("/csv/unclear-titles", test_unclear_titles);
+    g_test_add_func("/csv/summary-longer-than-table", test_summary_longer_than_table);
+    g_test_add_func("/csv/rows-that-may-be-no-data", test_rows_that_may_be_no_data);
+    g_test_add_func("/csv/other-formats", test_other_formats);
     g_test_add_func("/csv/headers", test_headers);
     g_test_add_func("/csv/quoting", test_quoting);
     g_test_add_func("/json/values", test_json_values);

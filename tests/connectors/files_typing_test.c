@@ -118,6 +118,10 @@ static void test_dates(void)
         IS("date", "31 Jan 2024\n1 february 2024\n2 Sept 2024",
            "2024-01-31\n2024-02-01\n2024-09-02"),
         IS("date", "\"Jan 31, 2024\"", "2024-01-31"), IS("date", "2024/01/31", "2024-01-31"),
+        IS("date", "31JAN2024\n01FEB2024", "2024-01-31\n2024-02-01"),
+        IS("date", "31/Jan/2024", "2024-01-31"),
+        IS("date", "\"Wednesday, January 31, 2024\"", "2024-01-31"),
+        IS("timestamptz", "\"Wed, 31 Jan 2024 08:00:00 GMT\"", "2024-01-31 08:00:00+00:00"),
         IS("date", "01/01/2024\n02/02/2024", "2024-01-01\n2024-02-02"),
         IS("date", "04/07/2021\n09/07/2021\n25/07/2021", "2021-07-04\n2021-07-09\n2021-07-25"),
         STAYS_TEXT("04/07/2021\n09/07/2021", "line 2\n04/07/2021\ndate_format"),
@@ -163,6 +167,18 @@ static void test_strays(void)
                  STAYS_TEXT("$\n%\n-$\n$x", NULL), STAYS_TEXT("1.5\n(2.5)", "(2.5)"),
                  STAYS_TEXT("1.5\nInfinity", "Infinity"),
                  STAYS_TEXT("A320\n747\nDC-9\nMD-11", NULL));
+}
+
+static void test_numbers_in_disguise(void)
+{
+    ASSERT_READS(
+        "t.csv", STAYS_TEXT("1.5-\n2\n3-\n4-", "line 2\n1.5-\nminus after it"),
+        STAYS_TEXT("(1.5)\n(2)", "brackets"), STAYS_TEXT("$1\n$-\n$(2)\n($3)", "has a unit"),
+        STAYS_TEXT("()\n(-)\n--\n((1))", NULL),
+        {"v\n12E4\n310\n", "v:double\n120000.0\n310.0\n", "line 2\n12E4\nif it is a code", NULL},
+        IS("double", "1E+05\n1e3\n1.0E5", "100000.0\n1000.0\n100000.0"),
+        {"d\tv\n31.01.2024\t1.200\n", "d:date|v:text\n2024-01-31|1.200\n", "two ways", NULL},
+        {"d\tv\n31.01.2024\t1.25\n", "d:date|v:double\n2024-01-31|1.25\n", NULL, NULL});
 }
 
 static void test_declared_types(void)
@@ -219,6 +235,7 @@ int main(int argc, char **argv)
     g_test_add_func("/typing/times", test_times);
     g_test_add_func("/typing/date-format", test_date_format);
     g_test_add_func("/typing/strays", test_strays);
+    g_test_add_func("/typing/numbers-in-disguise", test_numbers_in_disguise);
     g_test_add_func("/typing/declared-types", test_declared_types);
     g_test_add_func("/typing/bad-options", test_bad_options);
     return g_test_run();
