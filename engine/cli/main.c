@@ -85,6 +85,21 @@ static void say(void *data, RouxSay kind, const char *text)
     roux_print_said(NULL, kind, text);
 }
 
+/* As GLib's parser needs it. */
+static void add_argument(GStrvBuilder *arguments, const char *argument)
+{
+    /* SQL that starts with a comment is no flag. */
+    bool is_comment = g_str_has_prefix(argument, "--") && strchr(argument, '\n') &&
+                      strcspn(argument, " \n") < strcspn(argument, "=");
+    bool has_value = argument[0] == '-' && argument[1] && strchr("Ccj", argument[1]) && argument[2];
+    if (has_value) { /* as in -j4 */
+        g_strv_builder_add_many(arguments, (char[]){'-', argument[1], '\0'}, argument + 2, NULL);
+        return;
+    }
+    g_autofree char *spelt = g_strconcat(is_comment ? " " : "", argument, NULL);
+    g_strv_builder_add(arguments, spelt);
+}
+
 static int dispatch(RouxCli *cli, int argc, char **argv)
 {
     int word = find_command_word(argc, argv);
@@ -96,12 +111,8 @@ static int dispatch(RouxCli *cli, int argc, char **argv)
         return ROUX_EXIT_USAGE;
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     for (int i = 0; i < argc; i++) {
-        /* SQL that starts with a comment is no flag. */
-        bool is_comment = g_str_has_prefix(argv[i], "--") && strchr(argv[i], '\n') &&
-                          strcspn(argv[i], " \n") < strcspn(argv[i], "=");
-        g_autofree char *argument = g_strconcat(is_comment ? " " : "", argv[i], NULL);
         if (i != word)
-            g_strv_builder_add(arguments, argument);
+            add_argument(arguments, argv[i]);
         else if (wants_help)
             g_strv_builder_add(arguments, "--help");
     }
