@@ -73,7 +73,8 @@ bool roux_sqlite_fail_in(RouxSqlite *self, const char *sql, RouxError **err)
     g_autofree char *message = g_strdup(sqlite3_errmsg(self->db));
     const char *column = after(message, "no such column: ");
     const char *table = after(message, "no such table: ");
-    long offset = position_in(self, sql, column);
+    long offset = g_str_equal(message, "incomplete input") ? (long)strlen(sql)
+                                                           : position_in(self, sql, column);
 
     g_autoptr(GPtrArray) statements =
         column || table ? roux_sql_scan(&roux_sqlite_dialect, sql, NULL) : NULL;

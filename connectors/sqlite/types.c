@@ -2,6 +2,7 @@
 #include "connectors/sqlite/database.h"
 
 #include "base/type.h"
+#include "sql/guess.h"
 
 const RouxDialect roux_sqlite_dialect = {
     .name = "SQLite",
@@ -138,6 +139,8 @@ RouxSchema *roux_sqlite_describe(RouxSqlite *self, sqlite3_stmt *statement, bool
         declare(field, sqlite3_column_decltype(statement, i));
         all_declared = all_declared && !field->inferred;
     }
+    if (!all_declared) /* for the columns that turn out to have no value */
+        roux_sql_guess_result(&roux_sqlite_dialect, sqlite3_sql(statement), schema);
     *settled = schema->n_fields == 0 || (all_declared && all_roux_filled(self, statement) &&
                                          !may_be_compound(self, statement));
     return schema;

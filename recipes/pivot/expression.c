@@ -9,6 +9,8 @@
 typedef struct {
     const RouxToken *token;
     const char *name; /* as the input spells it */
+    const char *format;
+    bool summed;
 } Column;
 
 typedef struct {
@@ -182,6 +184,13 @@ static bool fail_outside(const RouxExpression *expression, Column column, RouxEr
     return roux_error_sql(err, expression->text, column.token->text - expression->text);
 }
 
+/* For a name inside an aggregate, which has at least a name and a bracket before it. */
+static bool is_summed(const RouxToken *name)
+{
+    const RouxToken *open = name - 1 - roux_token_is(name - 1, "distinct all");
+    return open + open->to_close == name + 1 && roux_token_is(open - 1, "sum avg total");
+}
+
 /* `keys` is NULL inside an aggregate. */
 static bool bind_name(RouxExpression *expression, const RouxToken *token, const RouxSchema *input,
                       const RouxSchema *keys, RouxError **err)
@@ -196,7 +205,7 @@ static bool bind_name(RouxExpression *expression, const RouxToken *token, const 
     long index = roux_schema_require(input, name, err);
     if (index < 0)
         return roux_error_sql(err, expression->text, token->text - expression->text);
-    Column column = {token, input->fields[index].name};
+    Column column = {token, input->fields[index].name, "%I", .summed = !keys && is_summed(token)};
     if (keys && !is_key(keys, column.name))
         return fail_outside(expression, column, err);
     g_array_append_val(expression->columns, column);
@@ -221,6 +230,27 @@ bool roux_expression_bind(RouxExpression *expression, const RouxSchema *input,
         }
     }
     return true;
+}
+
+GPtrArray *roux_expression_summed(const RouxExpression *expression)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (unsigned i = 0; i < expression->columns->len; i++) {
+        Column column = g_array_index(expression->columns, Column, i);
+        if (column.summed)
+            g_ptr_array_add(names, (char *)column.name);
+    }
+    return names;
+}
+
+void roux_expression_respell_summed(RouxExpression *expression, const char *column,
+                                    const char *format)
+{
+    for (unsigned i = 0; i < expression->columns->len; i++) {
+        Column *use = &g_array_index(expression->columns, Column, i);
+        if (use->summed && g_str_equal(use->name, column))
+            use->format = format;
+    }
 }
 
 /* Writing. */
@@ -276,7 +306,7 @@ void roux_expression_write(GString *sql, const RouxExpression *expression, const
         expression->text, span_of(expression, expression->first, expression->end - 1));
     for (unsigned i = 0; i < expression->columns->len; i++) {
         Column column = g_array_index(expression->columns, Column, i);
-        g_autofree char *quoted = roux_sql_format(expression->dialect, "%I", column.name);
+        g_autofree char *quoted = roux_sql_format(expression->dialect, column.format, column.name);
         roux_rewrite_replace(rewrite, span_of(expression, column.token, column.token), quoted);
     }
     for (unsigned i = 0; condition && i < expression->aggregates->len; i++)

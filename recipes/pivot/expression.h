@@ -31,6 +31,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxExpression, roux_expression_free)
  * stand outside an aggregate. With a NULL `input`, names stay as they are. */
 bool roux_expression_bind(RouxExpression *expression, const RouxSchema *input,
                           const RouxSchema *keys, RouxError **err);
+/* The names of the columns that are the whole argument of a SUM or an AVG. */
+GPtrArray *roux_expression_summed(const RouxExpression *expression);
+/* Has the column written in those places by this constant format, in which %I is its name. */
+void roux_expression_respell_summed(RouxExpression *expression, const char *column,
+                                    const char *format);
 /* With a `condition`, it sees only the rows that meet it, and is NULL if there are none. */
 void roux_expression_write(GString *sql, const RouxExpression *expression, const char *condition);
 

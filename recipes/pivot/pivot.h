@@ -1,5 +1,5 @@
-/* One run of a pivot. plan.c reads the options against the input, values.c chooses the values,
- * names.c names their columns, and query.c writes the SQL. */
+/* One run of a pivot. plan.c reads the options against the input, operands.c checks what it
+ * adds up, values.c chooses the values, names.c names their columns, and query.c writes the SQL. */
 #ifndef ROUX_RECIPES_PIVOT_PIVOT_H
 #define ROUX_RECIPES_PIVOT_PIVOT_H
 
@@ -51,6 +51,11 @@ size_t roux_pivot_fetch_limit(const RouxPivot *pivot);
 /* Takes them from the `values` option, the pin or the database. */
 bool roux_pivot_choose_values(RouxPivot *pivot, RouxError **err);
 
+/* operands.c */
+
+/* Refuses a sum of words, and makes one of a column without values NULL, on every database. */
+bool roux_pivot_check_sums(const RouxPivot *pivot, RouxError **err);
+
 /* names.c */
 
 bool roux_pivot_check_pattern(const char *pattern, size_t n_cells, RouxError **err);
@@ -59,6 +64,8 @@ GPtrArray *roux_pivot_column_names(const RouxPivot *pivot);
 
 /* query.c */
 
+/* Whether the database gives an expression no type but that of its values. */
+bool roux_pivot_types_by_value(const RouxDialect *dialect);
 bool roux_pivot_matches_as_text(const RouxDialect *dialect, const RouxField *on);
 char *roux_pivot_key(const RouxDialect *dialect, const RouxField *on);
 char *roux_pivot_ranking_query(const RouxPivot *pivot);

@@ -1,6 +1,7 @@
 /* The SQL of a pivot. */
 #include "base/type.h"
 #include "recipes/pivot/pivot.h"
+#include "sql/guess.h"
 #include "sql/quote.h"
 
 static void write_cast(GString *sql, const RouxDialect *dialect, const char *column, RouxKind kind)
@@ -18,13 +19,22 @@ static void write_as_bytes(GString *sql, const RouxDialect *dialect, const char 
         g_string_append_printf(sql, " %s", dialect->byte_collation);
 }
 
+static bool is_spelt_as_text(const RouxDialect *dialect, RouxKind kind)
+{
+    const RouxAffixes *literal = &dialect->literals[kind];
+    return g_strcmp0(literal->before, "'") == 0 && g_strcmp0(literal->after, "'") == 0;
+}
+
+bool roux_pivot_types_by_value(const RouxDialect *dialect)
+{
+    return is_spelt_as_text(dialect, ROUX_DATE);
+}
+
 /* A database that keeps times as text may hold them in any spelling, and no one literal would
  * match them all. */
 bool roux_pivot_matches_as_text(const RouxDialect *dialect, const RouxField *on)
 {
-    const RouxAffixes *literal = &dialect->literals[on->type.kind];
-    return on->type.kind == ROUX_TEXT ||
-           (g_strcmp0(literal->before, "'") == 0 && g_strcmp0(literal->after, "'") == 0);
+    return on->type.kind == ROUX_TEXT || is_spelt_as_text(dialect, on->type.kind);
 }
 
 static bool is_rounded_when_read(const RouxDialect *dialect, RouxKind kind)
@@ -97,7 +107,25 @@ static void write_filled(GString *sql, const RouxExpression *expression, const c
         g_string_append_printf(sql, ", %s)", fill);
 }
 
+/* Where values decide types, a column of nothing but NULL, or of nothing but the fill, would differ
+ * from its neighbours. So those are given the type that the expression has. */
+static char *typed_fill(const RouxPivot *pivot, const RouxExpression *expression, const char *fill)
+{
+    if (!roux_pivot_types_by_value(pivot->dialect))
+        return g_strdup(fill);
+    RouxKind kind = roux_sql_guess_kind(expression->first, expression->end, pivot->columns);
+    bool is_evident = kind == roux_sql_guess_kind(expression->first, expression->end, NULL);
+    bool needs_cast =
+        fill ? kind == ROUX_DOUBLE && json_is_integer(json_object_get(pivot->options, "fill"))
+             : kind != ROUX_TEXT && !is_evident;
+    if (!needs_cast)
+        return g_strdup(fill);
+    return g_strdup_printf("CAST(%s AS %s)", fill ? fill : "NULL",
+                           pivot->dialect->type_names[kind]);
+}
+
 typedef struct {
+    const RouxPivot *pivot;
     GString *sql;
     const GPtrArray *names;
     unsigned n_written;
@@ -115,7 +143,8 @@ static void write_columns(SelectList *list, const GPtrArray *expressions, const 
         const RouxExpression *expression = expressions->pdata[i];
         const char *name = list->names->pdata[list->n_written];
         start_column(list);
-        write_filled(list->sql, expression, condition, fill);
+        g_autofree char *fallback = typed_fill(list->pivot, expression, fill);
+        write_filled(list->sql, expression, condition, fallback);
         roux_sql_append(list->sql, expression->dialect, " AS %I", name);
     }
 }
@@ -144,7 +173,7 @@ static void write_order_by(GString *sql, const RouxPivot *pivot)
 char *roux_pivot_query(const RouxPivot *pivot)
 {
     g_autoptr(GPtrArray) names = roux_pivot_column_names(pivot);
-    SelectList list = {.sql = g_string_new("SELECT"), .names = names};
+    SelectList list = {.pivot = pivot, .sql = g_string_new("SELECT"), .names = names};
     for (size_t i = 0; i < pivot->rows->n_fields; i++) {
         start_column(&list);
         roux_sql_name(list.sql, pivot->dialect, pivot->rows->fields[i].name);
