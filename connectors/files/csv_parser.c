@@ -17,7 +17,7 @@ static int is_never_space(unsigned char byte)
 void roux_csv_parser_init(RouxCsvParser *parser, RouxLines *lines, const RouxFileSettings *settings,
                           char delimiter)
 {
-    *parser = (RouxCsvParser){.lines = lines};
+    *parser = (RouxCsvParser){.lines = lines, .trim = settings->trim};
     csv_init(&parser->csv, OPTIONS);
     csv_set_delim(&parser->csv, (unsigned char)delimiter);
     csv_set_quote(&parser->csv, settings->quote ? (unsigned char)settings->quote : NO_QUOTE);
@@ -39,14 +39,19 @@ static bool fail_long_field(RouxCsvParser *parser)
                           parser->n_fields + 1, ROUX_MAX_FIELD_MB);
 }
 
-static void on_field(void *bytes, size_t length, void *data)
+/* NULL bytes are a NULL. */
+static inline void add_field(RouxCsvParser *parser, const char *bytes, size_t length)
 {
-    RouxCsvParser *parser = data;
     if (length > (size_t)ROUX_MAX_FIELD_MB * ROUX_MB)
         fail_long_field(parser);
     else if (bytes && parser->n_fields < ROUX_MAX_FILE_COLUMNS)
         roux_record_add(parser->record, parser->n_fields, bytes, length);
     parser->n_fields++;
+}
+
+static void on_field(void *bytes, size_t length, void *data)
+{
+    add_field(data, bytes, length);
 }
 
 static void on_row(int terminator, void *data)
@@ -135,6 +140,29 @@ static RouxNext finish_row(RouxCsvParser *parser, RouxLineStart start, RouxError
     return ROUX_NEXT_FOUND;
 }
 
+static bool is_space(const RouxCsvParser *parser, char byte)
+{
+    return (byte == ' ' || byte == '\t') && parser->trim;
+}
+
+/* A line without a quote needs no parser, and is split several times faster without one. */
+static void split_plain_line(RouxCsvParser *parser, const RouxLine *line)
+{
+    const char *end = line->text + line->length;
+    for (const char *at = line->text;;) {
+        const char *delimiter = memchr(at, parser->csv.delim_char, (size_t)(end - at));
+        const char *stop = delimiter ? delimiter : end;
+        while (at < stop && is_space(parser, *at))
+            at++;
+        while (at < stop && is_space(parser, stop[-1]))
+            stop--;
+        add_field(parser, at < stop ? at : NULL, (size_t)(stop - at));
+        if (!delimiter)
+            return;
+        at = delimiter + 1;
+    }
+}
+
 RouxNext roux_csv_parser_next(RouxCsvParser *parser, RouxRecord *record, RouxError **err)
 {
     roux_record_reset(record);
@@ -146,10 +174,13 @@ RouxNext roux_csv_parser_next(RouxCsvParser *parser, RouxRecord *record, RouxErr
     RouxNext next = roux_lines_next(parser->lines, &record->source, err);
     if (next != ROUX_NEXT_FOUND)
         return next;
+    if (!memchr(record->source.text, parser->csv.quote_char, record->source.length)) {
+        split_plain_line(parser, &record->source);
+        return ROUX_NEXT_FOUND;
+    }
     if (!feed(parser, record->source.text, record->source.full_length)) {
         fail_quoting(parser, false);
         return give_up_row(parser, start, err);
     }
-    bool is_blank = parser->n_fields == 0 && !parser->csv.quoted && parser->csv.entry_pos == 0;
-    return parser->row_ended || is_blank ? ROUX_NEXT_FOUND : finish_row(parser, start, err);
+    return parser->row_ended ? ROUX_NEXT_FOUND : finish_row(parser, start, err);
 }

@@ -1,5 +1,5 @@
-/* libcsv, fed a line at a time, so that each row has its line number and its text, and reading
- * can go on after a bad one. */
+/* CSV rows, a line at a time, so that each has its line number and its text, and reading can go on
+ * after a bad one. libcsv reads those that have a quote. */
 #ifndef ROUX_FILES_CSV_PARSER_H
 #define ROUX_FILES_CSV_PARSER_H
 
@@ -11,8 +11,9 @@
 typedef struct {
     struct csv_parser csv;
     RouxLines *lines;
+    bool trim;
     RouxRecord *record;
-    size_t n_fields; /* of the last row, NULLs included; 0 for a blank line */
+    size_t n_fields; /* of the last row, NULLs included */
     bool row_ended;
 } RouxCsvParser;
 

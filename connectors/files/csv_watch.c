@@ -52,19 +52,16 @@ static bool joins_rows(const RouxCsvWatch *watch, const RouxLine *row)
 
 static bool is_totals_label(const char *text, size_t length)
 {
-    static const struct {
-        const char *text;
-        size_t length;
-    } labels[] = {
-#define LABEL(text) {text, sizeof(text) - 1}
-        LABEL("total"),  LABEL("totals"), LABEL("grand total"),   LABEL("sum"),
-        LABEL("summe"),  LABEL("gesamt"), LABEL("insgesamt"),     LABEL("gesamtergebnis"),
-        LABEL("totaal"), LABEL("totale"), LABEL("total général"), LABEL("total general"),
-#undef LABEL
+    static const char *const labels[] = {
+        "total",     "totals",         "grand total", "sum",    "summe",         "gesamt",
+        "insgesamt", "gesamtergebnis", "totaal",      "totale", "total général", "total general",
     };
-    length -= length > 0 && text[length - 1] == ':';
+    if (length == 0 || !g_ascii_isalpha(*text))
+        return false;
+    char initial = g_ascii_tolower(*text);
+    length -= text[length - 1] == ':';
     for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
-        if (length == labels[i].length && g_ascii_strncasecmp(text, labels[i].text, length) == 0)
+        if (labels[i][0] == initial && roux_is_word(text, length, labels[i]))
             return true;
     }
     return false;

@@ -164,6 +164,48 @@ static void test_double_only_if_unchanged(void)
     roux_spellings_clear(&spellings);
 }
 
+static char *read_with_last_field(Folder *folder, GPtrArray *rows, const char *last,
+                                  const char *options)
+{
+    g_autoptr(GString) content = g_string_new(NULL);
+    for (guint i = 0; i < rows->len; i++)
+        g_string_append_printf(content, "%s%s\n", (char *)rows->pdata[i], last);
+    folder_put(folder, "t.csv", content->str, -1);
+    RouxReadRequest request = {.place = folder_place(folder, "t.csv", options)};
+    const char *text = folder_read(folder, &request, NULL);
+    g_assert_nonnull(text);
+    return g_strdup(text);
+}
+
+/* Lines without a quote are split without libcsv. A quoted last field sends them through it. */
+static void test_quotes_change_no_other_field(void)
+{
+    static const char *const pieces[] = {"", " ", "\t", "a", "1", "é", ",", "\u00a0"};
+    static const char delimiters[] = {';', '\t', ' '};
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 60; round++) {
+        char delimiter = PICK(random, delimiters);
+        g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
+        while (rows->len < 20) {
+            GString *row = g_string_new(NULL);
+            for (int i = 1; i <= 9; i++) {
+                const char *piece = PICK(random, pieces);
+                g_string_append(row, *piece == delimiter ? "" : piece);
+                if (i % 3 == 0)
+                    g_string_append_c(row, delimiter);
+            }
+            g_ptr_array_add(rows, g_string_free(row, FALSE));
+        }
+        g_autofree char *options =
+            g_strdup_printf("{'header':false,'delimiter':'\\u%04x','trim':%s}", delimiter,
+                            one_in(random, 2) ? "true" : "false");
+        g_autoptr(Folder) folder = folder_new();
+        g_autofree char *plain = read_with_last_field(folder, rows, "z", options);
+        g_autofree char *quoted = read_with_last_field(folder, rows, "\"z\"", options);
+        g_assert_cmpstr(plain, ==, quoted);
+    }
+}
+
 /* How someone saved a table. */
 typedef struct {
     char delimiter;
@@ -278,6 +320,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/property/round-trip", test_round_trip);
     g_test_add_func("/property/double-only-if-unchanged", test_double_only_if_unchanged);
+    g_test_add_func("/property/quotes-change-no-other-field", test_quotes_change_no_other_field);
     g_test_add_func("/property/saved-otherwise", test_saved_otherwise);
     return g_test_run();
 }
