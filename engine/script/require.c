@@ -27,14 +27,14 @@ static void push_module_function(lua_State *L, const char *name, const char *pat
     RouxError **err = roux_lua_error(L);
     RouxBox *text = roux_lua_push_box(L, g_free);
     text->object = roux_read_script(settings->module_dir, path, err);
+    if (settings->on_module) /* even of a missing one, as a script may do without it */
+        settings->on_module(settings->data, path, text->object);
     if (!text->object) {
         if ((*err)->code == ROUX_ERROR_NOT_FOUND)
             roux_error_hint(err, "%s", module_hint);
         roux_error_wrap(err, "cannot load module \"%s\"", name);
         roux_lua_raise(L);
     }
-    if (settings->on_module)
-        settings->on_module(settings->data, path, text->object);
     roux_sandbox_load(L, (RouxSource){.text = text->object, .file = path});
     roux_box_empty(text);
 }

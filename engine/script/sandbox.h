@@ -21,7 +21,8 @@ typedef struct {
     lua_CFunction set_up;
     /* Optional. Runs last, protected, with what the script returned as its arguments. */
     lua_CFunction finish;
-    /* Optional. Hears of each module that is loaded; `path` is relative to `module_dir`. */
+    /* Optional. Hears of each module that is required; `path` is relative to `module_dir`, and
+     * `text` is NULL if it cannot be read. */
     void (*on_module)(void *data, const char *path, const char *text);
     void *data;
 } RouxSandboxSettings;
