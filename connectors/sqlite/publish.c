@@ -148,12 +148,20 @@ bool roux_sqlite_lock(RouxConn *conn, const RouxPlace *places, size_t n, RouxErr
 }
 
 /* One commit takes every stage, so the places must be exactly those. */
-static bool check_staged(const RouxSqlite *self, const RouxPlace *places, size_t n, RouxError **err)
+static bool check_staged(RouxSqlite *self, const RouxPlace *places, size_t n, RouxError **err)
 {
     for (size_t i = 0; i < n; i++) {
         if (!is_staged(self, places[i].name))
             return roux_error_set(err, ROUX_ERROR_USAGE, "\"%s\" has no stage to publish",
                                   places[i].name);
+        bool found = false;
+        if (!exists(self, places[i].name, &found, err))
+            return false;
+        if (!found) {
+            roux_error_set(err, ROUX_ERROR_SQL, "output \"%s\" was dropped after it was written",
+                           places[i].name);
+            return roux_error_hint(err, "Leave out the statement that drops or renames it.");
+        }
     }
     return n == g_hash_table_size(self->staged) ||
            roux_error_set(err, ROUX_ERROR_USAGE, "SQLite cannot publish only some of its stages");

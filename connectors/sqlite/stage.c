@@ -29,13 +29,18 @@ static bool drop_old(const Job *job, RouxError **err)
                                 err);
 }
 
+/* SQLite scans the schema for each DROP and CREATE, and every reader then loads it again. */
+static bool can_keep_old(const Job *job, const char *create)
+{
+    return job->old->len == 1 && g_strcmp0(old_output(job)->sql, create) == 0;
+}
+
 static bool make_empty_table(const Job *job, RouxError **err)
 {
     g_autofree char *create = roux_sqlite_create_sql(NULL, job->name, job->stage->schema, err);
     if (!create)
         return false;
-    /* SQLite scans the schema for each DROP and CREATE, and every reader then loads it again. */
-    if (job->old->len == 1 && g_strcmp0(old_output(job)->sql, create) == 0)
+    if (can_keep_old(job, create))
         return roux_sqlite_run_take(job->database,
                                     ROUX_SQLITE_SQL("DELETE FROM main.%I", job->name), err);
     return drop_old(job, err) && roux_sqlite_run(job->database, create, err);
@@ -224,7 +229,9 @@ static bool stage_view(const Job *job, const RouxSchema *schema, RouxError **err
         ROUX_SQLITE_SQL("CREATE VIEW %I AS %s", job->name, job->request->query);
     g_autoptr(RouxSqliteDependents) dependents =
         roux_sqlite_dependents_find(job->database, job->old, schema, err);
-    return dependents && drop_old(job, err) && roux_sqlite_run(job->database, create, err) &&
+    return dependents &&
+           (can_keep_old(job, create) ||
+            (drop_old(job, err) && roux_sqlite_run(job->database, create, err))) &&
            type_view(job, err) && roux_sqlite_dependents_restore(job->database, dependents, err);
 }
 
