@@ -164,7 +164,10 @@ static size_t header_width(const Candidate *candidate)
 
 static bool choose(const RouxSourceInput *input, char delimiter, Candidate *best, RouxError **err)
 {
-    if (!consider(input, delimiter ? delimiter : input->settings->delimiter, best, err))
+    char first = input->settings->delimiter;
+    if (delimiter)
+        first = delimiter;
+    if (!consider(input, first, best, err))
         return false;
     bool is_tied = false;
     for (const char *other = "\t;,|"; !delimiter && *other; other++) {

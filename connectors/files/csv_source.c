@@ -189,7 +189,7 @@ static bool quotes_needlessly(const CsvSource *self, const RouxRecord *header, c
     const char *text = header->source.text;
     size_t length = strlen(name);
     const char special[] = {(char)self->parser.csv.delim_char, self->input.settings->quote, '\0'};
-    return self->parser.n_fields > 1 && length > 0 && length + 2 < header->source.length &&
+    return length > 0 && length + 2 < header->source.length &&
            text[0] == self->input.settings->quote && text[length + 1] == text[0] &&
            !strpbrk(name, special) && !strpbrk(name, "\r\n");
 }
@@ -207,7 +207,7 @@ static bool take_header(CsvSource *self, RouxRecord *header, const RouxCsvLayout
     size_t n_named = width;
     while (n_named > 1 && !*names[n_named - 1])
         n_named--;
-    self->quotes_all = settings->header && quotes_needlessly(self, header, names[0]);
+    self->quotes_all = settings->header && width > 1 && quotes_needlessly(self, header, names[0]);
     self->min_fields = layout->extent <= n_named && settings->header ? n_named : width;
     self->max_fields = layout->extent <= width ? MAX(layout->width, width) : width;
     for (size_t i = 0; !settings->header && i < width; i++)

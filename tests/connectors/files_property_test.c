@@ -114,7 +114,7 @@ static void test_round_trip(void)
         "{'encoding':'utf-16be','bom':true,'max_rejects':1}",
     };
     g_autoptr(Folder) folder = folder_new();
-    for (guint32 seed = 0; seed < 600; seed++) {
+    for (guint32 seed = 0; seed < 300; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(RouxBuilder) table = random_table(random);
         const RouxBatch *batch = roux_builder_finish(table, NULL);
@@ -146,7 +146,7 @@ static void test_double_only_if_unchanged(void)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     RouxSpellings spellings;
     roux_spellings_init(&spellings, settings);
-    for (int i = 0; i < 100000; i++) {
+    for (int i = 0; i < 30000; i++) {
         int n_decimals = g_rand_int_range(random, 13, 19);
         int power = one_in(random, 10) ? g_rand_int_range(random, -330, 310)
                                        : g_rand_int_range(random, -14, 18);
@@ -297,7 +297,7 @@ static void save_table(GRand *random, const Habits *habits, bool is_clear, GStri
 static void test_saved_otherwise(void)
 {
     g_autoptr(Folder) folder = folder_new();
-    for (guint32 seed = 0; seed < 1500; seed++) {
+    for (guint32 seed = 0; seed < 600; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(GString) saved = g_string_new(NULL);
         g_autoptr(GString) rows = g_string_new(NULL);

@@ -152,6 +152,14 @@ static void test_stop_between_ledger_and_rename(void)
     assert_build_id(folder, "new");
 }
 
+G_GNUC_NORETURN static void write_until_killed(Folder *folder)
+{
+    for (;;) {
+        write_as(folder, "a:integer\n2\n", "2");
+        write_as(folder, "a:integer\n1\n", "1");
+    }
+}
+
 static void test_kills(void)
 {
     g_autoptr(Folder) folder = folder_new();
@@ -160,10 +168,8 @@ static void test_kills(void)
         write_as(folder, "a:integer\n1\n", "1");
         pid_t child = fork();
         g_assert_cmpint(child, >=, 0);
-        while (child == 0) {
-            write_as(folder, "a:integer\n2\n", "2");
-            write_as(folder, "a:integer\n1\n", "1");
-        }
+        if (child == 0)
+            write_until_killed(folder);
         g_usleep((gulong)g_rand_int_range(random, 0, 15000));
         kill(child, SIGKILL);
         g_assert_cmpint(waitpid(child, NULL, 0), ==, child);
