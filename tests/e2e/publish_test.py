@@ -53,7 +53,9 @@ class PublishingTest(ProductTest):
 
     def inventory(self) -> list[str]:
         tables = self.space.query(LIST_TABLES[self.space.database]).splitlines()
-        return tables + sorted(path.name for path in self.space.folder.glob("*exported*"))
+        files = {path.name for path in self.space.folder.glob("*exported*")}
+        # A kill just after publishing leaves the empty lock file, until the next write reuses it.
+        return tables + sorted(files - {".roux-lock.exported.csv"})
 
     def write_edition(self, edition: int, note: str = "some text") -> None:
         rows = "".join(f"{i},{edition},{note}\n" for i in range(ROWS))
