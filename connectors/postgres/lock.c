@@ -123,8 +123,11 @@ static bool drop_stage_if_abandoned(RouxPg *pg, RouxPgKind kind, const char *tab
 /* Returns whether it dropped anything, which may have set something else free. */
 static bool sweep_once(RouxPg *pg)
 {
+    /* Not oid::regclass, which gives the name of this instant: a stage may just have been
+     * published. */
     static const char find[] =
-        "SELECT relkind, oid::regclass, substring(relname FROM '^" ROUX_PG_STAGE_PREFIX "(.*)')"
+        "SELECT relkind, format('%s.%I', relnamespace::regnamespace, relname),"
+        " substring(relname FROM '^" ROUX_PG_STAGE_PREFIX "(.*)')"
         " FROM pg_class c WHERE relname ~ '^_roux_' AND relkind IN ('r', 'v')"
         " AND relname ~ '^(" ROUX_PG_STAGE_PREFIX "[0-9a-f]{16}|" ROUX_PG_RETIRED_PREFIX "\\d+)$'"
         " AND pg_has_role(relowner, 'USAGE') AND NOT EXISTS ("
