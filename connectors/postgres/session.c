@@ -140,8 +140,13 @@ static bool discard_results(PGconn *server)
 static void drain(PGconn *server, int64_t cancel_at_us)
 {
     int64_t deadline_us = g_get_monotonic_time() + CLEAN_UP_SECONDS * G_TIME_SPAN_SECOND;
-    while (!discard_results(server)) {
+    for (;;) {
+        int64_t since_us = g_get_monotonic_time();
+        if (discard_results(server))
+            return;
         int64_t now_us = g_get_monotonic_time();
+        deadline_us +=
+            now_us - since_us; /* rows already on their way are no fault of the server's */
         bool responsive = now_us < deadline_us;
         if (responsive && now_us >= cancel_at_us) {
             responsive = cancel_by(server, deadline_us);
