@@ -19,6 +19,7 @@ typedef struct {
     char *key; /* the same only for the same request, of unchanged files */
     RouxReader **rejects_out;
     bool is_guessing;
+    RouxSchema *traced_schema; /* the plan's with two more columns; may be NULL */
 
     /* The filling thread's, while it runs. */
     RouxScanInput input;
@@ -49,6 +50,12 @@ static bool check_guess(FileReader *self, RouxError **err)
                           "the first rows of \"%s\" did not show its columns' types", self->name);
 }
 
+static void append_trace(const RouxScan *scan, RouxColumnBuilder *columns)
+{
+    roux_append_bytes(&columns[0], scan->file->shown, strlen(scan->file->shown));
+    roux_append_i64(&columns[1], scan->record.source.number);
+}
+
 static bool fill_batch(void *data, RouxBuilder *builder, RouxError **err)
 {
     FileReader *self = data;
@@ -70,6 +77,8 @@ static bool fill_batch(void *data, RouxBuilder *builder, RouxError **err)
                 return false;
             continue;
         }
+        if (self->traced_schema)
+            append_trace(scan, builder->columns + plan->schema->n_fields);
         n_rows++;
         n_bytes += scan->record.n_bytes + plan->schema->n_fields * sizeof(int64_t);
     }
@@ -141,6 +150,7 @@ static void file_close(RouxReader *reader)
     roux_scan_clear(&self->scan);
     roux_rejects_free(self->rejects);
     roux_plan_free(self->plan);
+    roux_schema_free(self->traced_schema);
     roux_survey_unref(input->survey);
     roux_spellings_clear(&input->spellings);
     roux_schema_free(input->written);
@@ -247,6 +257,11 @@ RouxReader *roux_files_read(RouxConn *conn, const RouxReadRequest *request, Roux
         return NULL;
 
     self->reader.schema = self->plan->schema;
+    if (request->traced) {
+        self->reader.schema = self->traced_schema = roux_schema_copy(self->plan->schema);
+        roux_schema_add(self->traced_schema, "file", roux_type(ROUX_TEXT));
+        roux_schema_add(self->traced_schema, "line", roux_type(ROUX_INTEGER));
+    }
     self->values = g_new(RouxValue, self->plan->n_columns);
     self->scan = (RouxScan){.input = &self->input, .rejects = self->rejects};
     return g_steal_pointer(&reader);

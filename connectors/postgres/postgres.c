@@ -2,6 +2,7 @@
 
 #include "base/type.h"
 #include "connectors/postgres/connect.h"
+#include "connectors/postgres/functions.h"
 #include "connectors/postgres/ledger.h"
 #include "connectors/postgres/lock.h"
 #include "connectors/postgres/publish.h"
@@ -37,6 +38,9 @@ const RouxDialect roux_postgres_dialect = {
     .infinity = "CAST('Infinity' AS double precision)",
     .nan = "CAST('NaN' AS double precision)",
     .byte_collation = "COLLATE \"C\"",
+    .functions = roux_postgres_functions,
+    .group_mark = '\\',
+    .fence = "OFFSET 0",
 };
 
 static const char *const url_prefixes[] = {"postgresql://", "postgres://", NULL};

@@ -2,6 +2,7 @@
 #include "connectors/sqlite/database.h"
 
 #include "base/type.h"
+#include "connectors/sqlite/functions.h"
 #include "sql/guess.h"
 
 const RouxDialect roux_sqlite_dialect = {
@@ -37,6 +38,9 @@ const RouxDialect roux_sqlite_dialect = {
     .infinity = "9e999",
     .byte_collation = "COLLATE BINARY",
     .own_schema = "main",
+    .typed_by_value = true,
+    .functions = roux_sqlite_functions,
+    .fence = "LIMIT -1 OFFSET 0",
 };
 
 /* The first pattern that matches a declaration decides. From INT on, they are SQLite's own rules

@@ -13,6 +13,7 @@ static const char *const kind_descriptions[] = {
     [ROUX_OPTION_LIST] = "a list, in braces",
     [ROUX_OPTION_TYPES] = "a table of columns and their types, such as { zip = \"text\" }",
     [ROUX_OPTION_SCALAR] = "a text, a number, true or false",
+    [ROUX_OPTION_TABLE] = "a table, in braces",
 };
 
 const char *roux_options_text(const RouxOptions *options, const char *name, const char *fallback)
@@ -71,6 +72,8 @@ static bool has_kind(json_t *value, RouxOptionKind kind)
         return json_is_object(value) && holds_only_texts(value);
     case ROUX_OPTION_SCALAR:
         return !json_is_array(value) && !json_is_object(value);
+    case ROUX_OPTION_TABLE:
+        return json_is_array(value) || json_is_object(value);
     }
     return false;
 }
@@ -89,6 +92,15 @@ static json_t *respell(json_t *value, RouxOptionKind kind)
     return NULL;
 }
 
+bool roux_options_check_types(json_t *types, RouxError **err)
+{
+    RouxType type;
+    for (void *at = json_object_iter(types); at; at = json_object_iter_next(types, at))
+        if (!roux_type_parse(json_string_value(json_object_iter_value(at)), &type, err))
+            return roux_error_wrap(err, "column \"%s\"", json_object_iter_key(at));
+    return true;
+}
+
 static bool check_option(json_t *options, const RouxOptionSpec *spec, RouxError **err)
 {
     json_t *value = json_object_get(options, spec->name);
@@ -104,11 +116,7 @@ static bool check_option(json_t *options, const RouxOptionSpec *spec, RouxError 
     if (!has_kind(value, spec->kind))
         return roux_error_set(err, ROUX_ERROR_USAGE, "option \"%s\" must be %s", spec->name,
                               kind_descriptions[spec->kind]);
-    RouxType type;
-    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
-        if (!roux_type_parse(json_string_value(json_object_iter_value(at)), &type, err))
-            return roux_error_wrap(err, "column \"%s\"", json_object_iter_key(at));
-    return true;
+    return spec->kind != ROUX_OPTION_TYPES || roux_options_check_types(value, err);
 }
 
 bool roux_options_check(json_t *options, const RouxOptionSpec *specs, const RouxOptionSpec *more,

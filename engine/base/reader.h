@@ -9,7 +9,7 @@
 RouxReader *roux_reader_of_batch(const RouxBatch *batch);
 
 /* Yields the rows under `schema`, column for column: renamed, and converted as roux_value_cast
- * does. The result is settled. */
+ * does. Columns past its last are left out. The result is settled. */
 RouxReader *roux_reader_cast_take(RouxReader *source, const RouxSchema *schema);
 
 /* Gives a settled reader in which the columns of `declared` (which may be NULL) have those types,

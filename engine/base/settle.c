@@ -68,7 +68,7 @@ RouxReader *roux_reader_cast_take(RouxReader *source, const RouxSchema *schema)
 {
     if (!source)
         return NULL;
-    g_assert(source->schema->n_fields == schema->n_fields);
+    g_assert(source->schema->n_fields >= schema->n_fields);
     CastReader *self = g_new0(CastReader, 1);
     self->source = source;
     self->converted = roux_builder_new(schema);

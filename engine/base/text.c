@@ -43,6 +43,14 @@ const char *roux_nearest_name(const char *typed, const char *const *names, size_
     return nearest;
 }
 
+const char *roux_nearest_column(const RouxSchema *schema, const char *typed)
+{
+    g_autofree const char **names = g_new(const char *, schema->n_fields);
+    for (size_t i = 0; i < schema->n_fields; i++)
+        names[i] = schema->fields[i].name;
+    return roux_nearest_name(typed, names, schema->n_fields);
+}
+
 bool roux_error_suggest(RouxError **err, const char *typed, const char *const *names, size_t n)
 {
     const char *nearest = roux_nearest_name(typed, names, n);

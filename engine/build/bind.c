@@ -5,6 +5,7 @@
 #include "base/value.h"
 #include "build/statement.h"
 #include "flow/scan.h"
+#include "sql/guess.h"
 #include "sql/quote.h"
 
 typedef struct {
@@ -110,6 +111,8 @@ static bool bind_table(const Binder *binder, const RouxTableRef *table, RouxErro
 {
     RouxSession *session = binder->session;
     const RouxDataset *dataset = roux_flow_dataset_at(binder->bound->flow, table);
+    if (roux_session_is_scratch(session, table->name))
+        return true;
     if (!dataset) {
         if (binder->binding == ROUX_BIND_WATCHED)
             roux_fingerprint_note_unwatched(
@@ -195,6 +198,8 @@ static bool bind(Binder *binder, RouxError **err)
     for (size_t i = 0; i < statement->tables->len; i++)
         if (!bind_table(binder, &g_array_index(statement->tables, RouxTableRef, i), err))
             return false;
+    if (binder->binding == ROUX_BIND_WATCHED && roux_sql_reads_clock(bound->user_sql))
+        roux_session_today(session);
     bound->text = roux_rewrite_text(bound->rewrite);
     return true;
 }

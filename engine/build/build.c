@@ -138,7 +138,8 @@ static void abandon(Build *build, const Task *stuck)
         if (observer->finished)
             observer->finished(observer->data, outcome);
     }
-    build->report->abandoned = *build->settings->interrupted = true;
+    build->report->abandoned = true;
+    *build->settings->interrupted = true;
 }
 
 static void tick(Build *build)

@@ -10,24 +10,22 @@ typedef struct RouxFingerprint RouxFingerprint;
 
 /* Starts with what flow.lua and the script say. */
 RouxFingerprint *roux_fingerprint_new(const RouxRecipe *recipe);
-void roux_fingerprint_free(RouxFingerprint *fingerprint);
+void roux_fingerprint_free(RouxFingerprint *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxFingerprint, roux_fingerprint_free)
 
 /* Each of these accepts a NULL fingerprint. */
 
 /* `version` is NULL for an input that counts as changed on every build. */
-void roux_fingerprint_note_input(RouxFingerprint *fingerprint, const RouxDataset *input,
+void roux_fingerprint_note_input(RouxFingerprint *self, const RouxDataset *input,
                                  const char *version);
 /* `value` is NULL if there is no such variable. A NULL name stands for all of them. */
-void roux_fingerprint_note_variable(RouxFingerprint *fingerprint, const char *name,
-                                    const json_t *value);
-void roux_fingerprint_note_module(RouxFingerprint *fingerprint, const char *path, const char *text);
-void roux_fingerprint_note_date(RouxFingerprint *fingerprint, int64_t now_us);
+void roux_fingerprint_note_variable(RouxFingerprint *self, const char *name, const json_t *value);
+void roux_fingerprint_note_module(RouxFingerprint *self, const char *path, const char *text);
+void roux_fingerprint_note_date(RouxFingerprint *self, int64_t now_us);
 /* Something was read that Roux cannot watch. The text becomes the next build's reason. */
-void roux_fingerprint_note_unwatched(RouxFingerprint *fingerprint, const char *format, ...)
-    ROUX_PRINTF(2);
+void roux_fingerprint_note_unwatched(RouxFingerprint *self, const char *format, ...) ROUX_PRINTF(2);
 
-json_t *roux_fingerprint_to_json(const RouxFingerprint *fingerprint);
+json_t *roux_fingerprint_to_json(const RouxFingerprint *self);
 
 /* How things stand now, for what a recipe turned out to read when it last ran. */
 typedef struct {

@@ -14,6 +14,7 @@ void roux_run_clear(RouxRun *run, bool failed)
         roux_stage_clear(&session->stages[i]);
     g_clear_pointer(&session->stages, g_free);
     g_clear_pointer(&run->columns_met, g_hash_table_unref);
+    g_clear_pointer(&run->rejects, roux_spool_free);
     g_clear_pointer(&run->previous_memo, g_free);
     g_clear_pointer(&run->memo, g_free);
 }
@@ -39,6 +40,12 @@ bool roux_run_check_dataset(RouxRun *run, const char *name, RouxError **err)
     return dataset && roux_session_check_dataset(&run->session, dataset, err);
 }
 
+bool roux_run_is_file(const RouxRun *run, const char *name)
+{
+    const RouxDataset *dataset = roux_flow_dataset(flow_of(run), name, NULL);
+    return dataset && !roux_connection_has_sql(dataset->connection);
+}
+
 const char *roux_run_connection_of(RouxRun *run, const char *name, RouxError **err)
 {
     const RouxDataset *dataset = roux_flow_dataset(flow_of(run), name, err);
@@ -61,8 +68,17 @@ const RouxDialect *roux_run_dialect(RouxRun *run, const char *name, RouxError **
 RouxReader *roux_run_read(RouxRun *run, const char *name, RouxError **err)
 {
     const RouxDataset *dataset = roux_flow_dataset(flow_of(run), name, err);
-    RouxReader *rows = dataset ? roux_session_read(&run->session, dataset, NULL, false, err) : NULL;
+    RouxReader *rows =
+        dataset ? roux_session_read(&run->session, dataset, (RouxReadRequest){0}, err) : NULL;
     return roux_reader_settle_take(rows, NULL, err);
+}
+
+RouxReader *roux_run_read_traced(RouxRun *run, const char *name, const RouxSchema *types,
+                                 RouxError **err)
+{
+    const RouxDataset *file = roux_flow_dataset(flow_of(run), name, err);
+    RouxReadRequest request = {.types = types, .traced = true};
+    return file ? roux_session_read(&run->session, file, request, err) : NULL;
 }
 
 RouxSchema *roux_run_schema(RouxRun *run, const char *name, RouxError **err)

@@ -2,6 +2,7 @@
 #ifndef ROUX_BUILD_RUN_H
 #define ROUX_BUILD_RUN_H
 
+#include "base/spool.h"
 #include "build/session.h"
 
 struct RouxRun {
@@ -10,10 +11,13 @@ struct RouxRun {
     bool is_dry;
     /* With several outputs: the columns in `types` and `indexes` that some output has had. */
     GHashTable *columns_met;
+    RouxSpool *rejects; /* the recipe's own; may be NULL */
 };
 
 /* After the recipe has returned: checks that it wrote every output, and stages its rejects. */
 bool roux_run_finish(RouxRun *run, RouxError **err);
+/* The rows that its files, and the recipe itself, have left out. */
+RouxReader *roux_run_take_rejects(RouxRun *run, RouxError **err);
 void roux_run_clear(RouxRun *run, bool failed);
 
 #endif

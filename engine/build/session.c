@@ -2,7 +2,6 @@
 
 #include "base/calendar.h"
 #include "base/reader.h"
-#include "base/spool.h"
 #include "base/type.h"
 #include "base/value.h"
 
@@ -30,6 +29,7 @@ void roux_session_clear(RouxSession *session, bool failed)
     }
     g_clear_pointer(&session->leases, g_free);
     g_clear_pointer(&session->rejects, g_ptr_array_unref);
+    g_clear_pointer(&session->scratch, g_ptr_array_unref);
 }
 
 RouxConn *roux_session_conn(RouxSession *session, const RouxConnection *connection,
@@ -125,23 +125,17 @@ static RouxReader **slot_for_rejects(RouxSession *session, const RouxDataset *da
     return &rejects->rows;
 }
 
-RouxReader *roux_session_take_rejects(RouxSession *session, RouxError **err)
+bool roux_session_take_rejects(RouxSession *session, RouxSpool *all, RouxError **err)
 {
-    g_autoptr(RouxSchema) schema = roux_schema_new();
-    roux_schema_add(schema, "file", roux_type(ROUX_TEXT));
-    roux_schema_add(schema, "line", roux_type(ROUX_INTEGER));
-    roux_schema_add(schema, "reason", roux_type(ROUX_TEXT));
-    roux_schema_add(schema, "row_text", roux_type(ROUX_TEXT));
-    g_autoptr(RouxSpool) all = roux_spool_new(schema);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; session->rejects && i < session->rejects->len; i++) {
         Rejects *rejects = session->rejects->pdata[i];
         g_autoptr(RouxReader) rows = g_steal_pointer(&rejects->rows);
         if (rows && g_hash_table_add(seen, (RouxDataset *)rejects->dataset) &&
             !roux_spool_add_all(all, rows, err))
-            return NULL;
+            return false;
     }
-    return roux_spool_read_take(g_steal_pointer(&all));
+    return true;
 }
 
 /* A file holds no types, so one that Roux wrote is read with those that it was written with. */
@@ -175,9 +169,8 @@ static RouxReader *read_file(RouxSession *session, RouxConn *conn, const RouxDat
 }
 
 RouxReader *roux_session_read(RouxSession *session, const RouxDataset *dataset,
-                              const RouxSchema *types, bool hopeful, RouxError **err)
+                              RouxReadRequest request, RouxError **err)
 {
-    RouxReadRequest request = {.types = types, .hopeful = hopeful};
     if (!roux_session_check_dataset(session, dataset, err) ||
         !roux_session_locate(session, dataset, &request.place, err))
         return NULL;
@@ -198,7 +191,8 @@ bool roux_session_feed(RouxSession *session, const RouxDataset *dataset, const R
     for (bool hopeful = true;; hopeful = false) {
         g_autoptr(RouxError) error = NULL;
         int64_t rows_before = session->monitor->rows_moved;
-        RouxReader *rows = roux_session_read(session, dataset, types, hopeful, &error);
+        RouxReadRequest request = {.types = types, .hopeful = hopeful};
+        RouxReader *rows = roux_session_read(session, dataset, request, &error);
         if (rows && consume_take(data, rows, &error))
             return true;
         if (!hopeful || error->code != ROUX_ERROR_RESTART)
@@ -234,6 +228,26 @@ bool roux_session_load_file(RouxSession *session, const RouxConnection *connecti
     if (!roux_session_stage(session, file)) /* an output may be written again */
         g_ptr_array_add(loaded, (RouxDataset *)file);
     return true;
+}
+
+const char *roux_session_load_scratch(RouxSession *session, const RouxConnection *connection,
+                                      RouxReader *rows, RouxError **err)
+{
+    RouxConn *conn = roux_session_conn(session, connection, session->access, err);
+    if (!conn)
+        return NULL;
+    if (!session->scratch)
+        session->scratch = g_ptr_array_new_with_free_func(g_free);
+    char *table = g_strdup_printf("_roux_rows_%u", session->scratch->len + 1);
+    g_ptr_array_add(session->scratch, table);
+    roux_session_spoil(session, connection); /* closing it is what frees the table's space */
+    return roux_conn_load_temporary(conn, table, rows, err) ? table : NULL;
+}
+
+bool roux_session_is_scratch(const RouxSession *session, const char *table)
+{
+    return session->scratch &&
+           g_ptr_array_find_with_equal_func(session->scratch, table, g_str_equal, NULL);
 }
 
 const json_t *roux_session_variable(RouxSession *session, const char *name, RouxError **err)

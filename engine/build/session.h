@@ -4,6 +4,7 @@
 #define ROUX_BUILD_SESSION_H
 
 #include "base/monitor.h"
+#include "base/spool.h"
 #include "build/fingerprint.h"
 #include "build/warehouse.h"
 #include "sql/sql.h"
@@ -23,6 +24,7 @@ typedef struct {
     int64_t rows_fetched;
     RouxLease *leases;  /* one for each connection of the flow */
     GPtrArray *rejects; /* one slot for each read of a file */
+    GPtrArray *scratch; /* the names of the recipe's own temporary tables */
 } RouxSession;
 
 /* Readers must be closed first. After a failure, no connection is trusted for other work. */
@@ -38,6 +40,11 @@ void roux_session_spoil(RouxSession *session, const RouxConnection *connection);
 bool roux_session_load_file(RouxSession *session, const RouxConnection *connection,
                             const RouxDataset *file, const char *table, RouxError **err);
 
+/* Loads rows into a new temporary table, and gives its name, which the session owns. */
+const char *roux_session_load_scratch(RouxSession *session, const RouxConnection *connection,
+                                      RouxReader *rows, RouxError **err);
+bool roux_session_is_scratch(const RouxSession *session, const char *table);
+
 /* Fails if the session's recipe neither reads nor writes the dataset. */
 bool roux_session_check_dataset(const RouxSession *session, const RouxDataset *dataset,
                                 RouxError **err);
@@ -47,16 +54,16 @@ RouxStage *roux_session_stage(const RouxSession *session, const RouxDataset *dat
 bool roux_session_locate(RouxSession *session, const RouxDataset *dataset, RouxPlace *place,
                          RouxError **err);
 
-/* A dataset's rows. A table's may be unsettled. `types` and `hopeful` are hints for a file, as in
- * RouxReadRequest. */
+/* A dataset's rows. A table's may be unsettled. The request, which needs no place, is for a file.
+ */
 RouxReader *roux_session_read(RouxSession *session, const RouxDataset *dataset,
-                              const RouxSchema *types, bool hopeful, RouxError **err);
+                              RouxReadRequest request, RouxError **err);
 /* Hands a dataset's rows to `consume`, and does so again if a hopeful read guessed wrong. */
 typedef bool (*RouxConsumer)(void *data, RouxReader *rows, RouxError **err);
 bool roux_session_feed(RouxSession *session, const RouxDataset *dataset, const RouxSchema *types,
                        RouxConsumer consume_take, void *data, RouxError **err);
-/* The rows that files have rejected so far; a file that was read twice counts once. */
-RouxReader *roux_session_take_rejects(RouxSession *session, RouxError **err);
+/* Moves the rows that files have rejected so far to `all`. A file read twice counts once. */
+bool roux_session_take_rejects(RouxSession *session, RouxSpool *all, RouxError **err);
 /* Counts the rows of a database's reader as they pass. */
 RouxReader *roux_session_count_take(RouxSession *session, RouxReader *rows);
 

@@ -36,11 +36,15 @@ static bool meets(RouxRun *run, const RouxSchema *columns, const char *name)
     return found;
 }
 
-static Shape shape_for(RouxRun *run, const RouxSchema *columns)
+/* `known`, which may be NULL, has the types that the recipe's code gives some columns. */
+static Shape shape_for(RouxRun *run, const RouxSchema *columns, const RouxSchema *known)
 {
     const RouxRecipe *recipe = run->session.recipe;
-    Shape shape = {recipe->types ? roux_schema_new() : NULL,
+    Shape shape = {recipe->types || known ? roux_schema_new() : NULL,
                    g_array_new(false, false, sizeof(RouxIndex))};
+    for (size_t i = 0; known && i < known->n_fields; i++)
+        if (!recipe->types || roux_schema_find(recipe->types, known->fields[i].name) < 0)
+            roux_schema_add(shape.types, known->fields[i].name, known->fields[i].type);
     for (size_t i = 0; recipe->types && i < recipe->types->n_fields; i++)
         if (meets(run, columns, recipe->types->fields[i].name))
             roux_schema_add(shape.types, recipe->types->fields[i].name,
@@ -92,7 +96,8 @@ static bool fail_as_view(const RouxRun *run, const char *why, RouxError **err)
     return roux_recipe_blame(run->session.recipe, "write", err);
 }
 
-bool roux_run_write_rows_take(RouxRun *run, const char *name, RouxReader *source, RouxError **err)
+static bool write_rows_take(RouxRun *run, const char *name, RouxReader *source,
+                            const RouxSchema *known, RouxError **err)
 {
     g_autoptr(RouxReader) rows = source;
     const RouxDataset *output = rows ? find_output(run, name, err) : NULL;
@@ -102,13 +107,28 @@ bool roux_run_write_rows_take(RouxRun *run, const char *name, RouxReader *source
         return fail_as_view(run, "its rows come from elsewhere", err);
     if (rows->schema->n_fields == 0)
         return roux_error_set(err, ROUX_ERROR_DATA, "output \"%s\" would have no columns", name);
-    g_auto(Shape) shape = shape_for(run, rows->schema);
+    g_auto(Shape) shape = shape_for(run, rows->schema, known);
     rows = roux_reader_settle_take(g_steal_pointer(&rows), shape.types, err);
     return rows && stage(run, output, (RouxStageRequest){.rows = rows}, shape.indexes, err);
 }
 
+bool roux_run_write_rows_take(RouxRun *run, const char *name, RouxReader *rows, RouxError **err)
+{
+    return write_rows_take(run, name, rows, NULL, err);
+}
+
+const char *roux_run_load_take(RouxRun *run, const char *name, RouxReader *source, RouxError **err)
+{
+    g_autoptr(RouxReader) rows = source;
+    const RouxRecipe *recipe = run->session.recipe;
+    const RouxConnection *connection = roux_flow_connection(recipe->flow, name, err);
+    if (!connection || (recipe->as_view && !fail_as_view(run, "its rows come from elsewhere", err)))
+        return NULL;
+    return roux_session_load_scratch(&run->session, connection, rows, err);
+}
+
 static bool stage_query(RouxRun *run, const RouxDataset *output, const RouxBound *bound,
-                        RouxError **err)
+                        const RouxSchema *known, RouxError **err)
 {
     const RouxRecipe *recipe = run->session.recipe;
     if (recipe->as_view && bound->file)
@@ -121,7 +141,7 @@ static bool stage_query(RouxRun *run, const RouxDataset *output, const RouxBound
             return roux_bound_blame(bound, err);
         columns = roux_schema_copy(none->schema);
     }
-    g_auto(Shape) shape = shape_for(run, columns);
+    g_auto(Shape) shape = shape_for(run, columns, known);
     RouxStageRequest request = {
         .query = bound->text, .as_view = recipe->as_view, .types = shape.types};
     return stage(run, output, request, shape.indexes, err) || roux_bound_blame(bound, err);
@@ -146,9 +166,9 @@ bool roux_run_write_query(RouxRun *run, const char *name, const RouxQuery *query
         return roux_bound_blame(bound, err);
     }
     if (bound->connection == output->connection)
-        return stage_query(run, output, bound, err);
+        return stage_query(run, output, bound, query->types, err);
     RouxReader *rows = roux_session_run_take(session, g_steal_pointer(&bound), err);
-    return roux_run_write_rows_take(run, name, rows, err);
+    return write_rows_take(run, name, rows, query->types, err);
 }
 
 typedef struct {
@@ -197,7 +217,7 @@ static bool check_columns_met(const RouxRun *run, RouxError **err)
 
 static bool stage_rejects(RouxRun *run, const RouxDataset *output, RouxError **err)
 {
-    g_autoptr(RouxReader) rows = roux_session_take_rejects(&run->session, err);
+    g_autoptr(RouxReader) rows = roux_run_take_rejects(run, err);
     if (!rows || !stage(run, output, (RouxStageRequest){.rows = rows}, NULL, err))
         return false;
     int64_t n_rows = roux_session_stage(&run->session, output)->n_rows;

@@ -60,7 +60,7 @@ int roux_subject_open(RouxCli *cli, RouxSubject *subject)
 
 RouxReader *roux_subject_read(RouxSubject *subject, RouxError **err)
 {
-    return roux_session_read(&subject->session, subject->dataset, NULL, false, err);
+    return roux_session_read(&subject->session, subject->dataset, (RouxReadRequest){0}, err);
 }
 
 void roux_subject_clear(RouxSubject *subject)

@@ -29,6 +29,7 @@ void roux_declaration_free(RouxDeclaration *declaration)
 {
     g_free(declaration->name);
     json_decref(declaration->options);
+    json_decref(declaration->places);
     json_decref(declaration->variables);
     g_free(declaration);
 }

@@ -17,6 +17,7 @@ typedef struct {
     const RouxRecipeType *type;
     char *name;
     json_t *options;
+    json_t *places;             /* for each list in `options`, where the calls in it stand */
     json_t *variables;          /* those that flow.lua read to make it, by name */
     const RouxSourceFile *file; /* NULL if Roux supplied it */
     long line, next_line;       /* the second is where the next one starts; 0: unknown */

@@ -2,13 +2,21 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "flow/call.h"
 #include "flow/internal.h"
-#include "script/sandbox.h"
+#include "roux/options.h"
+#include "script/digest.h"
+#include "script/modules.h"
 
 typedef struct {
     RouxFlow *flow;
-    char *const *overrides;
     json_t *variables_read; /* since the last declaration */
+    json_t *with_functions; /* calls */
+
+    /* When flow.lua is run again for the function of one call. */
+    const RouxFunctionUser *user;
+    const json_t *call;
+    bool in_use;
 } Evaluation;
 
 static const RouxSourceFile *remember_file(RouxFlow *flow, RouxSource source)
@@ -35,6 +43,7 @@ static int take_options(lua_State *L)
         roux_error_wrap(err, "%s \"%s\"", declaration->kind, declaration->name);
         return roux_lua_raise(L);
     }
+    roux_calls_adopt(declaration, evaluation->with_functions);
     declaration->variables = evaluation->variables_read;
     evaluation->variables_read = json_object();
     return 0;
@@ -122,7 +131,7 @@ static bool add_variables_take(Evaluation *evaluation, json_t *given, RouxError 
         const char *name = json_object_iter_key(at);
         if (json_object_get(variables, name))
             return roux_error_set(err, ROUX_ERROR_USAGE, "variable \"%s\" is declared twice", name);
-        const char *override = find_override(evaluation->overrides, name);
+        const char *override = find_override(evaluation->flow->overrides, name);
         json_t *value = json_object_iter_value(at);
         value = override ? roux_argument_like(value, override, err) : json_incref(value);
         if (!value) {
@@ -150,6 +159,8 @@ static int index_vars(lua_State *L)
     const json_t *value = roux_flow_variable(evaluation->flow, name, roux_lua_error(L));
     if (!value)
         return roux_lua_raise(L);
+    if (evaluation->in_use)
+        evaluation->user->on_variable(evaluation->user->data, name);
     json_object_set(evaluation->variables_read, name, (json_t *)value);
     roux_lua_push_json(L, value);
     return 1;
@@ -163,6 +174,9 @@ static int refuse_assignment(lua_State *L)
 static int read_env(lua_State *L)
 {
     const char *name = luaL_checkstring(L, 1), *value = g_getenv(name);
+    if (((Evaluation *)roux_lua_data(L))->in_use)
+        return roux_lua_fail(L, "Read it into a local variable, above the function.",
+                             "env() works only while flow.lua is being read");
     if (value)
         lua_pushstring(L, value);
     else if (lua_isnoneornil(L, 2))
@@ -172,22 +186,41 @@ static int read_env(lua_State *L)
     return 1;
 }
 
+/* `index` gets the name as its upvalue. */
 static void set_proxy(lua_State *L, const char *name, lua_CFunction index)
 {
     const luaL_Reg methods[] = {{"__index", index}, {"__newindex", refuse_assignment}, {0}};
     lua_newtable(L);
-    luaL_newlib(L, methods);
+    lua_newtable(L);
+    lua_pushstring(L, name);
+    luaL_setfuncs(L, methods, 1);
     lua_setmetatable(L, -2);
     lua_setglobal(L, name);
 }
 
-/* Of the module that recipes get, only roux.null means anything in a declaration. */
+/* The part of the recipes' module that needs no run. */
 static int open_roux(lua_State *L)
 {
     lua_newtable(L);
     roux_lua_push_null(L);
     lua_setfield(L, -2, "null");
+    roux_lua_push_json_module(L);
+    lua_setfield(L, -2, "json");
+    roux_lua_push_date_module(L);
+    lua_setfield(L, -2, "date");
     return 1;
+}
+
+/* What flow.lua prints is shown once, however often it is run. Its upvalue is the real one. */
+static int print_once(lua_State *L)
+{
+    const Evaluation *evaluation = roux_lua_data(L);
+    if (evaluation->user && !evaluation->in_use)
+        return 0;
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_insert(L, 1);
+    lua_call(L, lua_gettop(L) - 1, 0);
+    return 0;
 }
 
 static int set_up(lua_State *L)
@@ -199,17 +232,72 @@ static int set_up(lua_State *L)
     }
     set_proxy(L, "recipe", index_recipe);
     set_proxy(L, "vars", index_vars);
+    set_proxy(L, "step", roux_call_index);
+    lua_getglobal(L, "print");
+    lua_pushcclosure(L, print_once, 1);
+    lua_setglobal(L, "print");
     lua_register(L, "variables", declare_variables);
     lua_register(L, "env", read_env);
     luaL_requiref(L, "roux", open_roux, false);
     return 0;
 }
 
-static bool check_overrides(const RouxFlow *flow, char *const *overrides, RouxError **err)
+static int add_digests(lua_State *L)
 {
-    for (; overrides && *overrides; overrides++) {
-        g_autofree char *name = g_strndup(*overrides, strcspn(*overrides, "="));
-        if (!strchr(*overrides, '=')) {
+    roux_calls_add_digests(L, ((Evaluation *)roux_lua_data(L))->with_functions);
+    return 0;
+}
+
+static int use_function(lua_State *L)
+{
+    Evaluation *evaluation = roux_lua_data(L);
+    lua_pushcfunction(L, evaluation->user->body);
+    roux_call_push_function(L, evaluation->call);
+    if (!g_str_equal(roux_lua_push_digest(L, -1),
+                     roux_options_text(evaluation->call, "digest", "")))
+        return roux_lua_fail(L, "If it was edited during the build, build again.",
+                             "flow.lua gave another function when it was read again");
+    lua_pop(L, 1);
+    lua_pushlightuserdata(L, evaluation->user->data);
+    evaluation->in_use = true;
+    lua_call(L, 2, 0);
+    return 0;
+}
+
+static void tell_of_module(void *data, const char *path, const char *text)
+{
+    const RouxFunctionUser *user = ((Evaluation *)data)->user;
+    if (user)
+        user->on_module(user->data, path, text);
+}
+
+static bool evaluate(Evaluation evaluation, RouxMonitor *monitor, RouxError **err)
+{
+    g_autofree char *text = roux_read_script(evaluation.flow->dir, "flow.lua", err);
+    if (!text)
+        return roux_error_hint(err, "Name the flow's folder with -C DIR, or start one with "
+                                    "\"roux init\".");
+    evaluation.variables_read = json_object();
+    evaluation.with_functions = json_array();
+    RouxSandboxSettings settings = {
+        .monitor = monitor,
+        .module_dir = evaluation.flow->dir,
+        .set_up = set_up,
+        .finish = evaluation.user ? use_function : add_digests,
+        .on_module = tell_of_module,
+        .data = &evaluation,
+    };
+    bool ran = roux_sandbox_run(&settings, (RouxSource){text, "flow.lua", 1}, err);
+    json_decref(evaluation.variables_read);
+    json_decref(evaluation.with_functions);
+    return ran;
+}
+
+static bool check_overrides(const RouxFlow *flow, RouxError **err)
+{
+    for (char *const *override = flow->overrides; override && *override; override++) {
+        g_autofree char *name = g_strndup(*override, strcspn(*override, "="));
+        if (!strchr(*override, '=')) {
             roux_error_set(err, ROUX_ERROR_USAGE, "--var %s has no value", name);
             return roux_error_hint(err, "Write it as --var NAME=VALUE.");
         }
@@ -219,17 +307,13 @@ static bool check_overrides(const RouxFlow *flow, char *const *overrides, RouxEr
     return true;
 }
 
-bool roux_flow_evaluate(RouxFlow *flow, char *const *overrides, RouxMonitor *monitor,
-                        RouxError **err)
+bool roux_flow_evaluate(RouxFlow *flow, RouxMonitor *monitor, RouxError **err)
 {
-    g_autofree char *text = roux_read_script(flow->dir, "flow.lua", err);
-    if (!text)
-        return roux_error_hint(err, "Name the flow's folder with -C DIR, or start one with "
-                                    "\"roux init\".");
-    Evaluation evaluation = {flow, overrides, json_object()};
-    RouxSandboxSettings settings = {
-        .monitor = monitor, .module_dir = flow->dir, .set_up = set_up, .data = &evaluation};
-    bool ran = roux_sandbox_run(&settings, (RouxSource){text, "flow.lua", 1}, err);
-    json_decref(evaluation.variables_read);
-    return ran && check_overrides(flow, overrides, err);
+    return evaluate((Evaluation){.flow = flow}, monitor, err) && check_overrides(flow, err);
+}
+
+bool roux_flow_evaluate_for(RouxFlow *flow, const json_t *call, const RouxFunctionUser *user,
+                            RouxError **err)
+{
+    return evaluate((Evaluation){.flow = flow, .user = user, .call = call}, user->monitor, err);
 }

@@ -27,11 +27,20 @@ RouxFlow *roux_flow_load(const RouxRegistry *registry, const char *dir, char *co
 {
     g_autoptr(RouxFlow) flow = flow_new(registry, dir);
     flow->state_dir = g_build_filename(flow->dir, ROUX_STATE_DIR, NULL);
-    if (roux_flow_evaluate(flow, overrides, monitor, err) && roux_flow_link(flow, err))
+    flow->overrides = g_strdupv((char **)overrides);
+    if (roux_flow_evaluate(flow, monitor, err) && roux_flow_link(flow, err))
         return g_steal_pointer(&flow);
     if (err && (*err)->code != ROUX_ERROR_CANCELLED)
         (*err)->code = ROUX_ERROR_USAGE;
     return NULL;
+}
+
+bool roux_recipe_use_function(const RouxRecipe *recipe, const json_t *call,
+                              const RouxFunctionUser *user, RouxError **err)
+{
+    g_autoptr(RouxFlow) again = flow_new(recipe->flow->registry, recipe->flow->dir);
+    again->overrides = g_strdupv(recipe->flow->overrides);
+    return roux_flow_evaluate_for(again, call, user, err);
 }
 
 RouxFlow *roux_flow_for_file(const RouxRegistry *registry, const char *dir, const char *path,
@@ -64,6 +73,7 @@ void roux_flow_free(RouxFlow *flow)
     g_ptr_array_unref(flow->declarations);
     g_hash_table_unref(flow->files);
     json_decref(flow->variables);
+    g_strfreev(flow->overrides);
     g_free(flow->state_dir);
     g_free(flow->dir);
     g_free(flow);

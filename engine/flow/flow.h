@@ -40,7 +40,7 @@ struct RouxRecipe {
     size_t index;         /* in the flow's list */
     GPtrArray *inputs;    /* RouxDataset */
     GPtrArray *outputs;   /* RouxDataset; ends with `rejects`, if there is one */
-    RouxDataset *rejects; /* takes the rows that its inputs' `max_rejects` lets by */
+    RouxDataset *rejects; /* takes the rows that `max_rejects`, its own or an input's, lets by */
     GPtrArray *consumers; /* RouxRecipe, once for each input of theirs that this one makes */
     char *script;
     const char *script_path;
@@ -54,6 +54,7 @@ struct RouxFlow {
     const RouxRegistry *registry;
     char *dir, *state_dir;
     json_t *variables;
+    char **overrides;        /* NAME=VALUE; may be NULL */
     GHashTable *files;       /* path to RouxSourceFile */
     GPtrArray *declarations; /* RouxDeclaration */
     GPtrArray *connections;  /* RouxConnection; "default" and the file system are always there */

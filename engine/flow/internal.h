@@ -3,10 +3,13 @@
 #define ROUX_FLOW_INTERNAL_H
 
 #include "flow/flow.h"
+#include "flow/function.h"
 
 /* Runs flow.lua, which fills `variables` and `declarations`. */
-bool roux_flow_evaluate(RouxFlow *flow, char *const *overrides, RouxMonitor *monitor,
-                        RouxError **err);
+bool roux_flow_evaluate(RouxFlow *flow, RouxMonitor *monitor, RouxError **err);
+/* The same, for a flow that is then thrown away, to hand `user` the function of `call`. */
+bool roux_flow_evaluate_for(RouxFlow *flow, const json_t *call, const RouxFunctionUser *user,
+                            RouxError **err);
 /* Checks the declarations, and makes the graph of them. */
 bool roux_flow_link(RouxFlow *flow, RouxError **err);
 /* Puts the recipes in dependency order, or reports a cycle. */

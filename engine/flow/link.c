@@ -63,7 +63,7 @@ static bool may_reject_rows(const RouxRecipe *recipe)
         if (json_object_get(input->place.options, "max_rejects"))
             return true;
     }
-    return false;
+    return json_object_get(roux_recipe_options(recipe), "max_rejects") != NULL;
 }
 
 static bool declare_recipes(RouxFlow *flow, RouxError **err)

@@ -155,6 +155,14 @@ RouxSource roux_recipe_source(const RouxRecipe *recipe, const char *option)
     return roux_declaration_source(recipe->declaration, option);
 }
 
+RouxSource roux_recipe_call_source(const RouxRecipe *recipe, const char *option, size_t index)
+{
+    const json_t *place =
+        json_array_get(json_object_get(recipe->declaration->places, option), index);
+    return (RouxSource){.file = roux_options_text(place, "file", NULL),
+                        .line = (long)roux_options_integer(place, "line", 0)};
+}
+
 bool roux_recipe_blame(const RouxRecipe *recipe, const char *option, RouxError **err)
 {
     return roux_declaration_blame(recipe->declaration, option, err);

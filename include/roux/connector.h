@@ -49,6 +49,8 @@ typedef struct {
     /* The caller can start over, so the reader may guess types from the first rows. If it was
      * wrong it fails with ROUX_ERROR_RESTART, and the next read on this connection is right. */
     bool hopeful;
+    /* Two more columns end each row: its file (text) and its line (integer). */
+    bool traced;
     /* May be NULL. If the place sets `max_rejects`, this is set, once the rows have been read to
      * their end, to the rows that were left out, of which there may be none: file (text), line
      * (integer), reason (text) and row_text (text). The caller closes that reader, which needs

@@ -8,6 +8,64 @@ typedef struct {
     const char *before, *after;
 } RouxAffixes;
 
+/* The operations that prepare steps are made of. One that is marked * has a standard form. */
+typedef enum {
+    ROUX_FN_TEXT_COLUMN,   /* * a column that is read as text, as an operand of those below */
+    ROUX_FN_DOUBLE_COLUMN, /* * the same for a double */
+    ROUX_FN_FAIL,          /* a condition that raises the message $1 about the value $2 */
+
+    ROUX_FN_LENGTH,    /* * in characters */
+    ROUX_FN_SUBSTRING, /* * $3 characters of $1, from position $2 */
+    ROUX_FN_POSITION,  /* * of $2 in $1, from 1; 0 if it is not there */
+    ROUX_FN_REPLACE,   /* * each $2 in $1 with $3 */
+    ROUX_FN_TRIM,      /* the characters of $2 from both ends of $1 */
+    ROUX_FN_LOWER,     /* one character at a time, in no locale */
+    ROUX_FN_UPPER,
+    ROUX_FN_IS_ASCII,
+
+    /* Patterns, in which a dot matches a line end, and $ only the end. */
+    ROUX_FN_REGEX_MATCHES, /* whether pattern $2 is found in $1 */
+    ROUX_FN_REGEX_GROUP,   /* group $3 of its first match */
+    ROUX_FN_REGEX_REPLACE, /* each match with $3, in which `group_mark` and a digit is a group */
+
+    ROUX_FN_UNGROUP, /* a numeral without the underscores that part its thousands */
+    ROUX_FN_TEXT_TO_INTEGER,
+    ROUX_FN_TEXT_TO_DOUBLE,
+    ROUX_FN_TEXT_TO_NUMBER,  /* exact enough for the next */
+    ROUX_FN_TO_DECIMAL,      /* a number rounded to scale $2, half away from zero; $3 is 10^$2 */
+    ROUX_FN_DECIMAL_TO_TEXT, /* at scale $2 */
+
+    ROUX_FN_PAD_DIGITS, /* * a zero before each lone digit; or the text as it is */
+    ROUX_FN_TEXT_TO_DATE,
+    ROUX_FN_TEXT_TO_TIMESTAMP,
+    ROUX_FN_DATE_TO_TEXT,
+    ROUX_FN_TIMESTAMP_TO_TEXT,
+    ROUX_FN_DATE_TO_TIMESTAMP, /* * */
+    ROUX_FN_TIMESTAMP_TO_DATE, /* * */
+    ROUX_FN_TO_UTC,            /* a timestamptz as a timestamp */
+    ROUX_FN_FROM_UTC,
+
+    /* Of a timestamp, as anything that can be cast to an integer. */
+    ROUX_FN_YEAR,    /* * */
+    ROUX_FN_QUARTER, /* * */
+    ROUX_FN_MONTH,   /* * */
+    ROUX_FN_DAY,     /* * */
+    ROUX_FN_HOUR,    /* * */
+    ROUX_FN_MINUTE,  /* * */
+    ROUX_FN_SECOND,  /* * */
+    ROUX_FN_WEEK,    /* of ISO 8601 */
+    ROUX_FN_WEEKDAY, /* Monday is 1 */
+    ROUX_FN_DAY_OF_YEAR,
+    ROUX_N_FUNCTIONS
+} RouxFunction;
+
+/* SQL in which $1 to $3 are the operands. It need not be right for every $1, but `fits` must then
+ * say, without ever failing, for which it is. Roux works out the other values itself. */
+typedef struct {
+    const char *value; /* NULL: the standard form or, without one, the step is streamed */
+    const char *fits;  /* NULL: always */
+} RouxFunctionForm;
+
 typedef struct {
     const char *name; /* for messages: "PostgreSQL" */
 
@@ -38,6 +96,12 @@ typedef struct {
     const char *byte_collation;
     /* Qualifies a table that a CTE would hide, on a connection with no default schema. */
     const char *own_schema;
+
+    bool typed_by_value;               /* a column may hold values of any type */
+    const RouxFunctionForm *functions; /* one for each RouxFunction; may be NULL */
+    char group_mark;
+    /* Ends a subquery so that it is worked out before, and apart from, the query around it. */
+    const char *fence;
 } RouxDialect;
 
 #endif

@@ -17,6 +17,7 @@ typedef enum {
     ROUX_OPTION_LIST,   /* a list of anything */
     ROUX_OPTION_TYPES,  /* column names to type names */
     ROUX_OPTION_SCALAR, /* a text, number or boolean */
+    ROUX_OPTION_TABLE,  /* a list, or named entries */
 } RouxOptionKind;
 
 /* A table of specs ends with a NULL name. */

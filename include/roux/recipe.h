@@ -45,6 +45,8 @@ typedef struct {
     const RouxParam *params; /* these beat the flow's variables */
     /* Where to run if no table in it decides. NULL: the output's connection, or "default". */
     const char *connection;
+    /* For roux_run_write_query: types for some of its columns, which the recipe's `types` beat. */
+    const RouxSchema *types;
 } RouxQuery;
 
 /* Declaring. Results live as long as the flow. */
@@ -55,6 +57,8 @@ const RouxOptions *roux_recipe_options(const RouxRecipe *recipe);
 const char *roux_recipe_output(const RouxRecipe *recipe, size_t index);
 /* A text option, with the line of flow.lua on which it starts. */
 RouxSource roux_recipe_source(const RouxRecipe *recipe, const char *option);
+/* Where item `index` of a list of calls, such as step.trim "a", stands. It has no text. */
+RouxSource roux_recipe_call_source(const RouxRecipe *recipe, const char *option, size_t index);
 /* Places an error at an option's line. Returns false. */
 bool roux_recipe_blame(const RouxRecipe *recipe, const char *option, RouxError **err);
 /* Makes inputs of the datasets that a text option, or a list of texts, names. */
@@ -66,21 +70,30 @@ bool roux_recipe_load_script(RouxRecipe *recipe, const char *option, RouxError *
 /* Its text is NULL when there is none. */
 RouxSource roux_recipe_script(const RouxRecipe *recipe);
 
-/* Running. A reader must be closed before `run` returns. */
+/* Running. A `name` is a dataset's, unless a connection is spoken of. A reader must be closed
+ * before `run` returns. */
 
 const RouxRecipe *roux_run_recipe(const RouxRun *run);
 RouxMonitor *roux_run_monitor(const RouxRun *run);
 
 /* Fails unless the dataset is one of the recipe's inputs or outputs. */
-bool roux_run_check_dataset(RouxRun *run, const char *dataset, RouxError **err);
+bool roux_run_check_dataset(RouxRun *run, const char *name, RouxError **err);
+bool roux_run_is_file(const RouxRun *run, const char *name);
 /* The connection on which SQL over a dataset runs. */
-const char *roux_run_connection_of(RouxRun *run, const char *dataset, RouxError **err);
+const char *roux_run_connection_of(RouxRun *run, const char *name, RouxError **err);
 /* Also fails for a connection that the flow does not have. */
-const RouxDialect *roux_run_dialect(RouxRun *run, const char *connection, RouxError **err);
+const RouxDialect *roux_run_dialect(RouxRun *run, const char *name, RouxError **err);
 
 /* An input's rows, or an output's once it is written. The reader is settled. */
-RouxReader *roux_run_read(RouxRun *run, const char *dataset, RouxError **err);
-RouxSchema *roux_run_schema(RouxRun *run, const char *dataset, RouxError **err);
+RouxReader *roux_run_read(RouxRun *run, const char *name, RouxError **err);
+RouxSchema *roux_run_schema(RouxRun *run, const char *name, RouxError **err);
+/* A file's rows, with `types` (which may be NULL) for some columns, and two more at the end: each
+ * row's file (text) and line (integer). */
+RouxReader *roux_run_read_traced(RouxRun *run, const char *name, const RouxSchema *types,
+                                 RouxError **err);
+/* Puts settled rows in a temporary table on a connection, and gives its name, which lasts as long
+ * as the run. */
+const char *roux_run_load_take(RouxRun *run, const char *name, RouxReader *source, RouxError **err);
 /* One statement. The reader may be unsettled; other calls may be made while it is open. */
 RouxReader *roux_run_query(RouxRun *run, const RouxQuery *query, RouxError **err);
 /* Any number of statements, run for their effect. Tables that they read are not tracked. */
@@ -89,10 +102,16 @@ bool roux_run_execute(RouxRun *run, const RouxQuery *query, RouxError **err);
 char *roux_run_resolve(RouxRun *run, const RouxQuery *query, RouxError **err);
 
 /* Each of these fills an output's stage, with the recipe's `types` and `indexes`. */
-bool roux_run_write_rows_take(RouxRun *run, const char *output, RouxReader *rows, RouxError **err);
+bool roux_run_write_rows_take(RouxRun *run, const char *name, RouxReader *rows, RouxError **err);
 /* No row leaves the database if the output is where the query runs. */
-bool roux_run_write_query(RouxRun *run, const char *output, const RouxQuery *, RouxError **err);
-bool roux_run_copy(RouxRun *run, const char *input, const char *output, RouxError **err);
+bool roux_run_write_query(RouxRun *run, const char *name, const RouxQuery *, RouxError **err);
+bool roux_run_copy(RouxRun *run, const char *from, const char *to, RouxError **err);
+
+/* How many rows the recipe may leave out: its own `max_rejects`, or else an input's. */
+int64_t roux_run_max_rejects(const RouxRun *run);
+/* Adds a row to the recipe's rejects. `origin` has no text, and may have no file. */
+bool roux_run_reject(RouxRun *run, RouxSource origin, const char *reason, const char *row_text,
+                     RouxError **err);
 
 /* A flow variable, as JSON. NULL, with an error that suggests a name, if there is none. */
 const struct json_t *roux_run_variable(RouxRun *run, const char *name, RouxError **err);

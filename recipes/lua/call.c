@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "recipes/lua/api.h"
-#include "sql/guess.h"
 
 static const char *const option_names[] = {"pre_queries", "post_queries", NULL};
 
@@ -108,8 +107,6 @@ RouxCall roux_call_begin(lua_State *L, const char *connection, int index)
         roux_lua_check_options(L, options, option_names);
         call.options = options;
     }
-    if (roux_sql_reads_clock(call.query.sql.text))
-        roux_run_today(roux_lua_data(L));
     run_statements(L, &call, "pre_queries");
     return call;
 }

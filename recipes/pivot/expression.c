@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "sql/expression.h"
 #include "sql/quote.h"
 #include "sql/sql.h"
 
@@ -28,11 +29,6 @@ static const char other_aggregates[] =
     "json_group_array json_group_object xmlagg range_agg range_intersect_agg any_value corr "
     "covar_pop covar_samp regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope "
     "regr_sxx regr_sxy regr_syy";
-static const char words_before_operands[] =
-    "distinct all case when then else and or not between like ilike glob in from for by where zone";
-static const char words_like_operands[] =
-    "distinct all case when not null true false from order in "
-    "between like ilike glob partition where";
 
 /* Parsing. */
 
@@ -47,15 +43,12 @@ static bool fail_shape(const RouxExpression *expression, const RouxToken *at, co
 
 static bool check_single(const RouxExpression *expression, RouxError **err)
 {
-    for (const RouxToken *at = expression->first; at < expression->end; at = roux_token_after(at)) {
-        if (roux_token_is(at, ", ;"))
-            return fail_shape(expression, at, "is followed by another",
-                              "Put each expression in a text of its own.", err);
-        if (roux_token_is(at, "( ) [ ]") && !at->to_close)
-            return fail_shape(expression, at, "has a bracket with no partner",
-                              "Add its partner, or remove it.", err);
-    }
-    return true;
+    const RouxToken *stray = roux_expression_find_stray(expression->first);
+    if (stray && roux_token_is(stray, ", ;"))
+        return fail_shape(expression, stray, "is followed by another",
+                          "Put each expression in a text of its own.", err);
+    return !stray || fail_shape(expression, stray, "has a bracket with no partner",
+                                "Add its partner, or remove it.", err);
 }
 
 static bool take_ending(RouxExpression *expression, bool named, RouxError **err)
@@ -145,29 +138,6 @@ static bool parse_aggregate(const RouxToken *name, Aggregate *aggregate)
            roux_token_is(name, other_aggregates);
 }
 
-/* As opposed to a function, a type, a keyword or the unit in extract(day FROM x). */
-static bool may_be_column(const RouxExpression *expression, const RouxToken *at)
-{
-    if (!roux_token_is_name(at) || roux_token_is(at, words_like_operands) ||
-        roux_token_is(at + 1, "( .") || at[1].kind == ROUX_TOKEN_STRING)
-        return false;
-    if (at == expression->first)
-        return true;
-    if (at - expression->first >= 2 && roux_token_is(at - 2, "extract"))
-        return false;
-    if (at[-1].kind == ROUX_TOKEN_SYMBOL)
-        return !roux_token_is(at - 1, ") ] ::");
-    return roux_token_is(at - 1, words_before_operands);
-}
-
-static const char *nearest_column(const RouxSchema *input, const char *word)
-{
-    g_autofree const char **names = g_new(const char *, input->n_fields);
-    for (size_t i = 0; i < input->n_fields; i++)
-        names[i] = input->fields[i].name;
-    return roux_nearest_name(word, names, input->n_fields);
-}
-
 static bool is_key(const RouxSchema *keys, const char *name)
 {
     long index = roux_schema_find(keys, name);
@@ -199,7 +169,7 @@ static bool bind_name(RouxExpression *expression, const RouxToken *token, const 
     if (token->kind == ROUX_TOKEN_WORD && roux_schema_find(input, name) < 0) {
         /* Only the database knows all its keywords. */
         if (!expression->near_column)
-            expression->near_column = nearest_column(input, name);
+            expression->near_column = roux_nearest_column(input, name);
         return true;
     }
     long index = roux_schema_require(input, name, err);
@@ -224,7 +194,7 @@ bool roux_expression_bind(RouxExpression *expression, const RouxSchema *input,
         } else if (outside && parse_aggregate(at, &aggregate)) {
             g_array_append_val(expression->aggregates, aggregate);
             aggregate_end = aggregate.end;
-        } else if (input && may_be_column(expression, at) &&
+        } else if (input && roux_expression_may_be_column(expression->first, at) &&
                    !bind_name(expression, at, input, outside ? keys : NULL, err)) {
             return false;
         }

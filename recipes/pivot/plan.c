@@ -2,11 +2,8 @@
 #include "base/reader.h"
 #include "base/value.h"
 #include "recipes/pivot/pivot.h"
+#include "sql/expression.h"
 #include "sql/quote.h"
-
-/* Until the database is known, every dialect's quotes are taken for quotes. */
-static const RouxDialect any_dialect = {
-    .bracket_names = true, .backtick_names = true, .dollar_strings = true, .escape_strings = true};
 
 static bool has_option(const RouxRecipe *recipe, const char *option)
 {
@@ -33,7 +30,7 @@ static bool declare_expression(RouxRecipe *recipe, const char *option, const cha
                                GHashTable *taken, RouxError **err)
 {
     g_autoptr(RouxExpression) expression =
-        roux_expression_parse(&any_dialect, option, text, taken != NULL, err);
+        roux_expression_parse(&roux_any_dialect, option, text, taken != NULL, err);
     if (!expression || (taken && !claim_name(taken, expression->name, err)) ||
         !roux_recipe_add_sql_inputs(recipe, (RouxSource){.text = text}, err))
         return roux_recipe_blame(recipe, option, err);

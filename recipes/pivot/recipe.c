@@ -2,7 +2,6 @@
 
 #include "base/reader.h"
 #include "recipes/pivot/pivot.h"
-#include "sql/guess.h"
 
 static const RouxOptionSpec options[] = {
     {"input", ROUX_OPTION_TEXT, true},
@@ -71,8 +70,6 @@ static bool run_pivot(RouxRun *run, RouxError **err)
     if (!roux_pivot_choose_values(pivot, err))
         return blame_an_option(pivot, err);
     g_autofree char *sql = roux_pivot_query(pivot);
-    if (roux_sql_reads_clock(sql) || roux_sql_reads_clock(pivot->rank_by->text))
-        roux_run_today(run);
     const char *output = roux_recipe_output(pivot->recipe, 0);
     if (roux_run_write_query(run, output, &(RouxQuery){.sql.text = sql}, err))
         return true;

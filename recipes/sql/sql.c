@@ -1,7 +1,5 @@
 #include "recipes/sql/recipe.h"
 
-#include "sql/guess.h"
-
 static const RouxOptionSpec options[] = {
     {"query", ROUX_OPTION_TEXT, false},
     {"script", ROUX_OPTION_TEXT, false},
@@ -31,8 +29,6 @@ static bool run_query(RouxRun *run, RouxError **err)
 {
     const RouxRecipe *recipe = roux_run_recipe(run);
     RouxQuery query = query_of(recipe);
-    if (roux_sql_reads_clock(query.sql.text))
-        roux_run_today(run);
     return roux_run_write_query(run, roux_recipe_output(recipe, 0), &query, err);
 }
 

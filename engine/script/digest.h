@@ -1,0 +1,11 @@
+/* Telling whether a Lua function would still do the same. */
+#ifndef ROUX_SCRIPT_DIGEST_H
+#define ROUX_SCRIPT_DIGEST_H
+
+#include "script/sandbox.h"
+
+/* Pushes a hash of the value at `index` and of all that it can reach: a function's code, its
+ * upvalues and the globals that it names; a table's entries and its metatable. */
+const char *roux_lua_push_digest(lua_State *L, int index);
+
+#endif
