@@ -87,10 +87,8 @@ static int run(RouxCli *cli)
 {
     enum { TEXT, DOT, MERMAID, JSON };
     static const char *const formats[] = {"text", "dot", "mermaid", "json", NULL};
-    static const Notation notations[] = {
-        [DOT] = {"digraph flow {\n  rankdir=LR;\n", "}\n", dot_node, dot_edge},
-        [MERMAID] = {"flowchart LR\n", "", mermaid_node, mermaid_edge},
-    };
+    static const Notation dot = {"digraph flow {\n  rankdir=LR;\n", "}\n", dot_node, dot_edge};
+    static const Notation mermaid = {"flowchart LR\n", "", mermaid_node, mermaid_edge};
     g_auto(RouxSelectionFlags) chosen = {0};
     g_autofree char *format_name = NULL;
     gboolean json = false;
@@ -115,7 +113,7 @@ static int run(RouxCli *cli)
     else if (format == TEXT)
         list(graph);
     else
-        draw(graph, &notations[format]);
+        draw(graph, format == DOT ? &dot : &mermaid);
     return ROUX_EXIT_DONE;
 }
 

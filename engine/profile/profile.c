@@ -152,9 +152,9 @@ static json_t *likely_meaning(const Column *column)
 static json_t *column_to_json(const Column *column, const RouxField *field)
 {
     int64_t n_distinct = MIN(roux_distinct_count(&column->distinct), column->n_values);
+    json_int_t n_rows = column->n_values + column->n_nulls;
     return json_pack("{ss ss sI sI sI sb so so so so so}", "name", field->name, "type",
-                     roux_type_name(field->type).text, "rows",
-                     (json_int_t)(column->n_values + column->n_nulls), "nulls",
+                     roux_type_name(field->type).text, "rows", n_rows, "nulls",
                      (json_int_t)column->n_nulls, "distinct", (json_int_t)n_distinct,
                      "distinct_is_exact", column->distinct.n_halvings == 0, "min",
                      roux_value_to_json(&column->min.value), "max",
