@@ -57,12 +57,19 @@ static bool drop_columns(const RouxStep *step, RouxProjection *projection, RouxE
     guint n_others = projection->operations->len - (guint)step->n_items;
     g_ptr_array_remove_range(projection->operations, n_others, (guint)step->n_items);
     return n_others || projection->pipeline->blind ||
-           roux_error_set(err, ROUX_ERROR_USAGE, "it would leave no columns");
+           roux_step_misused(step, err, "it would leave no columns");
 }
 
 static bool check_cast(const RouxStep *step, RouxError **err)
 {
     return roux_options_check_types(step->options, err);
+}
+
+static bool casts_number_to_text(const RouxStep *step, const char *column, RouxKind kind)
+{
+    RouxType type;
+    return kind >= ROUX_INTEGER && kind <= ROUX_DECIMAL &&
+           roux_type_parse(roux_step_text(step, column), &type, NULL) && type.kind == ROUX_TEXT;
 }
 
 static bool cast_columns(const RouxStep *step, RouxProjection *projection, RouxError **err)
@@ -88,6 +95,6 @@ const RouxStepType roux_column_steps[] = {
     {"select", "{ \"id\", \"name\" }", ROUX_TAKES_SOME, .project = select_columns},
     {"drop", "{ \"notes\" }", ROUX_TAKES_SOME, .project = drop_columns},
     {"cast", "{ price = \"decimal(10,2)\" }", ROUX_TAKES_ENTRIES, .check = check_cast,
-     .project = cast_columns},
+     .project = cast_columns, .needs_spelling = casts_number_to_text},
     {0},
 };

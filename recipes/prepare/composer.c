@@ -6,6 +6,9 @@
 #include "sql/lexer.h"
 #include "sql/quote.h"
 
+/* Each is one more column of every later layer, and databases allow only so many. */
+enum { MAX_NAMED_VALUES = 200 };
+
 static const RouxFunctionForm standard_forms[ROUX_N_FUNCTIONS] = {
     [ROUX_FN_TEXT_COLUMN] = {"$1", NULL},
     [ROUX_FN_DOUBLE_COLUMN] = {"$1", NULL},
@@ -199,7 +202,9 @@ const char *roux_compose_let(RouxComposer *self, const char *sql)
     const char *name = g_hash_table_lookup(self->by_sql, key);
     if (name)
         return name;
-    name = roux_compose(self, "_value%u", g_hash_table_size(self->by_sql) + 1);
+    if (g_hash_table_size(self->by_sql) >= MAX_NAMED_VALUES)
+        return roux_compose_lack(self);
+    name = roux_compose(self, "_roux_value%u", g_hash_table_size(self->by_sql) + 1);
     g_hash_table_insert(self->by_sql, (char *)key, (char *)name);
     if (depth == self->layers->len)
         g_ptr_array_add(self->layers, g_string_new("*"));

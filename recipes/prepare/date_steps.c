@@ -181,7 +181,8 @@ static bool check_parse(const RouxStep *step, RouxError **err)
 }
 
 /* As a double, 2024.10 is January. */
-static bool needs_digits(G_GNUC_UNUSED const RouxStep *step, RouxKind kind)
+static bool needs_digits(G_GNUC_UNUSED const RouxStep *step, G_GNUC_UNUSED const char *column,
+                         RouxKind kind)
 {
     return kind == ROUX_DOUBLE;
 }

@@ -20,12 +20,15 @@ typedef struct {
     RouxSpool *spool;       /* its rows, with any traces */
     const RouxBatch *batch; /* the input's, while the function is at its row `row` */
     size_t row;
+    GArray *kept;       /* RouxRowId: the rows of that batch that the function has kept */
+    const char *column; /* the one that is being made of them */
 } Job;
 
 static void job_clear(Job *job)
 {
     roux_schema_free(job->declared);
     g_free(job->input_used);
+    g_array_unref(job->kept);
     g_tree_unref(job->new_names);
     roux_schema_free(job->columns);
     roux_spool_free(job->spool);
@@ -106,7 +109,7 @@ static bool catch_up(Job *job, RouxError **err)
 
 /* In Lua. One batch's results are gathered in LISTS, a list of values for each column's name. */
 
-enum { FUNCTION = 1, JOB, SHAPE, LISTS, KEPT };
+enum { FUNCTION = 1, JOB, SHAPE, LISTS };
 
 /* Pushes the list for a key that has none under that spelling. */
 static void push_list(lua_State *L, Job *job, int key)
@@ -160,17 +163,19 @@ static bool call_function(lua_State *L, const RouxBatch *batch, size_t row)
 }
 
 /* Pushes the column. */
-static const RouxColumn *push_column(lua_State *L, const Job *job, const char *name, size_t n_rows)
+static const RouxColumn *push_column(lua_State *L, Job *job, const char *name, size_t n_rows)
 {
     const RouxSchema *input = job->pipeline->schema;
     long declared = job->declared ? roux_schema_find(job->declared, name) : -1;
     long former = roux_schema_find(input, name);
+    job->column = name;
     luaL_getsubtable(L, LISTS, name);
     RouxField field = declared >= 0 ? job->declared->fields[declared]
                                     : roux_column_infer(L, -1, n_rows, name,
                                                         former < 0 ? NULL : &input->fields[former]);
     const RouxColumn *column = roux_column_push_list(L, -1, n_rows, &field);
     lua_remove(L, -2);
+    job->column = NULL;
     return column;
 }
 
@@ -184,11 +189,11 @@ static void set_batch_aside(lua_State *L, Job *job, const RouxBatch *in, size_t 
     luaL_checkstack(L, (int)whole->n_fields + LUA_MINSTACK, "too many columns");
     for (size_t i = 0; i < whole->n_fields; i++) {
         if (i < job->columns->n_fields)
-            columns[i] = *push_column(L, job, whole->fields[i].name, n_rows);
+            columns[i] = *push_column(L, job, job->columns->fields[i].name, n_rows);
         else
             columns[i] = *roux_column_push_rows(
                 L, &in->columns[in->schema->n_fields - (whole->n_fields - i)],
-                lua_touserdata(L, KEPT), n_rows);
+                &g_array_index(job->kept, RouxRowId, 0), n_rows);
     }
     if (!roux_spool_add(job->spool, &(RouxBatch){whole, n_rows, columns}, roux_lua_error(L)))
         roux_lua_raise(L);
@@ -203,18 +208,17 @@ static int transform_rows(lua_State *L)
     while ((read = roux_reader_next(job->pipeline->stream, &in, roux_lua_error(L))) ==
            ROUX_READ_BATCH) {
         lua_newtable(L);
-        RouxRowId *kept = roux_lua_push_row_ids(L, in->n_rows);
-        size_t n_kept = 0;
+        g_array_set_size(job->kept, 0);
         job->batch = in;
         for (job->row = 0; job->row < in->n_rows; job->row++) {
             if (call_function(L, in, job->row)) {
-                kept[n_kept++] = (RouxRowId)job->row;
-                gather_row(L, job, (lua_Integer)n_kept);
+                g_array_append_vals(job->kept, &(RouxRowId){(RouxRowId)job->row}, 1);
+                gather_row(L, job, job->kept->len);
             }
         }
+        if (job->kept->len)
+            set_batch_aside(L, job, in, job->kept->len);
         job->batch = NULL;
-        if (n_kept)
-            set_batch_aside(L, job, in, n_kept);
         lua_settop(L, SHAPE);
     }
     return read == ROUX_READ_END ? 0 : roux_lua_raise(L);
@@ -232,6 +236,29 @@ static void note_variable(void *job, const char *name)
     roux_run_variable(((Job *)job)->pipeline->run, name, NULL);
 }
 
+/* A column that cannot be made counts its bad row among those kept from one batch, which would
+ * mislead. This points `row` at the input's. */
+static void trace_bad_value(Job *job, RouxError *error)
+{
+    g_autofree char *prefix = g_strdup_printf("column \"%s\", row ", job->column);
+    guint64 position;
+    if (!g_str_has_prefix(error->message, prefix) ||
+        !g_ascii_string_to_unsigned(error->message + strlen(prefix), 10, 1, job->kept->len,
+                                    &position, NULL))
+        return;
+    job->row = g_array_index(job->kept, RouxRowId, position - 1);
+    *g_strrstr(error->message, ", row ") = 0;
+}
+
+static bool blame_row(Job *job, RouxError **err)
+{
+    if (job->column)
+        trace_bad_value(job, *err);
+    if (job->batch && job->row < job->batch->n_rows)
+        roux_pipeline_name_row(job->pipeline, job->batch, job->row, err);
+    return false;
+}
+
 static bool transform(Job *job, const RouxStep *step, RouxError **err)
 {
     RouxPipeline *pipeline = job->pipeline;
@@ -240,13 +267,14 @@ static bool transform(Job *job, const RouxStep *step, RouxError **err)
     for (size_t i = 0; job->declared && i < job->declared->n_fields; i++)
         use_column(job, job->declared->fields[i].name);
     if (!roux_recipe_use_function(step->recipe, step->call, &user, err))
-        return job->batch && roux_pipeline_name_row(pipeline, job->batch, job->row, err);
+        return blame_row(job, err);
+    pipeline->lua_gave_no_rows = !job->spool;
     if (!job->spool)
         use_input_columns(job);
     if (!catch_up(job, err))
         return false;
     return job->columns->n_fields ||
-           roux_error_set(err, ROUX_ERROR_SCRIPT, "the rows that it returns are empty");
+           roux_step_misused(step, err, "the rows that it returns are empty");
 }
 
 static bool run_lua(const RouxStep *step, RouxPipeline *pipeline, RouxError **err)
@@ -258,9 +286,13 @@ static bool run_lua(const RouxStep *step, RouxPipeline *pipeline, RouxError **er
         pipeline->blind = true;
         return true;
     }
-    g_auto(Job) job = {pipeline, roux_options_types(step->options, "types"),
-                       g_new0(bool, pipeline->schema->n_fields),
-                       g_tree_new_full(compare_names, NULL, g_free, NULL), .row = 0};
+    g_auto(Job) job = {
+        .pipeline = pipeline,
+        .declared = roux_options_types(step->options, "types"),
+        .input_used = g_new0(bool, pipeline->schema->n_fields),
+        .new_names = g_tree_new_full(compare_names, NULL, g_free, NULL),
+        .kept = g_array_new(false, false, sizeof(RouxRowId)),
+    };
     if (!transform(&job, step, err))
         return false;
     roux_reader_close(pipeline->stream);

@@ -293,7 +293,8 @@ static bool check_parse(const RouxStep *step, RouxError **err)
 }
 
 /* A file's own reading of 1,234 or 1.234 is the step's only if the point is its decimal mark. */
-static bool needs_marks(const RouxStep *step, G_GNUC_UNUSED RouxKind kind)
+static bool needs_marks(const RouxStep *step, G_GNUC_UNUSED const char *column,
+                        G_GNUC_UNUSED RouxKind kind)
 {
     RouxNumberFormat format;
     return read_format(step, &format, NULL) && format.decimal != '.';

@@ -2,8 +2,23 @@
 
 #include <string.h>
 
+/* To PCRE2, %d is two plain characters, so the step would quietly find nothing. */
+static bool check_not_lua(const char *pattern, RouxError **err)
+{
+    for (const char *at = pattern; at[0] && at[1]; at += at[0] == '\\' ? 2 : 1) {
+        if (at[0] != '%' || !strchr("adlpsuwxSW", at[1]))
+            continue;
+        roux_error_set(err, ROUX_ERROR_USAGE, "%.2s belongs to a Lua pattern", at);
+        return roux_error_hint(err, "Write a regular expression in long brackets, such as [[\\d+]] "
+                                    "for %%d+. A per cent sign is \\%%.");
+    }
+    return true;
+}
+
 GRegex *roux_pattern_compile(const char *pattern, RouxError **err)
 {
+    if (!check_not_lua(pattern, err))
+        return NULL;
     GError *error = NULL;
     GRegex *regex = g_regex_new(pattern, G_REGEX_DOTALL | G_REGEX_DOLLAR_ENDONLY, 0, &error);
     if (!regex) {

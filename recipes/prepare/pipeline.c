@@ -133,13 +133,38 @@ RouxReader *roux_pipeline_query(RouxPipeline *self, const char *columns, const c
     return roux_run_query(self->run, &query, err);
 }
 
+bool roux_pipeline_has_row(RouxPipeline *self, const char *condition, bool *found, RouxError **err)
+{
+    g_autofree char *tail = g_strdup_printf("WHERE %s LIMIT 1", condition);
+    g_autoptr(RouxReader) rows = roux_pipeline_query(self, "1", tail, err);
+    const RouxBatch *batch;
+    RouxRead read = rows ? roux_reader_next(rows, &batch, err) : ROUX_READ_FAILED;
+    *found = read == ROUX_READ_BATCH;
+    return read != ROUX_READ_FAILED;
+}
+
 /* Columns */
 
 long roux_pipeline_find(RouxPipeline *self, const char *name, RouxError **err)
 {
     if (self->blind && roux_schema_find(self->schema, name) < 0)
         roux_schema_add(self->schema, name, roux_type(ROUX_TEXT))->inferred = true;
-    return roux_schema_require(self->schema, name, err);
+    long column = roux_schema_require(self->schema, name, err);
+    if (column < 0 && self->lua_gave_no_rows)
+        roux_replace_hint(err,
+                          "step.lua returned no rows. Declare its new columns in its \"types\".");
+    return column;
+}
+
+bool roux_pipeline_check_names(const RouxPipeline *self, RouxError **err)
+{
+    for (size_t i = 0; self->traced && i < ROUX_N_TRACES; i++) {
+        if (roux_schema_find(self->schema, traces[i].name) < 0)
+            continue;
+        roux_error_set(err, ROUX_ERROR_USAGE, "the name \"%s\" is Roux's own", traces[i].name);
+        return roux_error_hint(err, "Give the column another name.");
+    }
+    return roux_schema_check_distinct(self->schema, err);
 }
 
 bool roux_pipeline_settle(RouxPipeline *self, size_t column, RouxError **err)
@@ -242,6 +267,10 @@ bool roux_pipeline_enter_database(RouxPipeline *self, RouxError **err)
 
 bool roux_pipeline_leave_database(RouxPipeline *self, RouxError **err)
 {
+    if (roux_steps_make_view(roux_run_recipe(self->run))) {
+        roux_error_set(err, ROUX_ERROR_USAGE, "it has to be streamed, so it cannot be in a view");
+        return roux_error_hint(err, "Remove write = \"view\".");
+    }
     self->has_streamed = true;
     if (!self->in_database)
         return true;
@@ -274,6 +303,13 @@ bool roux_pipeline_blame(RouxPipeline *self, const RouxStep *step, RouxError **e
         roux_step_blame(step, err);
     self->blamed = true;
     return false;
+}
+
+bool roux_replace_hint(RouxError **err, const char *hint)
+{
+    if (err)
+        g_clear_pointer(&roux_error_root(*err)->hint, g_free);
+    return roux_error_hint(err, "%s", hint);
 }
 
 void roux_pipeline_tell(RouxPipeline *self, const char *why)

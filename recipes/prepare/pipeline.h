@@ -21,24 +21,25 @@ struct RouxPipeline {
     const RouxStep *step; /* the current one */
     /* The user's columns. In a query, one that is `inferred` has a type that is not known yet. */
     RouxSchema *schema;
-    bool traced;
     int64_t n_rejected;
-    bool blamed;
     GStringChunk *strings;
+    GString *account; /* set in a dry run, which moves no rows, and says here what would run */
+    RouxReader *stream;
 
-    bool in_database;
     const char *connection; /* where the query is, or where a stream would be loaded */
     const RouxDialect *dialect;
     GString *layers;
     const char *table; /* the last layer, as it follows FROM */
     int n_layers;      /* of the current step */
-    bool shuffled;     /* the query may no longer give a file's rows in their order */
 
-    RouxReader *stream;
-    bool has_streamed; /* a step did work on it, so it is no longer just a file being read */
-
-    GString *account; /* set in a dry run, which moves no rows, and says here what would run */
-    bool blind;       /* a dry run that knows only the columns that the steps name */
+    bool traced;
+    bool in_database;
+    bool shuffled; /* the query may no longer give a file's rows in their order */
+    bool
+        has_streamed; /* a step did work on the stream, so it is no longer just a file being read */
+    bool blamed;
+    bool blind;            /* a dry run that knows only the columns that the steps name */
+    bool lua_gave_no_rows; /* so the columns that it would have added are not known */
 };
 
 RouxPipeline roux_pipeline_make(RouxRun *run, GString *account);
@@ -48,6 +49,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RouxPipeline, roux_pipeline_clear)
 void roux_pipeline_begin_step(RouxPipeline *self, const RouxStep *step);
 /* As roux_step_blame, unless the error is one that an earlier step, still streaming, has owned. */
 bool roux_pipeline_blame(RouxPipeline *self, const RouxStep *step, RouxError **err);
+/* Puts a better hint in place of any that the error has. Returns false. */
+bool roux_replace_hint(RouxError **err, const char *hint);
 /* In a dry run, says where the current step runs; `why` may be NULL. */
 void roux_pipeline_tell(RouxPipeline *self, const char *why);
 /* Writes the recipe's output. */
@@ -57,6 +60,8 @@ bool roux_pipeline_finish(RouxPipeline *self, RouxError **err);
 
 /* A column's index; -1, with an error, if there is none. */
 long roux_pipeline_find(RouxPipeline *self, const char *name, RouxError **err);
+/* Fails if two columns have one name, or one has that of a trace. */
+bool roux_pipeline_check_names(const RouxPipeline *self, RouxError **err);
 /* Finds out the type of an `inferred` column, which means reading it. */
 bool roux_pipeline_settle(RouxPipeline *self, size_t column, RouxError **err);
 /* The user's columns and then any traces, as a stream has them. */
@@ -105,6 +110,7 @@ void roux_pipeline_return_to(RouxPipeline *self, RouxLayerMark mark);
 /* Runs SELECT `columns` FROM the last layer, then `tail`. */
 RouxReader *roux_pipeline_query(RouxPipeline *self, const char *columns, const char *tail,
                                 RouxError **err);
+bool roux_pipeline_has_row(RouxPipeline *self, const char *condition, bool *found, RouxError **err);
 /* The rows that meet a condition (NULL: all), as a stream would have them. */
 RouxReader *roux_pipeline_read(RouxPipeline *self, const char *condition, RouxError **err);
 

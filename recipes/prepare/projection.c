@@ -55,6 +55,23 @@ static bool is_time(RouxKind kind)
     return kind >= ROUX_DATE && kind <= ROUX_TIMESTAMPTZ;
 }
 
+/* Where values are typed one by one, the database would print a number among texts in its own
+ * way, and with fewer digits. */
+static bool stream_if_mixed(RouxProjection *self, const RouxField *field, RouxError **err)
+{
+    RouxPipeline *pipeline = self->pipeline;
+    if (self->why_streamed || field->type.kind != ROUX_TEXT || !pipeline->dialect->typed_by_value)
+        return true;
+    g_autofree char *is_other = g_strdup_printf("typeof(%s) NOT IN ('text', 'null')",
+                                                roux_pipeline_name(pipeline, field->name));
+    bool mixed;
+    if (!roux_pipeline_has_row(pipeline, is_other, &mixed, err))
+        return false;
+    if (mixed)
+        self->why_streamed = "a column has values of several types";
+    return true;
+}
+
 long roux_projection_operand(RouxProjection *self, const char *name, bool needs_digits,
                              RouxError **err)
 {
@@ -64,7 +81,7 @@ long roux_projection_operand(RouxProjection *self, const char *name, bool needs_
     if (!field || !field->inferred || pipeline->account ||
         (field->type.kind == ROUX_DECIMAL && !needs_digits && !pipeline->dialect->typed_by_value))
         return column;
-    if (!roux_pipeline_settle(pipeline, (size_t)column, err))
+    if (!roux_pipeline_settle(pipeline, (size_t)column, err) || !stream_if_mixed(self, field, err))
         return -1;
     if (is_time(field->type.kind))
         self->why_streamed = "its table may spell a time in any way";
@@ -143,13 +160,9 @@ bool roux_projection_compute_each(RouxProjection *self, RouxComputation computat
 
 static void assume_named_columns(const RouxStep *step, RouxPipeline *pipeline)
 {
-    const char *name;
-    json_t *value;
-    for (size_t i = 0; i < step->n_items; i++)
-        roux_pipeline_find(pipeline, roux_step_item(step, i), NULL);
-    json_object_foreach (step->options, name, value)
-        if (step->type->takes == ROUX_TAKES_ENTRIES)
-            roux_pipeline_find(pipeline, name, NULL);
+    g_autoptr(GPtrArray) names = roux_step_columns(step);
+    for (size_t i = 0; i < names->len; i++)
+        roux_pipeline_find(pipeline, names->pdata[i], NULL);
 }
 
 static RouxProjection *bind(const RouxStep *step, RouxProjector project, void *context,
@@ -198,7 +211,7 @@ static const char *guard(RouxComposer *composer, const char *value, const RouxFi
 }
 
 /* Fills `columns`, and `fits` with the condition under which they are all right, if there is one.
- */
+ * That is a CASE, which is flat where a thousand ANDs would nest too deep. */
 static void compose(const RouxProjection *self, RouxComposer *composer, GString *columns,
                     GString *fits)
 {
@@ -212,7 +225,8 @@ static void compose(const RouxProjection *self, RouxComposer *composer, GString 
                                 ? roux_pipeline_name(pipeline, operand->name)
                                 : compose_value(operation, composer);
         if (composer->fits) {
-            g_string_append_printf(fits, "%s%s", fits->len ? " AND " : "", composer->fits);
+            g_string_append_printf(fits, "%s WHEN %s IS NOT TRUE THEN 0", fits->len ? "" : "CASE",
+                                   composer->fits);
             value = guard(composer, value, operand);
         }
         g_string_append_printf(columns, "%s%s", i ? ", " : "", value);
@@ -220,11 +234,13 @@ static void compose(const RouxProjection *self, RouxComposer *composer, GString 
             g_string_append_printf(columns, " AS %s", name);
     }
     g_string_append(columns, roux_pipeline_traces(pipeline));
+    if (fits->len)
+        g_string_append(fits, " ELSE 1 END = 1");
 }
 
 static RouxTrial try_misfits(const RouxProjection *self, const char *fits, RouxError **err)
 {
-    g_autofree char *misfit = g_strdup_printf("CASE WHEN %s THEN 0 ELSE 1 END = 1", fits);
+    g_autofree char *misfit = g_strdup_printf("NOT (%s)", fits);
     g_autoptr(RouxReader) rows = roux_pipeline_read(self->pipeline, misfit, err);
     return rows ? roux_projection_try(self, rows, err) : ROUX_TRIAL_FAILED;
 }

@@ -1,6 +1,5 @@
 #include "recipes/prepare/recipe.h"
 
-#include "base/type.h"
 #include "recipes/prepare/projection.h"
 #include "recipes/prepare/source.h"
 
@@ -11,12 +10,21 @@ static const RouxOptionSpec options[] = {
     {0},
 };
 
+static bool check_max_rejects(const RouxRecipe *recipe, RouxError **err)
+{
+    int64_t most = roux_options_integer(roux_recipe_options(recipe), "max_rejects", 0);
+    if (most < 0)
+        return roux_error_set(err, ROUX_ERROR_USAGE, "option \"max_rejects\" cannot be negative");
+    if (most == 0 || !roux_steps_make_view(recipe))
+        return true;
+    roux_error_set(err, ROUX_ERROR_USAGE, "a view cannot keep account of the rows that it rejects");
+    return roux_error_hint(err, "Remove max_rejects or write = \"view\".");
+}
+
 static bool declare(RouxRecipe *recipe, RouxError **err)
 {
-    if (roux_options_integer(roux_recipe_options(recipe), "max_rejects", 0) < 0) {
-        roux_error_set(err, ROUX_ERROR_USAGE, "option \"max_rejects\" cannot be negative");
+    if (!check_max_rejects(recipe, err))
         return roux_recipe_blame(recipe, "max_rejects", err);
-    }
     return roux_recipe_add_inputs(recipe, "input", err) && roux_steps_declare(recipe, err);
 }
 
@@ -25,7 +33,7 @@ static bool perform(const RouxStep *step, RouxPipeline *pipeline, RouxError **er
     roux_pipeline_begin_step(pipeline, step);
     bool done = step->type->project ? roux_projection_perform(step, pipeline, err)
                                     : step->type->perform(step, pipeline, err);
-    if (!done || !roux_schema_check_distinct(pipeline->schema, err))
+    if (!done || !roux_pipeline_check_names(pipeline, err))
         return roux_pipeline_blame(pipeline, step, err);
     return true;
 }
@@ -49,21 +57,33 @@ static bool run_steps(RouxRun *run, RouxError **err)
     return roux_pipeline_start(&pipeline, steps, err) && perform_all(steps, &pipeline, err);
 }
 
-/* An input that is not built yet, or is about to change, has columns that are not known. */
+static char *rehearse(RouxRun *run, const GArray *steps, bool blind, RouxError **err)
+{
+    g_autoptr(GString) account = g_string_new(NULL);
+    g_auto(RouxPipeline) pipeline = roux_pipeline_make(run, account);
+    pipeline.blind = blind;
+    if (!roux_pipeline_start(&pipeline, steps, NULL)) {
+        roux_error_set(err, ROUX_ERROR_USAGE, "\"%s\" cannot be read yet", pipeline.input);
+        return NULL;
+    }
+    return perform_all(steps, &pipeline, err) ? g_strchomp(g_strdup(account->str)) : NULL;
+}
+
+/* An input may be unbuilt, or about to change, so steps that do not fit it are no error yet. */
 static char *explain(RouxRun *run, RouxError **err)
 {
     g_autoptr(GArray) steps = roux_steps_of(roux_run_recipe(run));
-    for (int blind = false; steps->len && blind <= true; blind++) {
-        g_autoptr(GString) account = g_string_new(NULL);
-        g_autoptr(RouxError) error = NULL;
-        g_auto(RouxPipeline) pipeline = roux_pipeline_make(run, account);
-        pipeline.blind = blind;
-        if (roux_pipeline_start(&pipeline, steps, &error) && perform_all(steps, &pipeline, &error))
-            return g_strchomp(g_strdup(account->str));
-        if (blind)
-            roux_error_take(err, g_steal_pointer(&error));
-    }
-    return NULL;
+    g_autoptr(RouxError) obstacle = NULL;
+    char *full = steps->len ? rehearse(run, steps, false, &obstacle) : NULL;
+    if (!obstacle)
+        return full;
+    g_autofree char *outline = rehearse(run, steps, true, err);
+    if (!outline)
+        return NULL;
+    GString *account = g_string_append(g_string_new(outline), "\n-- no SQL to show");
+    for (const RouxError *error = obstacle; error; error = error->cause)
+        g_string_append_printf(account, ": %s", error->message);
+    return g_string_free(account, false);
 }
 
 const RouxRecipeType roux_prepare_recipe = {

@@ -99,12 +99,15 @@ static bool append_named_term(GString *sql, RouxComposer *composer, const char *
     long column = roux_pipeline_find(pipeline, name, err);
     if (column >= 0)
         append_term(sql, composer, &pipeline->schema->fields[column], descending);
+    else if (strchr(term, ','))
+        roux_replace_hint(err, "List the columns one by one: order_by = { \"day DESC\", \"id\" }.");
     return column >= 0;
 }
 
 /* The step's `order_by`, with NULL last. Ties go by the order of the file or, for a table, by every
- * column, so that each database makes the same choice. */
-static const char *compose_order(const RouxStep *step, RouxComposer *composer, RouxError **err)
+ * column but those of `groups`, so that each database makes the same choice. */
+static const char *compose_order(const RouxStep *step, RouxComposer *composer, const GArray *groups,
+                                 RouxError **err)
 {
     const RouxPipeline *pipeline = composer->pipeline;
     g_autoptr(GString) sql = g_string_new(NULL);
@@ -114,9 +117,20 @@ static const char *compose_order(const RouxStep *step, RouxComposer *composer, R
             return NULL;
     if (pipeline->traced)
         g_string_append_printf(sql, "%s" ROUX_ORDER_COLUMN, sql->len ? ", " : "");
+    g_autofree bool *is_group = g_new0(bool, pipeline->schema->n_fields);
+    for (size_t i = 0; i < groups->len; i++)
+        is_group[g_array_index(groups, size_t, i)] = true;
     for (size_t i = 0; !pipeline->traced && i < pipeline->schema->n_fields; i++)
-        append_term(sql, composer, &pipeline->schema->fields[i], false);
-    return roux_pipeline_keep_take(pipeline, g_strdup(sql->str));
+        if (!is_group[i])
+            append_term(sql, composer, &pipeline->schema->fields[i], false);
+    return roux_pipeline_keep_take(pipeline,
+                                   g_strconcat(sql->len ? "ORDER BY " : "", sql->str, NULL));
+}
+
+/* A file's texts are equal only if their bytes are, and a collation would cost a column each. */
+static const char *group_key(RouxComposer *composer, const RouxField *field)
+{
+    return composer->pipeline->traced ? plain_column(composer, field) : comparable(composer, field);
 }
 
 /* "PARTITION BY a, b ", and `more` as one more term; empty if there is no term. */
@@ -127,7 +141,7 @@ static const char *compose_partition(RouxComposer *composer, const GArray *colum
     for (size_t i = 0; i < columns->len + (more != NULL); i++)
         g_string_append_printf(sql, "%s %s", i ? "," : "PARTITION BY",
                                i < columns->len
-                                   ? comparable(composer, field_at(composer->pipeline, columns, i))
+                                   ? group_key(composer, field_at(composer->pipeline, columns, i))
                                    : more);
     return roux_pipeline_keep_take(composer->pipeline,
                                    g_string_free(g_string_append(sql, sql->len ? " " : ""), false));
@@ -138,15 +152,29 @@ static bool number_rows(const RouxStep *step, RouxComposer *composer, const GArr
                         RouxError **err)
 {
     RouxPipeline *pipeline = composer->pipeline;
-    const char *order = compose_order(step, composer, err);
+    const char *order = compose_order(step, composer, groups, err);
     if (!order)
         return false;
-    g_autofree char *columns = g_strdup_printf("%s, ROW_NUMBER() OVER (%sORDER BY %s) AS " PLACE,
+    g_autofree char *columns = g_strdup_printf("%s, ROW_NUMBER() OVER (%s%s) AS " PLACE,
                                                roux_pipeline_names(pipeline, true),
                                                compose_partition(composer, groups, NULL), order);
     roux_pipeline_add_layer(pipeline, columns, "", false);
     pipeline->shuffled = true;
     return true;
+}
+
+/* Windows take more columns than the rows have, which a database may refuse. */
+static bool check_width(RouxPipeline *pipeline, RouxError **err)
+{
+    enum { SURELY_FEW_COLUMNS = 300 };
+    if (pipeline->account || pipeline->schema->n_fields <= SURELY_FEW_COLUMNS)
+        return true;
+    g_autoptr(RouxReader) none = roux_pipeline_query(pipeline, "*", "WHERE 1 = 0", err);
+    if (none)
+        return true;
+    g_clear_pointer(&roux_error_root(*err)->sql, g_free);
+    return roux_error_hint(err, "It needs more columns at once than the database allows. Drop some "
+                                "first, or fill fewer in each step.");
 }
 
 /* dedupe */
@@ -160,7 +188,7 @@ static bool dedupe(const RouxStep *step, RouxPipeline *pipeline, RouxError **err
     roux_pipeline_add_layer(pipeline, roux_pipeline_names(pipeline, true), "WHERE " PLACE " = 1",
                             true);
     roux_pipeline_tell(pipeline, NULL);
-    return true;
+    return check_width(pipeline, err);
 }
 
 /* fill_down */
@@ -191,7 +219,7 @@ static bool fill_down(const RouxStep *step, RouxPipeline *pipeline, RouxError **
     for (size_t i = 0; i < filled->len; i++) {
         const RouxField *field = field_at(pipeline, filled, i);
         const char *value = unless_empty(&composer, field),
-                   *run = roux_compose(&composer, "_run%zu", i + 1);
+                   *run = roux_compose(&composer, "_roux_run%zu", i + 1);
         g_string_append_printf(runs, ", COUNT(%s) OVER (%sORDER BY " PLACE ") AS %s", value,
                                compose_partition(&composer, groups, NULL), run);
         values[g_array_index(filled, size_t, i)] = roux_compose(
@@ -207,7 +235,7 @@ static bool fill_down(const RouxStep *step, RouxPipeline *pipeline, RouxError **
     roux_pipeline_add_layer(pipeline, g_string_append(columns, roux_pipeline_traces(pipeline))->str,
                             "", true);
     roux_pipeline_tell(pipeline, NULL);
-    return true;
+    return check_width(pipeline, err);
 }
 
 static const RouxOptionSpec drop_empty_options[] = {{"all", ROUX_OPTION_BOOLEAN, false}, {0}};

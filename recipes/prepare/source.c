@@ -105,12 +105,13 @@ static RouxSchema *columns_to_spell(const GArray *steps, const RouxSchema *typed
     RouxSchema *texts = roux_schema_new();
     for (size_t i = 0; i < steps->len; i++) {
         const RouxStep *step = &g_array_index(steps, RouxStep, i);
-        for (size_t j = 0; step->type->needs_spelling && j < step->n_items; j++) {
-            const char *name = name_in_file(steps, i, roux_step_item(step, j));
+        g_autoptr(GPtrArray) named = roux_step_columns(step);
+        for (size_t j = 0; step->type->needs_spelling && j < named->len; j++) {
+            const char *name = name_in_file(steps, i, named->pdata[j]);
             long column = name ? roux_schema_find(typed, name) : -1;
             const RouxField *field = column < 0 ? NULL : &typed->fields[column];
             if (field && field->type.kind != ROUX_TEXT &&
-                step->type->needs_spelling(step, field->type.kind))
+                step->type->needs_spelling(step, named->pdata[j], field->type.kind))
                 roux_schema_add(texts, field->name, roux_type(ROUX_TEXT));
         }
     }
@@ -122,6 +123,8 @@ static bool start_with_file(RouxPipeline *pipeline, const GArray *steps, RouxErr
     if (!open_file(pipeline, NULL, err))
         return false;
     g_autoptr(RouxSchema) texts = columns_to_spell(steps, pipeline->schema);
+    if (!roux_pipeline_check_names(pipeline, err))
+        return false;
     return texts->n_fields == 0 || open_file(pipeline, texts, err);
 }
 

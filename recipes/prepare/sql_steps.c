@@ -39,6 +39,7 @@ typedef struct {
     RouxRewrite *rewrite;    /* with its columns' names as the input spells them */
     const RouxField *column; /* if it is nothing but a column */
     const char *near_column; /* one that some bare word may be a slip for */
+    bool uses_sibling;       /* some bare word is a column that this same step adds */
 } Expression;
 
 static void expression_clear(Expression *expression)
@@ -53,11 +54,14 @@ static bool bind_name(RouxPipeline *pipeline, Expression *expression, const Roux
     g_autofree char *name = roux_token_unquote(token);
     size_t start = (size_t)(token->text - expression->text);
     if (token->kind == ROUX_TOKEN_WORD && roux_schema_find(pipeline->schema, name) < 0) {
+        expression->uses_sibling |= json_object_get(pipeline->step->options, name) != NULL;
         if (!expression->near_column)
             expression->near_column = roux_nearest_column(pipeline->schema, name);
         return true;
     }
     long column = roux_pipeline_find(pipeline, name, err);
+    if (column < 0 && !roux_nearest_column(pipeline->schema, name))
+        roux_replace_hint(err, "Double quotes name a column. A text goes in single quotes.");
     if (column < 0)
         return roux_error_sql(err, expression->text, (long)start);
     const RouxField *field = &pipeline->schema->fields[column];
@@ -90,7 +94,7 @@ static bool bind(RouxPipeline *pipeline, Expression *expression, RouxError **err
 }
 
 /* Moves an error from the whole query to the user's own text. */
-static void blame_expression(Expression *expression, RouxError **err)
+static void blame_expression(const RouxStep *step, Expression *expression, RouxError **err)
 {
     RouxError *root = roux_error_root(*err);
     const char *bound = roux_rewrite_text(expression->rewrite);
@@ -102,8 +106,12 @@ static void blame_expression(Expression *expression, RouxError **err)
     g_clear_pointer(&root->sql, g_free);
     roux_error_sql(err, expression->text,
                    placed ? (long)roux_rewrite_origin(expression->rewrite, (size_t)offset) : -1);
+    if (expression->uses_sibling)
+        roux_replace_hint(err, "A formula sees only its step's input. Move it to a later step.");
     if (expression->near_column)
         roux_error_hint(err, "Did you mean \"%s\"?", expression->near_column);
+    roux_error_hint(err, "Write one SQL expression over a row's columns, as in step.%s %s.",
+                    step->type->name, step->type->example);
 }
 
 /* Tries the expression on no rows, which shows any slip in it, and its type. */
@@ -123,7 +131,7 @@ static bool try_expression(RouxPipeline *pipeline, Expression *expression, bool 
         return true;
     }
     if (read == ROUX_READ_FAILED) {
-        blame_expression(expression, err);
+        blame_expression(pipeline->step, expression, err);
         return false;
     }
     roux_error_set(err, ROUX_ERROR_USAGE, "an aggregate would make one row of all the rows");
@@ -131,12 +139,23 @@ static bool try_expression(RouxPipeline *pipeline, Expression *expression, bool 
     return roux_error_sql(err, expression->text, -1);
 }
 
+/* SQLite would take a text for false, and drop every row. */
+static bool check_is_condition(const Expression *expression, RouxError **err)
+{
+    const RouxField *column = expression->column;
+    if (!column || column->inferred || column->type.kind == ROUX_BOOLEAN)
+        return true;
+    roux_error_set(err, ROUX_ERROR_USAGE, "column \"%s\" is not a condition", column->name);
+    return roux_error_hint(err, "Compare it with something, or use step.drop_empty.");
+}
+
 /* The expression for the current layer, and in `field` its type. */
 static const char *compile(RouxPipeline *pipeline, const char *text, bool is_condition,
                            RouxField *field, RouxError **err)
 {
-    g_auto(Expression) expression = {text, NULL, NULL, NULL};
-    if (!bind(pipeline, &expression, err))
+    g_auto(Expression) expression = {.text = text};
+    if (!bind(pipeline, &expression, err) ||
+        (is_condition && !check_is_condition(&expression, err)))
         return NULL;
     *field = (RouxField){.type = roux_type(ROUX_TEXT), .inferred = true};
     if (expression.column && !is_condition)

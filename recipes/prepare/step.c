@@ -116,6 +116,11 @@ bool roux_steps_declare(RouxRecipe *recipe, RouxError **err)
     return true;
 }
 
+bool roux_steps_make_view(const RouxRecipe *recipe)
+{
+    return g_str_equal(roux_options_text(roux_recipe_options(recipe), "write", ""), "view");
+}
+
 GArray *roux_steps_of(const RouxRecipe *recipe)
 {
     GArray *steps = g_array_new(false, false, sizeof(RouxStep));
@@ -125,14 +130,27 @@ GArray *roux_steps_of(const RouxRecipe *recipe)
     return steps;
 }
 
-bool roux_step_needs_text(G_GNUC_UNUSED const RouxStep *step, RouxKind kind)
+bool roux_step_needs_text(const RouxStep *step, G_GNUC_UNUSED const char *column, RouxKind kind)
 {
-    return kind != ROUX_INTEGER;
+    return kind != ROUX_INTEGER || !roux_step_text(step, "as");
 }
 
 const char *roux_step_item(const RouxStep *step, size_t index)
 {
     return roux_options_item(step->call, "items", index);
+}
+
+GPtrArray *roux_step_columns(const RouxStep *step)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t i = 0; i < step->n_items; i++)
+        g_ptr_array_add(names, (char *)roux_step_item(step, i));
+    const char *name;
+    json_t *value;
+    json_object_foreach (step->options, name, value)
+        if (step->type->takes == ROUX_TAKES_ENTRIES)
+            g_ptr_array_add(names, (char *)name);
+    return names;
 }
 
 const char *roux_step_text(const RouxStep *step, const char *option)
@@ -151,6 +169,9 @@ bool roux_step_check_filled(const RouxStep *step, const char *option, RouxError 
 
 bool roux_step_blame(const RouxStep *step, RouxError **err)
 {
+    RouxError *root = err ? roux_error_root(*err) : NULL;
+    if (root && !root->line && g_strcmp0(root->file, step->place.file) == 0)
+        root->line = step->place.line;
     roux_error_at(err, step->place.file, step->place.line);
     return roux_error_wrap(err, "step %zu (%s)", step->number, step->type->name);
 }

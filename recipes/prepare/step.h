@@ -41,7 +41,7 @@ struct RouxStepType {
     bool (*project)(const RouxStep *, RouxProjection *, RouxError **);
     bool (*perform)(const RouxStep *, RouxPipeline *, RouxError **);
     /* Optional: whether a file's column of this kind has lost a spelling that the step needs. */
-    bool (*needs_spelling)(const RouxStep *, RouxKind);
+    bool (*needs_spelling)(const RouxStep *, const char *column, RouxKind);
 };
 
 /* Each list ends with a NULL name. */
@@ -50,14 +50,18 @@ extern const RouxStepType roux_column_steps[], roux_sql_steps[], roux_row_steps[
     roux_number_steps[], roux_date_steps[], roux_lua_steps[];
 
 bool roux_steps_declare(RouxRecipe *recipe, RouxError **err);
+bool roux_steps_make_view(const RouxRecipe *recipe);
 /* The RouxStep items of a recipe that has been declared. */
 GArray *roux_steps_of(const RouxRecipe *recipe);
 
-/* For a `needs_spelling` that works on the text itself. An integer has lost nothing. */
-bool roux_step_needs_text(const RouxStep *step, RouxKind kind);
+/* For a `needs_spelling` that works on the text itself. An integer has lost at most its thousands
+ * marks, so one that stays beside the result keeps its type. */
+bool roux_step_needs_text(const RouxStep *step, const char *column, RouxKind kind);
 
 /* NULL past the last one. */
 const char *roux_step_item(const RouxStep *step, size_t index);
+/* The names of its items, or else of its entries. */
+GPtrArray *roux_step_columns(const RouxStep *step);
 /* A text option; NULL if it is not set. */
 const char *roux_step_text(const RouxStep *step, const char *option);
 /* Fails unless a text option, or a list of texts, is set and has no empty text. */

@@ -131,6 +131,9 @@ static bool apply_concat(const RouxOperation *operation, const RouxValue *operan
 static const char *compose_concat(const RouxOperation *operation, RouxComposer *composer,
                                   const char *const *operands)
 {
+    enum { MAX_OPERANDS = 200 }; /* each nests the expression one level deeper */
+    if (operation->operands->len > MAX_OPERANDS)
+        return roux_compose_lack(composer);
     const char *separator = roux_compose_text(composer, separator_of(operation));
     g_autoptr(GString) joined = g_string_new(NULL);
     g_autoptr(GString) any = g_string_new(NULL);

@@ -35,19 +35,15 @@ static bool check_names(const RouxStep *step, const char *option, RouxPipeline *
 }
 
 /* A column with no values is typed as text, which must not make the numbers beside it text. */
-static bool has_values(RouxPipeline *pipeline, const RouxField *field, bool *found, RouxError **err)
+static bool has_text(RouxPipeline *pipeline, const RouxField *field, bool *found, RouxError **err)
 {
-    *found = true;
-    if (field->type.kind != ROUX_TEXT || pipeline->account)
+    *found = field->type.kind == ROUX_TEXT;
+    if (!*found || pipeline->account)
         return true;
-    g_autofree char *count =
-        g_strdup_printf("COUNT(%s)", roux_pipeline_name(pipeline, field->name));
-    g_autoptr(RouxReader) answer = roux_pipeline_query(pipeline, count, "", err);
-    const RouxBatch *batch;
-    if (!answer || roux_reader_next(answer, &batch, err) != ROUX_READ_BATCH)
-        return false;
-    *found = batch->columns[0].i64[0] > 0;
-    return true;
+    g_auto(RouxComposer) composer = roux_composer_make(pipeline);
+    return roux_pipeline_has_row(
+        pipeline, roux_compose(&composer, "%s <> ''", roux_compose_column(&composer, field)), found,
+        err);
 }
 
 static bool find_common_type(const RouxStep *step, RouxPipeline *pipeline, RouxType *common,
@@ -65,9 +61,9 @@ static bool find_common_type(const RouxStep *step, RouxPipeline *pipeline, RouxT
     }
     for (size_t i = 0; common->kind != ROUX_TEXT && i < schema->n_fields; i++) {
         bool found = false;
-        if (is_turned(step, schema, i) && !has_values(pipeline, &schema->fields[i], &found, err))
+        if (is_turned(step, schema, i) && !has_text(pipeline, &schema->fields[i], &found, err))
             return false;
-        if (found && schema->fields[i].type.kind == ROUX_TEXT)
+        if (found)
             *common = roux_type(ROUX_TEXT);
     }
     return true;
@@ -105,7 +101,7 @@ static bool unpivot(const RouxStep *step, RouxPipeline *pipeline, RouxError **er
     g_auto(RouxComposer) composer = roux_composer_make(pipeline);
     g_autoptr(RouxSchema) result = roux_schema_new();
     g_autoptr(GString) columns = g_string_new(NULL);
-    g_autoptr(GString) names = g_string_new("(_number, _name) AS (VALUES ");
+    g_autoptr(GString) names = g_string_new("(_roux_number, _roux_name) AS (VALUES ");
     g_autoptr(GString) cases = g_string_new(NULL);
     size_t n = 0;
     for (size_t i = 0; i < schema->n_fields; i++) {
@@ -128,12 +124,12 @@ static bool unpivot(const RouxStep *step, RouxPipeline *pipeline, RouxError **er
     const char *value = roux_options_text(step->options, "values", "value");
     roux_schema_add(result, name, roux_type(ROUX_TEXT));
     roux_schema_add(result, value, common);
-    g_string_append_printf(columns, "_name AS %s, CASE _number%s END AS %s",
+    g_string_append_printf(columns, "_roux_name AS %s, CASE _roux_number%s END AS %s",
                            roux_pipeline_name(pipeline, name), cases->str,
                            roux_pipeline_name(pipeline, value));
     g_string_append(columns, roux_pipeline_traces(pipeline));
     if (pipeline->traced) /* the order is the last trace */
-        g_string_append_printf(columns, " * %zu + _number AS " ROUX_ORDER_COLUMN, n);
+        g_string_append_printf(columns, " * %zu + _roux_number AS " ROUX_ORDER_COLUMN, n);
     g_autofree char *join = g_strconcat(
         "CROSS JOIN ", roux_pipeline_add_table(pipeline, g_string_append_c(names, ')')->str), NULL);
     roux_pipeline_add_layer(pipeline, columns->str, join, true);

@@ -1,0 +1,4 @@
+dataset "raw" { file = "people.csv" }
+recipe.prepare "out" { input = "raw", steps = {
+  step.trim {},
+} }

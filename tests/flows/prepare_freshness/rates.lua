@@ -1,0 +1,1 @@
+return { extra = 1000 }
