@@ -14,6 +14,8 @@ class StepCase(NamedTuple):
 PEOPLE = "id:integer,Full Name:text,age:integer\n1,Ada King,36\n2,Bo,\n3,,70"
 TIMES = "at:timestamp\n2021-01-03 23:59:59.999999\n2024-02-29 08:05:00\n0001-01-01 00:00:00"
 MONTHS = "year:integer,jan:integer,feb:double\n2025,1,2.5\n2026,,4.0"
+DATE_PARTS = ["year", "quarter", "month", "day", "hour", "minute", "second"]
+DATE_PARTS += ["week", "weekday", "day_of_year"]
 
 CASES = {
     "rename": StepCase(
@@ -55,7 +57,8 @@ CASES = {
         "1,true,-7,5.00,2024-02-29,2024-02-29 08:05:00.250000,2024-02-29 08:05:00+00:00\n2,,,,,,",
     ),
     "cast_between_numbers": StepCase(
-        'step.cast { f = "integer", g = "decimal(5,2)", d = "double", i = "boolean", b = "double" }',
+        'step.cast { f = "integer", g = "decimal(5,2)", d = "double",'
+        ' i = "boolean", b = "double" }',
         "f:double,g:double,d:decimal(6;2),i:integer,b:boolean\n3.0,1.005,0.10,1,true\n"
         "-2.0,-2.5,-7.25,0,false",
         "f:integer,g:decimal(5;2),d:double,i:boolean,b:double\n3,1.01,0.1,true,1.0\n"
@@ -70,7 +73,8 @@ CASES = {
         "at:date,day:timestamptz\n2024-02-29,2024-03-01 00:00:00+00:00",
     ),
     "formula": StepCase(
-        """step.formula { z = "AGE + id -- a comment", age = "age * 2", a = [[length("full name")]] }""",
+        'step.formula { z = "AGE + id -- a comment", age = "age * 2",'
+        """ a = [[length("full name")]] }""",
         PEOPLE,
         "id:integer,Full Name:text,age:integer,a:integer,z:integer\n"
         "1,Ada King,72,8,37\n2,Bo,,2,\n3,,140,,73",
@@ -86,14 +90,15 @@ CASES = {
         "d:date,e:date\n2005-07-01,2005-07-01",
     ),
     "formula_with_a_window": StepCase(
-        'step.formula { place = "ROW_NUMBER() OVER (ORDER BY id DESC)" }, step.select { "id", "place" }',
+        'step.formula { place = "ROW_NUMBER() OVER (ORDER BY id DESC)" },'
+        ' step.select { "id", "place" }',
         PEOPLE,
         "id:integer,place:integer\n1,3\n2,2\n3,1",
     ),
     "concat": StepCase(
-        'step.concat { "Full Name", "age", separator = " – ", as = "both" }, step.select "both"',
+        'step.concat { "Full Name", "age", separator = " • ", as = "both" }, step.select "both"',
         PEOPLE + "\n4,,",
-        "both:text\nAda King – 36\nBo\n70\n\n",
+        "both:text\nAda King • 36\nBo\n70\n\n",
     ),
     "split": StepCase(
         'step.split { "s", separator = "::", into = { "a", "b", "c" } }',
@@ -193,7 +198,8 @@ CASES = {
         "s:boolean\ntrue\nfalse",
     ),
     "fill_empty": StepCase(
-        'step.fill_empty { "s", "f", "d", value = 0 }, step.fill_empty { "day", value = "2024-01-31" }',
+        'step.fill_empty { "s", "f", "d", value = 0 },'
+        ' step.fill_empty { "day", value = "2024-01-31" }',
         'n:integer,s:text,f:double,d:decimal(4;1),day:date\n1,"",,,\n2,x,1.5,2.5,2020-01-01',
         "n:integer,s:text,f:double,d:decimal(4;1),day:date\n1,0,0.0,0.0,2024-01-31\n"
         "2,x,1.5,2.5,2020-01-01",
@@ -270,8 +276,7 @@ CASES = {
     ),
     "date_part": StepCase(
         ", ".join(
-            f'step.date_part {{ "at", part = "{part}", as = "{part}" }}'
-            for part in "year quarter month day hour minute second week weekday day_of_year".split()
+            f'step.date_part {{ "at", part = "{part}", as = "{part}" }}' for part in DATE_PARTS
         )
         + ', step.drop "at"',
         TIMES,

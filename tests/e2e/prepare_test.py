@@ -3,9 +3,12 @@
 import csv
 import random
 import re
+from collections.abc import Callable, Iterable
 
 from e2e.prepare_cases import CASES
 from harness.e2e import ProductTest
+
+MakeText = Callable[[random.Random], str]
 
 # How rows reach the steps: the input, and a step to put first. Steps after a Lua step are streamed.
 ROUTES = {
@@ -21,21 +24,26 @@ for name in roux.vars.names:gmatch "%S+" do
     rows[#rows + 1] = { name, column.name .. ":" .. column.type:gsub(",", ";") }
   end
 end
-roux.dataset("types"):write_with_schema(roux.frame { columns = { "dataset", "field" }, rows = rows })
+local frame = roux.frame { columns = { "dataset", "field" }, rows = rows }
+roux.dataset("types"):write_with_schema(frame)
 """
 
 
-def split_header(table):
+def split_header(table: str) -> tuple[list[str], str]:
     header, _, rows = table.partition("\n")
     return next(csv.reader([header])), rows
 
 
-def lua_text(text):
+def lua_text(text: str) -> str:
     return f"[==[{text}]==]"
 
 
+def prepare(name: str, source: str, steps: str, options: str = "") -> str:
+    return f'recipe.prepare "{name}" {{ input = "{source}", steps = {{ {steps} }}, {options} }}\n'
+
+
 class StepsTest(ProductTest):
-    def declare_input(self, name, table):
+    def declare_input(self, name: str, table: str) -> str:
         fields, rows = split_header(table)
         columns = [field.replace(";", ",").rpartition(":") for field in fields]
         header = ",".join('"' + column.replace('"', '""') + '"' for column, _, _ in columns)
@@ -46,7 +54,7 @@ class StepsTest(ProductTest):
             f'recipe.sync "{name}_table" {{ input = "{name}_file" }}\n'
         )
 
-    def select_all(self, queries):
+    def select_all(self, queries: Iterable[str]) -> list[list[str]]:
         """The lines of each result, without its header."""
         sql = "".join(f"SELECT '{MARK}' AS mark; {query};" for query in queries)
         results = re.split(
@@ -54,14 +62,13 @@ class StepsTest(ProductTest):
         )
         return [result.rstrip("\n").split("\n")[1:] for result in results[1:]]
 
-    def test_cases(self):
+    def test_cases(self) -> None:
         flow, names = 'local null = require("roux").null\n', []
         for name, case in CASES.items():
             flow += self.declare_input(name, case.given)
             for route, (source, first) in ROUTES.items():
                 names.append(f"{name}_by_{route}")
-                steps = f"{{ {first}{case.steps} }}"
-                flow += f'recipe.prepare "{names[-1]}" {{ input = "{name}_{source}", steps = {steps} }}\n'
+                flow += prepare(names[-1], f"{name}_{source}", first + case.steps)
         flow += f'variables {{ names = "{" ".join(names)}" }}\n'
         inputs = ", ".join(f'"{name}"' for name in names)
         flow += f'recipe.lua "types" {{ script = "types.lua", inputs = {{ {inputs} }} }}\n'
@@ -72,14 +79,16 @@ class StepsTest(ProductTest):
         types = list(csv.reader(self.roux("show", "types", "--format", "csv").stdout.splitlines()))
         results = self.select_all(f"SELECT * FROM {name}" for name in names)
         for name, lines in zip(names, results, strict=True):
-            case, _, route = name.rpartition("_by_")
-            fields, rows = split_header(CASES[case].wanted)
-            arrange = (lambda rows: sorted(filter(None, rows))) if route == "table" else list
+            case_name, _, route = name.rpartition("_by_")
+            fields, rows = split_header(CASES[case_name].wanted)
+            wanted = rows.rstrip("\n").splitlines()
+            if route == "table":  # whose rows have no order
+                lines, wanted = sorted(filter(None, lines)), sorted(filter(None, wanted))
             with self.subTest(name):
                 self.assertEqual([field for dataset, field in types if dataset == name], fields)
-                self.assertEqual(arrange(lines), arrange(rows.rstrip("\n").splitlines()))
+                self.assertEqual(lines, wanted)
 
-    def test_sql_agrees_with_c_on_random_values(self):
+    def test_sql_agrees_with_c_on_random_values(self) -> None:
         seed = 20260115
         chance = random.Random(seed)
         trials = [(step, make) for step, make in RANDOM_STEPS for _ in range(4)]
@@ -92,7 +101,7 @@ class StepsTest(ProductTest):
         for trial, (step, _) in enumerate(trials):
             for route in ("table", "stream"):
                 steps = f'step.filter "trial = {trial}", {ROUTES[route][1]}{step}'
-                flow += f'recipe.prepare "{route}_{trial}" {{ input = "all_table", max_rejects = 99, steps = {{ {steps} }} }}\n'
+                flow += prepare(f"{route}_{trial}", "all_table", steps, "max_rejects = 99")
         self.space.write("flow.lua", flow)
         notices = self.roux("build").stderr
 
@@ -111,26 +120,27 @@ class StepsTest(ProductTest):
                 )
 
 
-def damaged(make):
+def damaged(make: MakeText) -> MakeText:
     """Now and then, with one character changed, added or lost."""
 
-    def make_damaged(chance):
+    def make_damaged(chance: random.Random) -> str:
         text = make(chance)
         at = chance.randrange(len(text))
         if chance.random() < 0.15:
-            return text[:at] + chance.choice(["", *"0139.,-_ x"]) + text[at + chance.randrange(2) :]
+            new: str = chance.choice(["", *"0139.,-_ x"])
+            return text[:at] + new + text[at + chance.randrange(2) :]
         return text
 
     return make_damaged
 
 
-def number(chance, thousands=""):
+def number(chance: random.Random, thousands: str = "") -> str:
     whole = chance.randrange(10 ** chance.randrange(1, 9))
     fraction = chance.choice(["", ".5", ".005", ".995", f".{chance.randrange(10**6):06}"])
     return f"{chance.choice(['', '-'])}{whole:{thousands}}{fraction}"
 
 
-def day(chance, pattern):
+def day(chance: random.Random, pattern: str) -> str:
     return pattern.format(
         chance.randrange(1890, 2110),
         chance.randrange(1, 13),
@@ -139,15 +149,15 @@ def day(chance, pattern):
     )
 
 
-def letters(chance):
+def letters(chance: random.Random) -> str:
     return "".join(chance.choices("aab-. 1", k=chance.randrange(8)))
 
 
-def iso_day(chance):
+def iso_day(chance: random.Random) -> str:
     return day(chance, "{0}-{1:02}-{2:02}")
 
 
-RANDOM_STEPS = [
+RANDOM_STEPS: list[tuple[str, MakeText]] = [
     ('step.cast { s = "integer" }', damaged(lambda chance: str(chance.randrange(-999, 10**17)))),
     ('step.cast { s = "double" }', damaged(number)),
     ('step.cast { s = "decimal(8,2)" }', damaged(number)),
