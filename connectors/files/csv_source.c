@@ -5,7 +5,6 @@
 #include "connectors/files/csv_parser.h"
 #include "connectors/files/csv_watch.h"
 #include "connectors/files/file_limits.h"
-#include "connectors/files/ledger.h"
 
 typedef struct {
     RouxSource source;
@@ -238,8 +237,8 @@ static bool open_unknown(CsvSource *self, RouxRecord *record, RouxError **err)
     return true;
 }
 
-/* Whether the first row lists just the columns that Roux wrote. Without a header, only the ledger
- * can tell. */
+/* Whether the first row lists just the columns that Roux wrote. It may not, if the options have
+ * changed since. */
 static bool find_written(CsvSource *self, RouxRecord *record, bool *found, RouxError **err)
 {
     const RouxSourceInput *input = &self->input;
@@ -255,8 +254,6 @@ static bool find_written(CsvSource *self, RouxRecord *record, bool *found, RouxE
         g_auto(GStrv) names = list_names(self, record, false);
         for (size_t i = 0; *found && i < written->n_fields; i++)
             *found = strcmp(names[i], written->fields[i].name) == 0;
-    } else if (*found) {
-        *found = roux_ledger_is_beside(input->file->path);
     }
     if (!*found || !input->settings->header)
         roux_lines_seek(input->lines, start);

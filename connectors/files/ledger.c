@@ -142,11 +142,3 @@ bool roux_ledger_add(const RouxFile *file, const RouxFile *stage, const RouxLedg
                                          exists ? current : NULL);
     return save(file, ledger, err);
 }
-
-bool roux_ledger_is_beside(const char *path)
-{
-    g_autofree char *ledger_path = roux_companion_path(path, ledger_role);
-    g_autofree char *name = g_path_get_basename(path);
-    g_autofree char *stage_prefix = roux_companion_path("", ROUX_STAGE_ROLE);
-    return g_file_test(ledger_path, G_FILE_TEST_EXISTS) || g_str_has_prefix(name, stage_prefix);
-}

@@ -15,7 +15,5 @@ bool roux_ledger_read(const RouxFile *file, const RouxMonitor *monitor, RouxLedg
 /* Lists the stage's content under `row`, durably. Refuses if the file is not Roux's. */
 bool roux_ledger_add(const RouxFile *file, const RouxFile *stage, const RouxLedgerRow *row,
                      const RouxMonitor *monitor, RouxError **err);
-/* Whether Roux has written to this path, or it is a stage. */
-bool roux_ledger_is_beside(const char *path);
 
 #endif

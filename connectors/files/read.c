@@ -197,8 +197,8 @@ static RouxSchema *merge_types(const RouxSchema *requested, const RouxSchema *op
 
 static char *make_key(const RouxScanInput *input, const RouxSchema *declared)
 {
-    g_autoptr(json_t) request =
-        json_pack("[Oo]", input->settings->options, roux_schema_to_json(declared));
+    g_autoptr(json_t) request = json_pack("[Oob]", input->settings->options,
+                                          roux_schema_to_json(declared), input->written != NULL);
     g_autofree char *request_text = json_dumps(request, JSON_SORT_KEYS);
     g_autoptr(GString) text = g_string_new(request_text);
     for (guint i = 0; i < input->files->len; i++) {
@@ -243,7 +243,7 @@ RouxReader *roux_files_read(RouxConn *conn, const RouxReadRequest *request, Roux
         .rejects_out = request->rejects,
         .input = {.files = g_steal_pointer(&files),
                   .settings = settings,
-                  .written = request->types ? roux_schema_copy(request->types) : NULL,
+                  .written = request->as_written ? roux_schema_copy(request->types) : NULL,
                   .monitor = conn->monitor},
         .rejects = request->rejects && settings->max_rejects >= 0 ? roux_rejects_new() : NULL,
     };

@@ -164,6 +164,7 @@ static RouxReader *read_file(RouxSession *session, RouxConn *conn, const RouxDat
         return NULL;
     if (written)
         request.types = written;
+    request.as_written = written != NULL;
     request.rejects = slot_for_rejects(session, file);
     return roux_reader_watch_take(roux_conn_read(conn, &request, err), count_moved, session);
 }

@@ -46,6 +46,8 @@ typedef struct {
     RouxPlace place;
     /* Types for some or all columns, which beat the place's own options; may be NULL. */
     const RouxSchema *types;
+    /* Roux wrote the place, and `types` lists the columns that it wrote, so nothing is guessed. */
+    bool as_written;
     /* The caller can start over, so the reader may guess types from the first rows. If it was
      * wrong it fails with ROUX_ERROR_RESTART, and the next read on this connection is right. */
     bool hopeful;

@@ -127,7 +127,7 @@ static void test_round_trip(void)
         assert_no_error(error);
 
         place.name = stage.name;
-        RouxReadRequest request = {place, .types = stage.schema};
+        RouxReadRequest request = {place, .types = stage.schema, .as_written = true};
         g_autofree char *expected = rows_to_text_take(roux_reader_of_batch(batch), NULL);
         g_autofree char *found =
             rows_to_text_take(roux_conn_read(folder->conn, &request, &error), &error);

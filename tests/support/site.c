@@ -198,7 +198,8 @@ void assert_place(RouxConn *conn, RouxPlace place, const char *expected)
     /* A file holds no types, so its reader is told them, as the engine does from the ledger. */
     g_autoptr(RouxSchema) types = conn->dialect ? NULL : schema_of(expected);
     RouxError *error = NULL;
-    RouxReader *rows = roux_conn_read(conn, &(RouxReadRequest){place, .types = types}, &error);
+    RouxReadRequest request = {place, .types = types, .as_written = types != NULL};
+    RouxReader *rows = roux_conn_read(conn, &request, &error);
     g_autofree char *found = rows_to_text_take(rows, &error);
     assert_no_error(error);
     g_assert_cmpstr(found, ==, expected);
