@@ -65,8 +65,10 @@ static bool prepare_path(const char *path, bool create, RouxError **err)
 {
     if (g_str_equal(path, IN_MEMORY) || g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
-    if (!create)
-        return roux_error_set(err, ROUX_ERROR_NOT_FOUND, "database %s does not exist", path);
+    if (!create) {
+        roux_error_set(err, ROUX_ERROR_NOT_FOUND, "database %s does not exist", path);
+        return roux_error_hint(err, "Check the path in the URL; it starts at the flow's folder.");
+    }
     g_autofree char *dir = g_path_get_dirname(path);
     return g_mkdir_with_parents(dir, 0777) == 0 ||
            roux_error_errno(err, "cannot make the folder %s", dir);

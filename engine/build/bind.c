@@ -75,6 +75,22 @@ static const RouxConnection *choose_connection(const Binder *binder, RouxError *
     return first ? first->connection : fallback_connection(binder->session, binder->query, err);
 }
 
+/* A database is not made only to be found empty. On "default", though, a name that is no dataset is
+ * more likely a slip than the URL is. */
+static RouxAccess access_for(const Binder *binder)
+{
+    const GArray *tables = binder->statement->tables;
+    bool is_default = g_str_equal(binder->bound->connection->name, "default");
+    for (size_t i = 0; i < tables->len; i++) {
+        const RouxTableRef *table = &g_array_index(tables, RouxTableRef, i);
+        const RouxDataset *dataset = roux_flow_dataset_at(binder->bound->flow, table);
+        if (!table->written &&
+            (dataset ? roux_connection_has_sql(dataset->connection) : !is_default))
+            return ROUX_ACCESS_LOOK;
+    }
+    return binder->session->access;
+}
+
 /* A bare name is kept wherever it can only mean the right table: it reads best, and a view that
  * holds it moves with its database. */
 static const char *schema_for(const Binder *binder, const RouxDataset *dataset, const char *table)
@@ -186,7 +202,7 @@ static bool bind(Binder *binder, RouxError **err)
     if (!bound->connection)
         return false;
     if (binder->binding != ROUX_BIND_FOR_SHOW) {
-        bound->conn = roux_session_conn(session, bound->connection, session->access, err);
+        bound->conn = roux_session_conn(session, bound->connection, access_for(binder), err);
         if (!bound->conn)
             return false;
     }

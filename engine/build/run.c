@@ -61,8 +61,15 @@ const RouxDialect *roux_run_dialect(RouxRun *run, const char *name, RouxError **
     const RouxConnection *connection = roux_flow_connection(flow_of(run), name, err);
     if (!connection || run->is_dry)
         return connection ? roux_connection_dialect(connection) : NULL;
-    RouxConn *conn = roux_session_conn(&run->session, connection, run->session.access, err);
-    return conn ? conn->dialect : NULL;
+    /* Whether a missing database may be made depends on the statements that follow. */
+    g_autoptr(RouxError) error = NULL;
+    RouxConn *conn = roux_session_conn(&run->session, connection, ROUX_ACCESS_LOOK, &error);
+    if (conn)
+        return conn->dialect;
+    if (error->code == ROUX_ERROR_NOT_FOUND)
+        return roux_connection_dialect(connection);
+    roux_error_take(err, g_steal_pointer(&error));
+    return NULL;
 }
 
 RouxReader *roux_run_read(RouxRun *run, const char *name, RouxError **err)

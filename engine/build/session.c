@@ -175,7 +175,7 @@ RouxReader *roux_session_read(RouxSession *session, const RouxDataset *dataset,
     if (!roux_session_check_dataset(session, dataset, err) ||
         !roux_session_locate(session, dataset, &request.place, err))
         return NULL;
-    RouxConn *conn = roux_session_conn(session, dataset->connection, session->access, err);
+    RouxConn *conn = roux_session_conn(session, dataset->connection, ROUX_ACCESS_LOOK, err);
     RouxReader *rows = NULL;
     if (conn && conn->dialect)
         rows = roux_session_count_take(session, roux_conn_scan(conn, &request.place, err));
