@@ -38,6 +38,7 @@ const RouxDialect roux_postgres_dialect = {
     .infinity = "CAST('Infinity' AS double precision)",
     .nan = "CAST('NaN' AS double precision)",
     .byte_collation = "COLLATE \"C\"",
+    .catalog_prefix = "pg_",
     .functions = roux_postgres_functions,
     .group_mark = '\\',
     .fence = "OFFSET 0",

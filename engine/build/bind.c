@@ -98,7 +98,8 @@ static const char *schema_for(const Binder *binder, const RouxDataset *dataset, 
     const char *configured = dataset->connection->settings.schema;
     g_autofree char *folded = g_ascii_strdown(table, -1);
     bool captured =
-        g_ptr_array_find_with_equal_func(binder->statement->ctes, folded, g_str_equal, NULL);
+        g_ptr_array_find_with_equal_func(binder->statement->ctes, folded, g_str_equal, NULL) ||
+        roux_catalog_may_hide(binder->dialect, dataset);
     if (!captured && !(configured && dataset->producer))
         return NULL;
     const char *schema = binder->bound->conn ? binder->bound->conn->default_schema : configured;

@@ -85,6 +85,12 @@ bool roux_session_locate(RouxSession *session, const RouxDataset *dataset, RouxP
     return roux_dataset_check_env(dataset, err);
 }
 
+bool roux_catalog_may_hide(const RouxDialect *dialect, const RouxDataset *dataset)
+{
+    return dataset->producer && dialect->catalog_prefix &&
+           g_str_has_prefix(dataset->place.name, dialect->catalog_prefix);
+}
+
 static bool count_moved(void *data, const RouxBatch *batch, RouxError **err)
 {
     RouxSession *session = data;
@@ -169,6 +175,14 @@ static RouxReader *read_file(RouxSession *session, RouxConn *conn, const RouxDat
     return roux_reader_watch_take(roux_conn_read(conn, &request, err), count_moved, session);
 }
 
+static RouxReader *read_table(RouxSession *session, RouxConn *conn, const RouxDataset *table,
+                              RouxPlace place, RouxError **err)
+{
+    if (!place.schema && roux_catalog_may_hide(conn->dialect, table))
+        place.schema = conn->default_schema;
+    return roux_session_count_take(session, roux_conn_scan(conn, &place, err));
+}
+
 RouxReader *roux_session_read(RouxSession *session, const RouxDataset *dataset,
                               RouxReadRequest request, RouxError **err)
 {
@@ -178,7 +192,7 @@ RouxReader *roux_session_read(RouxSession *session, const RouxDataset *dataset,
     RouxConn *conn = roux_session_conn(session, dataset->connection, ROUX_ACCESS_LOOK, err);
     RouxReader *rows = NULL;
     if (conn && conn->dialect)
-        rows = roux_session_count_take(session, roux_conn_scan(conn, &request.place, err));
+        rows = read_table(session, conn, dataset, request.place, err);
     else if (conn)
         rows = read_file(session, conn, dataset, request, err);
     if (!rows)

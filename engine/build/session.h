@@ -54,6 +54,10 @@ RouxStage *roux_session_stage(const RouxSession *session, const RouxDataset *dat
 bool roux_session_locate(RouxSession *session, const RouxDataset *dataset, RouxPlace *place,
                          RouxError **err);
 
+/* Whether the bare name of an output's table might find a system table instead. A source's may be
+ * meant to. */
+bool roux_catalog_may_hide(const RouxDialect *dialect, const RouxDataset *dataset);
+
 /* A dataset's rows. A table's may be unsettled. The request, which needs no place, is for a file.
  */
 RouxReader *roux_session_read(RouxSession *session, const RouxDataset *dataset,

@@ -96,6 +96,8 @@ typedef struct {
     const char *byte_collation;
     /* Qualifies a table that a CTE would hide, on a connection with no default schema. */
     const char *own_schema;
+    /* A bare name that starts with this is looked up in the system's catalog first. */
+    const char *catalog_prefix;
 
     bool typed_by_value;               /* a column may hold values of any type */
     const RouxFunctionForm *functions; /* one for each RouxFunction; may be NULL */
