@@ -90,6 +90,10 @@ bool roux_ledger_read(const RouxFile *file, const RouxMonitor *monitor, RouxLedg
     row->format = (int)json_integer_value(json_object_get(entry, "record_format"));
     row->build_id = g_strdup(text_of(entry, "build_id"));
     row->record = g_strdup(text_of(entry, "record"));
+    if (row->exists && !entry) {
+        g_autofree char *ledger_path = roux_companion_path(file->path, ledger_role);
+        row->replaced = g_file_test(ledger_path, G_FILE_TEST_EXISTS);
+    }
     return true;
 }
 

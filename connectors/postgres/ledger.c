@@ -1,5 +1,9 @@
 #include "connectors/postgres/ledger.h"
 
+#include "connectors/postgres/lock.h"
+
+enum { ORDINAL, KIND, COLUMNS, FORMAT, BUILD_ID, RECORD };
+
 /* The places of one schema. */
 typedef struct {
     const char *schema;
@@ -9,13 +13,22 @@ typedef struct {
 
 static RouxLedgerRow *row_of(const Lookup *lookup, const PGresult *result, int row)
 {
-    int64_t ordinal = g_ascii_strtoll(PQgetvalue(result, row, 0), NULL, 10);
+    int64_t ordinal = g_ascii_strtoll(PQgetvalue(result, row, ORDINAL), NULL, 10);
     return g_array_index(lookup->rows, RouxLedgerRow *, ordinal - 1);
 }
 
 static char *text_or_null(const PGresult *result, int row, int column)
 {
     return PQgetisnull(result, row, column) ? NULL : g_strdup(PQgetvalue(result, row, column));
+}
+
+static char **parse_names(const char *json)
+{
+    g_autoptr(json_t) list = json_loads(json, 0, NULL);
+    char **names = g_new0(char *, json_array_size(list) + 1);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        names[i] = g_strdup(json_string_value(json_array_get(list, i)));
+    return names;
 }
 
 static bool has_ledger(RouxPg *pg, const char *schema, bool *found, RouxError **err)
@@ -36,12 +49,14 @@ static bool run_lookup(RouxPg *pg, const Lookup *lookup, RouxError **err)
     /* Both come from one snapshot, so a table is never seen without its row. OFFSET 0 holds the
      * planner to one index probe a place, whatever its statistics say. */
     g_autoptr(GString) sql = g_string_new(NULL);
-    roux_pg_append(sql,
-                   "SELECT p.ordinal, EXISTS (SELECT FROM pg_class WHERE relname = p.name::name"
-                   " AND relnamespace = (SELECT to_regnamespace(quote_ident(%L))) OFFSET 0)%s"
-                   " FROM unnest(%s) WITH ORDINALITY p(name, ordinal)",
-                   lookup->schema, listed ? ", l.format, l.build_id, l.record" : "",
-                   lookup->names->str);
+    roux_pg_append(
+        sql,
+        "SELECT p.ordinal, c.relkind, to_json(ARRAY(SELECT attname FROM pg_attribute"
+        "  WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped))%s"
+        " FROM unnest(%s) WITH ORDINALITY p(name, ordinal) LEFT JOIN LATERAL ("
+        "  SELECT oid, relkind FROM pg_class WHERE relname = p.name::name"
+        "  AND relnamespace = (SELECT to_regnamespace(quote_ident(%L))) OFFSET 0) c ON true",
+        listed ? ", l.format, l.build_id, l.record" : "", lookup->names->str, lookup->schema);
     if (listed)
         roux_pg_append(sql, " LEFT JOIN %T l ON l.name = p.name", lookup->schema, ROUX_PG_LEDGER);
     g_autoptr(PGresult) result = roux_pg_fetch(pg, sql->str, err);
@@ -50,11 +65,13 @@ static bool run_lookup(RouxPg *pg, const Lookup *lookup, RouxError **err)
 
     for (int i = 0; i < PQntuples(result); i++) {
         RouxLedgerRow *row = row_of(lookup, result, i);
-        row->exists = roux_pg_is_true(result, i, 1);
+        row->exists = !PQgetisnull(result, i, KIND);
+        row->is_view = *PQgetvalue(result, i, KIND) == ROUX_PG_VIEW;
+        row->columns = row->exists ? parse_names(PQgetvalue(result, i, COLUMNS)) : NULL;
         if (listed) {
-            row->format = (int)g_ascii_strtoll(PQgetvalue(result, i, 2), NULL, 10);
-            row->build_id = text_or_null(result, i, 3);
-            row->record = text_or_null(result, i, 4);
+            row->format = (int)g_ascii_strtoll(PQgetvalue(result, i, FORMAT), NULL, 10);
+            row->build_id = text_or_null(result, i, BUILD_ID);
+            row->record = text_or_null(result, i, RECORD);
         }
     }
     return true;

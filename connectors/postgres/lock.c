@@ -12,10 +12,10 @@ enum { KEY_DIGITS = 16, TRIES_BEFORE_NOTICE = 25 };
 static const char prepare_locking[] =
     "PREPARE roux_lock(text) AS SELECT pg_try_advisory_lock" KEY ";"
     "PREPARE roux_unlock(text) AS SELECT pg_advisory_unlock" KEY ";"
-    "PREPARE roux_try(text, text, text, text) AS SELECT pg_try_advisory_lock" KEY ","
-    " (SELECT relkind FROM pg_class WHERE oid = (SELECT to_regclass($2))),"
-    " to_regclass($3) IS NOT NULL, to_regclass($4) IS NOT NULL;";
-enum { TRY_LOCKED, TRY_TARGET_KIND, TRY_HAS_STAGE, TRY_HAS_LEDGER };
+    "PREPARE roux_look(text, text, text) AS SELECT to_regclass($1)::oid,"
+    " (SELECT relkind FROM pg_class WHERE oid = (SELECT to_regclass($1))),"
+    " to_regclass($2) IS NOT NULL, to_regclass($3) IS NOT NULL;";
+enum { TARGET_OID, TARGET_KIND, HAS_STAGE, HAS_LEDGER };
 
 /* Outputs */
 
@@ -51,6 +51,7 @@ void roux_pg_output_free(void *data)
     g_free(output->schema);
     g_free(output->name);
     g_free(output->key);
+    g_free(output->target_oid);
     g_free(output->stage_name);
     g_free(output->target_sql);
     g_free(output->stage_sql);
@@ -154,19 +155,19 @@ void roux_pg_sweep(RouxPg *pg)
 
 /* Locking */
 
-/* Repeats `attempt`, whose first column says if it got the lock. The blocking form would hold a
- * snapshot all the while. */
-static PGresult *await_lock(RouxPg *pg, const char *attempt, const char *name, RouxError **err)
+/* Polls, because the blocking form would hold a snapshot all the while. */
+static bool await_lock(RouxPg *pg, const char *key, const char *name, RouxError **err)
 {
+    g_autofree char *attempt = roux_pg_format("EXECUTE roux_lock(%L)", key);
     for (int tries = 0;; tries++) {
         g_autoptr(PGresult) result = roux_pg_fetch(pg, attempt, err);
         if (!result || roux_pg_is_true(result, 0, 0))
-            return g_steal_pointer(&result);
+            return result != NULL;
         if (tries == TRIES_BEFORE_NOTICE)
             roux_monitor_notice(pg->base.monitor, "waiting for another build to finish \"%s\"",
                                 name);
         if (!roux_monitor_pause(pg->base.monitor, tries, err))
-            return NULL;
+            return false;
     }
 }
 
@@ -174,10 +175,8 @@ static PGresult *await_lock(RouxPg *pg, const char *attempt, const char *name, R
 static bool make_ledger(RouxPg *pg, const char *schema, const char *ledger_sql, RouxError **err)
 {
     g_autofree char *key = key_of(ledger_sql);
-    g_autofree char *lock = roux_pg_format("EXECUTE roux_lock(%L)", key);
     g_autofree char *unlock = roux_pg_format("EXECUTE roux_unlock(%L)", key);
-    g_autoptr(PGresult) locked = await_lock(pg, lock, ROUX_PG_LEDGER, err);
-    bool made = locked && roux_pg_make_ledger(pg, schema, err);
+    bool made = await_lock(pg, key, ROUX_PG_LEDGER, err) && roux_pg_make_ledger(pg, schema, err);
     roux_pg_clean_up(pg, unlock);
     return made || roux_error_wrap(err, "cannot make the ledger in schema \"%s\"", schema);
 }
@@ -185,16 +184,19 @@ static bool make_ledger(RouxPg *pg, const char *schema, const char *ledger_sql, 
 static bool lock_output(RouxPg *pg, RouxPgOutput *output, RouxError **err)
 {
     g_autofree char *ledger_sql = roux_pg_format("%T", output->schema, ROUX_PG_LEDGER);
-    g_autofree char *attempt = roux_pg_format("EXECUTE roux_try(%L, %L, %L, %L)", output->key,
-                                              output->target_sql, output->stage_sql, ledger_sql);
-    g_autoptr(PGresult) found = await_lock(pg, attempt, output->name, err);
+    g_autofree char *look = roux_pg_format("EXECUTE roux_look(%L, %L, %L)", output->target_sql,
+                                           output->stage_sql, ledger_sql);
+    /* The statement that gets the lock may have begun before the last holder committed. */
+    g_autoptr(PGresult) found =
+        await_lock(pg, output->key, output->name, err) ? roux_pg_fetch(pg, look, err) : NULL;
     if (!found)
         return false;
-    output->target_kind = (RouxPgKind)*PQgetvalue(found, 0, TRY_TARGET_KIND);
-    if (roux_pg_is_true(found, 0, TRY_HAS_STAGE))
+    output->target_kind = (RouxPgKind)*PQgetvalue(found, 0, TARGET_KIND);
+    if (output->target_kind)
+        output->target_oid = g_strdup(PQgetvalue(found, 0, TARGET_OID));
+    if (roux_pg_is_true(found, 0, HAS_STAGE))
         roux_pg_sweep(pg);
-    if (!roux_pg_is_true(found, 0, TRY_HAS_LEDGER) &&
-        !make_ledger(pg, output->schema, ledger_sql, err))
+    if (!roux_pg_is_true(found, 0, HAS_LEDGER) && !make_ledger(pg, output->schema, ledger_sql, err))
         return false;
     pg->ledger_schema = output->schema;
     return true;

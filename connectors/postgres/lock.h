@@ -32,6 +32,8 @@ typedef struct {
     char *stage_name; /* ends in the key, so that whoever finds it can tell if it is in use */
     char *target_sql, *stage_sql; /* both tables, as SQL names them */
     RouxPgKind target_kind;       /* when last seen */
+    char *target_oid;             /* as the lock found it; NULL if there was none */
+    bool was_published;           /* under this lock */
     RouxPgStaged staged;
 } RouxPgOutput;
 

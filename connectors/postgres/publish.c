@@ -137,24 +137,16 @@ static Outcome judge_failure(Publication *publication)
     return TRY_AGAIN;
 }
 
-/* The target is not what the lock found. The next attempt locks it as what it is, unless someone
- * else has made it in the meantime. */
-static bool adopt_target(RouxPg *pg, const Item *item, RouxError **err)
+/* The engine vouched for what the lock found, and for nothing that has taken its place since. */
+static bool check_same_target(const Item *item, RouxError **err)
 {
-    RouxPgOutput *output = item->output;
-    RouxPlace place = {.schema = output->schema, .name = output->name};
-    RouxLedgerRow row = {0};
-    if (!roux_pg_read_ledger(&pg->base, &place, 1, &row, err))
-        return false;
-    g_free(row.build_id);
-    g_free(row.record);
-    if (row.exists && !row.format) {
-        roux_error_set(err, ROUX_ERROR_REFUSED, "someone else made \"%s\" during the build",
-                       output->name);
-        return roux_error_hint(err, "Rename or drop it, or give the output another name.");
-    }
-    output->target_kind = item->target.kind;
-    return true;
+    const RouxPgOutput *output = item->output;
+    if (!item->target.oid || output->was_published ||
+        g_strcmp0(item->target.oid, output->target_oid) == 0)
+        return true;
+    roux_error_set(err, ROUX_ERROR_REFUSED, "someone else made \"%s\" during the build",
+                   output->name);
+    return roux_error_hint(err, "Rename or drop it, or give the output another name.");
 }
 
 static bool freeze_stage(RouxPg *pg, RouxPgOutput *output, RouxError **err)
@@ -206,8 +198,12 @@ static Outcome attempt(Publication *publication, RouxError **err)
         roux_pg_target_clear(&item->target);
         if (!roux_pg_inspect(pg, i ? "" : BEGIN_PUBLISHING, item->output, &item->target, err))
             return judge_failure(publication);
-        if (item->target.kind != item->output->target_kind)
-            return adopt_target(pg, item, err) ? TRY_AGAIN : FAILED;
+        if (!check_same_target(item, err))
+            return FAILED;
+        if (item->target.kind != item->output->target_kind) {
+            item->output->target_kind = item->target.kind; /* to lock it as what it is */
+            return TRY_AGAIN;
+        }
         if (!choose_way(publication, item, err))
             return FAILED;
         if (item->way == FREEZE && !freeze_stage(pg, item->output, err))
@@ -257,6 +253,7 @@ bool roux_pg_publish(RouxConn *conn, const RouxPlace *places, const RouxLedgerRo
         if (published) {
             replaced_view |= output->target_kind == ROUX_PG_VIEW;
             output->target_kind = output->staged.kind;
+            output->was_published = true;
             roux_pg_staged_clear(&output->staged);
         }
         roux_pg_target_clear(&items[i].target);

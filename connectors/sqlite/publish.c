@@ -73,6 +73,29 @@ static bool exists(RouxSqlite *self, const char *name, bool *found, RouxError **
     return objects != NULL;
 }
 
+/* A view's columns follow those of its tables, so they say nothing of who made it. */
+static bool describe_place(RouxSqlite *self, const char *name, RouxLedgerRow *row, RouxError **err)
+{
+    g_autoptr(GPtrArray) objects = roux_sqlite_objects(self, name, err);
+    if (!objects || !objects->len)
+        return objects != NULL;
+    const RouxSqliteObject *object = objects->pdata[0];
+    row->exists = true;
+    row->is_view = object->kind == ROUX_SQLITE_VIEW;
+    if (row->is_view)
+        return true;
+    /* An index or a virtual table has none of the columns that Roux made. */
+    GPtrArray *names = object->kind == ROUX_SQLITE_TABLE && object->root_page
+                           ? roux_sqlite_list_take(
+                                 self, ROUX_SQLITE_SQL("PRAGMA main.table_info(%I)", name), 1, err)
+                           : g_ptr_array_new();
+    if (!names)
+        return false;
+    g_ptr_array_add(names, NULL);
+    row->columns = (char **)g_ptr_array_free(names, false);
+    return true;
+}
+
 static bool read_row(RouxSqlite *self, sqlite3_stmt *select, const char *name, RouxLedgerRow *row,
                      RouxError **err)
 {
@@ -97,7 +120,7 @@ static bool read_rows(RouxSqlite *self, const RouxPlace *places, size_t n, RouxL
     if (has_ledger && !select)
         return roux_error_wrap(err, "cannot read the ledger of %s", self->path);
     for (size_t i = 0; i < n; i++) {
-        if (!exists(self, places[i].name, &rows[i].exists, err) ||
+        if (!describe_place(self, places[i].name, &rows[i], err) ||
             (select && !read_row(self, select, places[i].name, &rows[i], err)))
             return false;
     }

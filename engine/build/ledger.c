@@ -1,17 +1,50 @@
 #include "build/ledger.h"
 
+/* A column is looked for where Roux put it first, so that a wide table costs one pass. */
+static bool has_columns(char **columns, const json_t *fields)
+{
+    size_t n_columns = g_strv_length(columns);
+    for (size_t i = 0; i < json_array_size(fields); i++) {
+        const char *name = json_string_value(json_object_get(json_array_get(fields, i), "name"));
+        if (name && !(i < n_columns && g_str_equal(columns[i], name)) &&
+            !g_strv_contains((const char *const *)columns, name))
+            return false;
+    }
+    return true;
+}
+
+/* Only the kind and the column names count: they survive a dump, a copy and others' additions. */
+static bool is_as_recorded(const RouxLedgerRow *row, const json_t *record)
+{
+    const json_t *fields = json_object_get(record, "types");
+    if (!row->exists || !fields || row->format > ROUX_LEDGER_FORMAT)
+        return true;
+    bool was_view = !json_object_get(record, "rows");
+    return row->is_view == was_view && (!row->columns || has_columns(row->columns, fields));
+}
+
+static RouxEntry entry_of(const RouxLedgerRow *row)
+{
+    /* A record that cannot be read is as good as none: the output is built again. */
+    g_autoptr(json_t) record = row->record ? json_loads(row->record, 0, NULL) : NULL;
+    if (row->replaced || !is_as_recorded(row, record))
+        return (RouxEntry){.exists = true, .replaced = true};
+    RouxEntry entry = {.exists = row->exists, .format = row->format};
+    if (record && row->build_id) {
+        entry.build_id = g_strdup(row->build_id);
+        entry.record = g_steal_pointer(&record);
+    }
+    return entry;
+}
+
 bool roux_entries_read(RouxConn *conn, const RouxPlace *places, size_t n, RouxEntry *entries,
                        RouxError **err)
 {
     g_autofree RouxLedgerRow *rows = g_new0(RouxLedgerRow, n);
     bool read = roux_conn_read_ledger(conn, places, n, rows, err);
     for (size_t i = 0; i < n; i++) {
-        RouxLedgerRow *row = &rows[i];
-        /* A record that cannot be read is as good as none: the output is built again. */
-        json_t *record = read && row->build_id ? json_loads(row->record, 0, NULL) : NULL;
-        entries[i] =
-            (RouxEntry){row->exists, row->format, record ? g_strdup(row->build_id) : NULL, record};
-        roux_ledger_row_clear(row);
+        entries[i] = read ? entry_of(&rows[i]) : (RouxEntry){0};
+        roux_ledger_row_clear(&rows[i]);
     }
     return read;
 }
@@ -21,8 +54,9 @@ bool roux_entries_publish(RouxConn *conn, const RouxPlace *places, const RouxEnt
 {
     g_autofree RouxLedgerRow *rows = g_new(RouxLedgerRow, n);
     for (size_t i = 0; i < n; i++)
-        rows[i] = (RouxLedgerRow){true, ROUX_LEDGER_FORMAT, g_strdup(entries[i].build_id),
-                                  json_dumps(entries[i].record, JSON_COMPACT)};
+        rows[i] = (RouxLedgerRow){.format = ROUX_LEDGER_FORMAT,
+                                  .build_id = g_strdup(entries[i].build_id),
+                                  .record = json_dumps(entries[i].record, JSON_COMPACT)};
     bool published = roux_conn_publish(conn, places, rows, n, err);
     for (size_t i = 0; i < n; i++)
         roux_ledger_row_clear(&rows[i]);
@@ -42,7 +76,7 @@ bool roux_entry_check_format(const RouxEntry *entry, const char *dataset, RouxEr
 RouxEntry roux_entry_copy(const RouxEntry *entry)
 {
     return (RouxEntry){entry->exists, entry->format, g_strdup(entry->build_id),
-                       json_incref(entry->record)};
+                       json_incref(entry->record), entry->replaced};
 }
 
 void roux_entry_clear(RouxEntry *entry)

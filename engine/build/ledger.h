@@ -13,6 +13,7 @@ typedef struct {
     /* Read-only; NULL without a build. Its members are "recipe", "built_at", "fingerprint",
      * "types", "rows" (not for a view) and, if the recipe keeps one, "memo". */
     json_t *record;
+    bool replaced; /* with format 0: what Roux made there has been replaced or altered */
 } RouxEntry;
 
 /* Fills one entry for each place. */

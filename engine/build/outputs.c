@@ -101,9 +101,11 @@ static bool check_owned(const RouxDataset *output, const RouxEntry *entry, RouxE
 {
     if (!entry->exists || entry->format)
         return roux_entry_check_format(entry, output->name, err);
-    roux_error_set(err, ROUX_ERROR_REFUSED, "%s \"%s\" already exists, and Roux did not make it",
+    roux_error_set(err, ROUX_ERROR_REFUSED, "%s \"%s\" %s",
                    roux_connection_has_sql(output->connection) ? "table" : "file",
-                   output->place.name);
+                   output->place.name,
+                   entry->replaced ? "was replaced or altered after Roux made it"
+                                   : "already exists, and Roux did not make it");
     return roux_error_hint(err, "Roux never overwrites other people's data. Move or remove it, or "
                                 "put the output elsewhere.");
 }
@@ -143,7 +145,7 @@ static RouxEntry entry_for(const RouxRun *run, const RouxStage *stage, const cha
         roux_instant_to_json(session->now_us), "fingerprint",
         roux_fingerprint_to_json(session->fingerprint), "types", roux_schema_to_json(stage->schema),
         "rows", stage->n_rows < 0 ? NULL : json_integer(stage->n_rows), "memo", run->memo);
-    return (RouxEntry){true, ROUX_LEDGER_FORMAT, g_strdup(build_id), record};
+    return (RouxEntry){true, ROUX_LEDGER_FORMAT, g_strdup(build_id), .record = record};
 }
 
 bool roux_outputs_publish(RouxRun *run, RouxEntry *entries, RouxError **err)

@@ -101,8 +101,12 @@ char *roux_plan_reason(const RouxRecipe *recipe, const RouxEntry *entries,
                        const RouxFingerprint *fingerprint, int64_t now_us)
 {
     size_t n_built = 0;
-    for (size_t i = 0; i < recipe->outputs->len; i++)
+    for (size_t i = 0; i < recipe->outputs->len; i++) {
+        const RouxDataset *output = recipe->outputs->pdata[i];
+        if (entries[i].replaced)
+            return g_strdup_printf("output %s is not what Roux made", output->name);
         n_built += entries[i].build_id != NULL;
+    }
     if (n_built == 0)
         return g_strdup("never built");
     RouxPresent present = {recipe->flow, now_us, read_module};

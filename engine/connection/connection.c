@@ -171,5 +171,6 @@ void roux_ledger_row_clear(RouxLedgerRow *row)
 {
     g_free(row->build_id);
     g_free(row->record);
+    g_strfreev(row->columns);
     *row = (RouxLedgerRow){0};
 }

@@ -90,6 +90,11 @@ typedef struct {
     int format;     /* 0: the ledger does not list the place, so it is not Roux's */
     char *build_id; /* NULL while pending: the place is Roux's, and stale */
     char *record;   /* JSON that only the engine reads */
+
+    /* When read. By these the engine tells what Roux made from what has taken its place. */
+    bool is_view;
+    char **columns; /* NULL-terminated; NULL if there is no table, or its columns are not fixed */
+    bool replaced;  /* with format 0: the connector knows that Roux's own content stood there */
 } RouxLedgerRow;
 
 struct RouxConnector {

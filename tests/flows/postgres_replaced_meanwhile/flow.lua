@@ -1,0 +1,2 @@
+variables { intrude = false }
+recipe.lua "a" { script = "a.lua" }
