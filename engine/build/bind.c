@@ -217,6 +217,8 @@ static bool bind(Binder *binder, RouxError **err)
             return false;
     if (binder->binding == ROUX_BIND_WATCHED && roux_sql_reads_clock(bound->user_sql))
         roux_session_today(session);
+    if (bound->conn && !statement->is_query)
+        session->stages_in_doubt = true;
     bound->text = roux_rewrite_text(bound->rewrite);
     return true;
 }

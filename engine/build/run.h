@@ -19,5 +19,7 @@ bool roux_run_finish(RouxRun *run, RouxError **err);
 /* The rows that its files, and the recipe itself, have left out. */
 RouxReader *roux_run_take_rejects(RouxRun *run, RouxError **err);
 void roux_run_clear(RouxRun *run, bool failed);
+/* Brings the stages' row counts and columns up to date with the recipe's own statements. */
+bool roux_run_recount(RouxRun *run, RouxError **err);
 
 #endif

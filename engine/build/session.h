@@ -22,9 +22,10 @@ typedef struct {
     RouxFingerprint *fingerprint; /* is told what gets read; may be NULL */
 
     int64_t rows_fetched;
-    RouxLease *leases;  /* one for each connection of the flow */
-    GPtrArray *rejects; /* one slot for each read of a file */
-    GPtrArray *scratch; /* the names of the recipe's own temporary tables */
+    bool stages_in_doubt; /* a statement that may have changed one has run */
+    RouxLease *leases;    /* one for each connection of the flow */
+    GPtrArray *rejects;   /* one slot for each read of a file */
+    GPtrArray *scratch;   /* the names of the recipe's own temporary tables */
 } RouxSession;
 
 /* Readers must be closed first. After a failure, no connection is trusted for other work. */

@@ -238,6 +238,6 @@ bool roux_run_finish(RouxRun *run, RouxError **err)
         roux_error_set(err, ROUX_ERROR_SCRIPT, "output \"%s\" was not written", name);
         return roux_error_hint(err, "Write it in the script, or take it out of \"outputs\".");
     }
-    return check_columns_met(run, err) &&
+    return check_columns_met(run, err) && roux_run_recount(run, err) &&
            (!recipe->rejects || stage_rejects(run, recipe->rejects, err));
 }

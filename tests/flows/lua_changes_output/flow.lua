@@ -1,0 +1,1 @@
+recipe.lua "a" { script = "a.lua" }
