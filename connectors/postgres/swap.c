@@ -56,7 +56,9 @@ static void append_views(GString *sql, const RouxPgTarget *target)
 static PGresult *lock_and_read_views(RouxPg *pg, GString *sql, const RouxPgTarget *target,
                                      RouxError **err)
 {
-    g_string_append(sql, "SELECT format('ALTER VIEW %s OWNER TO %s;', id, relowner::regrole)");
+    /* Not id::regclass, which prints a number for a view that has just been dropped. */
+    g_string_append(sql, "SELECT format('ALTER VIEW %s.%I OWNER TO %s;',"
+                         " relnamespace::regnamespace, relname, relowner::regrole)");
     append_views(sql, target);
     if (!append_generated(pg, sql, err))
         return NULL;

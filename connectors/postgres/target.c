@@ -60,7 +60,8 @@ const char roux_pg_prepare_inspection[] =
     "   WHEN k.confdeltype <> 'a' THEN 'cascade' ELSE 'attached' END,"
     "  coalesce(pg_describe_object('pg_class'::regclass, v.oid, 0),"
     "   pg_describe_object(d.classid, d.objid, 0)),"
-    "  coalesce(i.relname::text, (pg_identify_object('pg_class'::regclass, v.oid, 0)).identity)"
+    /* The snapshot's name: pg_identify_object has none for a view that has just been dropped. */
+    "  coalesce(i.relname::text, v.relnamespace::regnamespace || '.' || quote_ident(v.relname))"
     " FROM (SELECT classid, objid, true FROM pg_depend"
     "   WHERE refclassid = 'pg_class'::regclass AND refobjid = $1 AND deptype <> 'i'"
     "  UNION SELECT classid, objid, false FROM pg_depend"

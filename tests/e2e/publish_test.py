@@ -210,6 +210,33 @@ class CompanyTest(PublishingTest):
         self.space.query("DROP INDEX their_index")
 
 
+class SweepTest(ProductTest):
+    databases = ("postgres",)
+
+    def test_sweeps_spare_tables_that_are_being_published(self) -> None:
+        # A connection that ran `execute` is closed, and each new one sweeps for abandoned stages.
+        n_recipes = 60
+        self.space.write(
+            "flow.lua",
+            f"""for i = 1, {n_recipes} do
+              recipe.lua("t" .. i) {{ script = "t" .. i .. ".lua" }}
+              recipe.sql("u" .. i) {{ query = "SELECT 1 AS n" }}
+            end""",
+        )
+        for i in range(1, n_recipes + 1):
+            self.space.write(
+                f"t{i}.lua",
+                f"""local roux = require "roux"
+                local executor = roux.executor "default"
+                executor:execute "SELECT 1"
+                executor:exec_recipe_fragment(roux.dataset "t{i}", "SELECT 1 AS n")""",
+            )
+        for _ in range(3):
+            recipes = self.build("--force", "-j", "8")
+            tables = self.space.query(LIST_TABLES["postgres"]).split()
+            self.assertEqual(set(tables), {*recipes, "_roux_ledger"})
+
+
 class GrantTest(PublishingTest):
     databases = ("postgres",)
 
