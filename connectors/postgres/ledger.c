@@ -47,8 +47,9 @@ static bool run_lookup(RouxPg *pg, const Lookup *lookup, RouxError **err)
         return false;
 
     /* Both come from one snapshot, so a table is never seen without its row. OFFSET 0 holds the
-     * planner to one index probe a place, whatever its statistics say. */
-    g_autoptr(GString) sql = g_string_new(NULL);
+     * planner to one index probe a place, whatever its statistics say. For thousands of places it
+     * would compile the query, which takes as long as running it. */
+    g_autoptr(GString) sql = g_string_new("SET LOCAL jit = off;");
     roux_pg_append(
         sql,
         "SELECT p.ordinal, c.relkind, to_json(ARRAY(SELECT attname FROM pg_attribute"
