@@ -86,15 +86,15 @@ typedef struct {
 
 /* The ledger's row for one output. Its strings are the engine's, released with free(). */
 typedef struct {
-    bool exists;    /* when read: something stands at the place, whoever made it */
-    int format;     /* 0: the ledger does not list the place, so it is not Roux's */
     char *build_id; /* NULL while pending: the place is Roux's, and stale */
     char *record;   /* JSON that only the engine reads */
+    int format;     /* 0: the ledger does not list the place, so it is not Roux's */
 
     /* When read. By these the engine tells what Roux made from what has taken its place. */
+    bool exists; /* something stands at the place, whoever made it */
     bool is_view;
-    char **columns; /* NULL-terminated; NULL if there is no table, or its columns are not fixed */
     bool replaced;  /* with format 0: the connector knows that Roux's own content stood there */
+    char **columns; /* NULL-terminated; NULL if there is no table, or its columns are not fixed */
 } RouxLedgerRow;
 
 struct RouxConnector {
