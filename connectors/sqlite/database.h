@@ -23,6 +23,7 @@ typedef struct {
     GHashTable *temporaries; /* the names that load_temporary made */
 
     bool locked;
+    bool log_deferred;      /* the file was empty when it was locked, and is not in WAL mode yet */
     int64_t locked_version; /* of the schema, when the lock was taken */
     GHashTable *staged;     /* the names staged under this lock */
 

@@ -9,6 +9,8 @@
 
 #define SOURCE_TABLE ROUX_SQLITE_PREFIX "rows"
 
+enum { PREFETCH_ROWS = 8 };
+
 /* The source can be scanned only once, so this is both its state and its one cursor. */
 typedef struct {
     sqlite3_vtab_cursor cursor;
@@ -80,9 +82,31 @@ static int start_scan(sqlite3_vtab_cursor *cursor, G_GNUC_UNUSED int plan,
     return fetch_batch((Source *)cursor);
 }
 
+/* Another core filled the batch, and a row touches more buffers than the processor reads ahead. */
+static void prefetch_rows(const Source *source)
+{
+    enum { CACHE_LINE_BYTES = 64 };
+    size_t first = source->row + 2 * PREFETCH_ROWS;
+    if (first + 2 * PREFETCH_ROWS > source->n_rows)
+        return;
+    for (size_t i = 0; i < source->reader->schema->n_fields; i++) {
+        const RouxColumn *column = &source->columns[i];
+        if (!roux_kind_has_bytes(column->type.kind)) {
+            __builtin_prefetch(&column->i64[first]);
+            continue;
+        }
+        const int32_t *offsets = column->text.offsets + first;
+        __builtin_prefetch(offsets + 2 * PREFETCH_ROWS);
+        for (int64_t at = offsets[-PREFETCH_ROWS]; at <= offsets[0]; at += CACHE_LINE_BYTES)
+            __builtin_prefetch(column->text.bytes + at);
+    }
+}
+
 static int next_row(sqlite3_vtab_cursor *cursor)
 {
     Source *source = (Source *)cursor;
+    if (source->row % PREFETCH_ROWS == 0)
+        prefetch_rows(source);
     return ++source->row < source->n_rows ? SQLITE_OK : fetch_batch(source);
 }
 

@@ -1,6 +1,8 @@
 /* The lock, the ledger, and the commit that publishes tables and ledger together. */
 #include "connectors/sqlite/database.h"
 
+#include <sys/stat.h>
+
 #include "base/monitor.h"
 
 static const char *const create_ledger =
@@ -138,14 +140,25 @@ bool roux_sqlite_read_ledger(RouxConn *conn, const RouxPlace *places, size_t n, 
 
 /* Only a database that Roux writes to is switched to WAL, which lets readers carry on. There, a
  * commit without a sync can be lost to a power cut, but only whole. */
+static bool use_log(RouxSqlite *self)
+{
+    return roux_sqlite_run(self, "PRAGMA main.journal_mode = WAL; PRAGMA main.synchronous = NORMAL",
+                           NULL);
+}
+
+static bool is_empty(const RouxSqlite *self)
+{
+    struct stat status;
+    return stat(self->path, &status) == 0 && status.st_size == 0;
+}
+
 static bool begin_writing(RouxSqlite *self)
 {
     /* With foreign keys on, dropping a table would cascade into its children. */
     sqlite3_db_config(self->db, SQLITE_DBCONFIG_ENABLE_FKEY, 0, NULL);
-    return roux_sqlite_run(self,
-                           "PRAGMA main.journal_mode = WAL; PRAGMA main.synchronous = NORMAL; "
-                           "BEGIN IMMEDIATE",
-                           NULL);
+    /* The log has every page written twice, for the sake of readers that an empty file lacks. */
+    self->log_deferred = is_empty(self);
+    return (self->log_deferred || use_log(self)) && roux_sqlite_run(self, "BEGIN IMMEDIATE", NULL);
 }
 
 bool roux_sqlite_lock(RouxConn *conn, const RouxPlace *places, size_t n, RouxError **err)
@@ -219,6 +232,8 @@ bool roux_sqlite_publish(RouxConn *conn, const RouxPlace *places, const RouxLedg
         !roux_sqlite_run(self, "COMMIT", err))
         return false;
     self->locked = false;
+    if (self->log_deferred)
+        use_log(self); /* or else the next lock does */
     return true;
 }
 

@@ -89,6 +89,12 @@ static void test_only_writing_changes_the_file(Site *site)
     assert_ledger(site, "T", "exists 1 b1 {}");
 }
 
+static void test_empty_file_ends_in_wal_mode(Site *site)
+{
+    site_write_rows(site, "t", PARTS);
+    assert_query(site->conn, "PRAGMA journal_mode", "journal_mode:text\nwal\n");
+}
+
 static void test_storage(Site *site)
 {
     site_write_rows(site, "t",
@@ -424,6 +430,7 @@ int main(int argc, char **argv)
     add("paths", test_paths);
     add("places-that-are-refused", test_places_that_are_refused);
     add("only-writing-changes-the-file", test_only_writing_changes_the_file);
+    add("empty-file-ends-in-wal-mode", test_empty_file_ends_in_wal_mode);
     add("storage", test_storage);
     add("expressions-are-typed-by-all-values", test_expressions_are_typed_by_all_values);
     add("plain-columns-stream", test_plain_columns_stream);
