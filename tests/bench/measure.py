@@ -1,5 +1,6 @@
 """Timing a command, and stating a figure beside its target."""
 
+import os
 import statistics
 import time
 from collections.abc import Callable, Sequence
@@ -53,6 +54,7 @@ class Bench:
 def measure(space: Workspace, command: Sequence[str], stdin: str = "") -> Cost:
     # A child of Python starts with Python's peak memory as its own; a child of GNU time does not.
     report = space.folder.parent / "peak_kib"
+    os.sync()  # or it would wait for the disk to take what was written before it
     started = time.perf_counter()
     result = space.run(["time", "-f", "%M", "-o", str(report), *command], stdin, TIMEOUT_S)
     seconds = time.perf_counter() - started
