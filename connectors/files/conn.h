@@ -9,7 +9,7 @@ typedef struct {
     RouxConn conn;
     const RouxConnSettings *settings;
     GHashTable *surveys; /* a read's key to the complete survey that a wrong guess led to */
-    GHashTable *notices; /* given so far, each after its read's key */
+    GHashTable *notices; /* given so far, each after its place's name */
     GPtrArray *outputs;  /* of RouxOutput: the locked places */
 } RouxFilesConn;
 

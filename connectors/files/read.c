@@ -89,7 +89,7 @@ static void give_notices(FileReader *self, const GPtrArray *notices)
 {
     for (guint i = 0; i < notices->len; i++) {
         const char *notice = notices->pdata[i];
-        if (g_hash_table_add(self->conn->notices, g_strconcat(self->key, notice, NULL)))
+        if (g_hash_table_add(self->conn->notices, g_strconcat(self->name, "\n", notice, NULL)))
             roux_monitor_notice(self->input.monitor, "%s", notice);
     }
 }

@@ -105,6 +105,8 @@ static json_t *convert(lua_State *L, int index, int depth, RouxError **err)
     default:
         roux_error_set(err, ROUX_ERROR_SCRIPT, "a %s cannot be used as data",
                        luaL_typename(L, index));
+        if (lua_isfunction(L, index))
+            roux_error_hint(err, "To call it, follow it with its arguments, or with ().");
         return NULL;
     }
 }
