@@ -45,6 +45,8 @@ const char *roux_prompt_read(RouxPrompt *prompt, const char *label)
     int length;
     HistEvent event;
     prompt->label = label;
+    /* Left to el_gets, this would follow the label, and a Ctrl-D typed between them be lost. */
+    el_set(prompt->editor, EL_PREP_TERM, 1);
     const char *line = el_gets(prompt->editor, &length);
     g_autofree char *recalled = line ? g_strchomp(g_strdup(line)) : NULL;
     if (recalled && *recalled)
