@@ -3,10 +3,13 @@
 
 build_packages=(
     build-essential cmake ninja-build pkg-config
-    libcsv-dev libedit-dev libglib2.0-dev libjansson-dev liblua5.4-dev libpcre2-dev libpq-dev
-    libsqlite3-dev libxxhash-dev libyajl-dev zlib1g-dev
+    libcsv-dev libcurl4-openssl-dev libedit-dev libglib2.0-dev libjansson-dev liblua5.4-dev
+    libpcre2-dev libpq-dev libsqlite3-dev libxxhash-dev libyajl-dev unixodbc-dev zlib1g-dev
 )
-test_packages=(postgresql python3 sqlite3 tzdata)
+test_packages=(
+    libsqliteodbc mariadb-client-core mariadb-server odbc-mariadb odbc-postgresql postgresql python3
+    sqlite3 tzdata
+)
 bench_packages=(time)
 format_packages=(clang-format git)
 lint_packages=(clang-tidy lua-check mypy python3 shellcheck)

@@ -14,6 +14,8 @@ static RouxConn *files_open(const RouxConnSettings *settings, bool create, RouxM
 {
     (void)create, (void)monitor, (void)err;
     RouxFilesConn *self = g_new0(RouxFilesConn, 1);
+    self->conn.server = "files";
+    self->conn.guarantees = (RouxGuarantees){.whole_swap = true};
     self->settings = settings;
     self->surveys =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)roux_survey_unref);

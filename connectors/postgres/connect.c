@@ -158,12 +158,21 @@ static bool configure(RouxPg *pg, const char *schema, RouxError **err)
     if (!schema)
         schema = PQgetisnull(current, 0, 0) ? "public" : PQgetvalue(current, 0, 0);
     pg->base.default_schema = pg->default_schema = g_strdup(schema);
+    pg->base.version = PQparameterStatus(pg->server, "server_version");
 
     /* Ends a killed client's query, and so frees its locks. Not every server has it. */
     if (PQserverVersion(pg->server) >= 140000)
         roux_pg_clean_up(pg, "SET client_connection_check_interval = 250");
     return true;
 }
+
+static const RouxGuarantees guarantees = {
+    .whole_swap = true,
+    .one_commit = true,
+    .shared_locks = true,
+    .guards_attachments = true,
+    .enforces_read_only = true,
+};
 
 RouxConn *roux_pg_open(const RouxConnSettings *settings, bool create, RouxMonitor *monitor,
                        RouxError **err)
@@ -173,6 +182,8 @@ RouxConn *roux_pg_open(const RouxConnSettings *settings, bool create, RouxMonito
         return NULL;
     RouxPg *pg = g_new0(RouxPg, 1);
     pg->base.dialect = &roux_postgres_dialect;
+    pg->base.server = roux_postgres_dialect.name;
+    pg->base.guarantees = guarantees;
     pg->base.monitor = monitor;
     pg->read_only = settings->read_only;
     pg->outputs = g_ptr_array_new_with_free_func(roux_pg_output_free);

@@ -11,6 +11,14 @@ enum {
     ATTEMPTS_BEFORE_NOTICE = 25, /* about a second */
 };
 
+static const RouxGuarantees guarantees = {
+    .whole_swap = true,
+    .one_commit = true,
+    .shared_locks = true,
+    .guards_attachments = true,
+    .enforces_read_only = true,
+};
+
 static const char *const pragmas =
     /* Only a new file takes this. Larger pages load faster, but every table fills at least one. */
     "PRAGMA page_size = 16384;"
@@ -111,7 +119,11 @@ static RouxConn *open_database(const RouxConnSettings *settings, bool create, Ro
     RouxSqlite *self = g_new(RouxSqlite, 1);
     *self = (RouxSqlite){
         /* No default schema: a file with "main" written into a view cannot be attached. */
-        .base = {.dialect = &roux_sqlite_dialect, .monitor = monitor},
+        .base = {.dialect = &roux_sqlite_dialect,
+                 .server = roux_sqlite_dialect.name,
+                 .version = sqlite3_libversion(),
+                 .guarantees = guarantees,
+                 .monitor = monitor},
         .path = g_steal_pointer(&path),
         .temporaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .staged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),

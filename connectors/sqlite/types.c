@@ -11,6 +11,7 @@ const RouxDialect roux_sqlite_dialect = {
     .backtick_names = true,
     .names_ignore_case = true,
     .ctes_see_all = true,
+    .row_limit = {"LIMIT ", ""},
     .max_columns = 2000,
     .max_decimal_digits = ROUX_DOUBLE_DIGITS,
     /* A second word sets the affinity. Under a bare DECIMAL, 5.00 is stored as an integer and
@@ -36,7 +37,7 @@ const RouxDialect roux_sqlite_dialect = {
             [ROUX_BLOB] = {"x'", "'"},
         },
     .infinity = "9e999",
-    .byte_collation = "COLLATE BINARY",
+    .byte_order = {"", " COLLATE BINARY"},
     .own_schema = "main",
     .typed_by_value = true,
     .functions = roux_sqlite_functions,

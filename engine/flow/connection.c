@@ -43,6 +43,10 @@ static RouxConnection *add(RouxFlow *flow, const RouxDeclaration *declaration)
         .settings = {url, roux_options_text(options, "schema", NULL), flow->dir, flow->state_dir,
                      roux_options_boolean(options, "read_only", false)},
     };
+    const RouxConnector *connector = connection->connector;
+    if (connector)
+        connection->dialect =
+            connector->guess_dialect ? connector->guess_dialect(url) : connector->dialect;
     g_ptr_array_add(flow->connections, connection);
     return connection;
 }

@@ -20,6 +20,7 @@ typedef struct {
     size_t index;                   /* in the flow's list */
     const RouxConnector *connector; /* NULL if the URL came from an unset env() */
     RouxConnSettings settings;
+    const RouxDialect *dialect; /* as far as the URL tells; NULL: unknown, or it runs no SQL */
 } RouxConnection;
 
 typedef struct {

@@ -14,8 +14,7 @@ const RouxConnection *roux_flow_sql_connection(const RouxFlow *flow,
 
 const RouxDialect *roux_connection_dialect(const RouxConnection *connection)
 {
-    const RouxConnector *connector = connection->connector;
-    return connector && connector->dialect ? connector->dialect : &roux_standard_dialect;
+    return connection->dialect ? connection->dialect : &roux_standard_dialect;
 }
 
 /* NULL if the statements name no dataset that is a table. */

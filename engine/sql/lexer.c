@@ -173,7 +173,7 @@ static bool skip_blanks(const Lexer *lexer, const char **cursor, RouxError **err
         const char *at = *cursor;
         if (g_ascii_isspace(*at))
             *cursor = at + 1;
-        else if (at[0] == '-' && at[1] == '-')
+        else if ((at[0] == '-' && at[1] == '-') || (*at == '#' && lexer->dialect->hash_comments))
             *cursor = at + strcspn(at, "\n");
         else if (at[0] == '/' && at[1] == '*')
             *cursor = end_of_block_comment(at, lexer->dialect->nested_comments);

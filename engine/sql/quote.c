@@ -43,9 +43,10 @@ static void append_quoted(GString *sql, char quote, const char *bytes, size_t le
     g_string_append_c(sql, quote);
 }
 
-void roux_sql_name(GString *sql, G_GNUC_UNUSED const RouxDialect *dialect, const char *name)
+void roux_sql_name(GString *sql, const RouxDialect *dialect, const char *name)
 {
-    append_quoted(sql, '"', name, strlen(name));
+    char quote = dialect->name_quote;
+    append_quoted(sql, (char)(quote ? quote : '"'), name, strlen(name));
 }
 
 void roux_sql_table(GString *sql, const RouxDialect *dialect, const char *schema, const char *name)
@@ -160,6 +161,29 @@ void roux_sql_type(GString *sql, const RouxDialect *dialect, RouxType type)
     g_string_append(sql, name ? name : standard_type_names[type.kind]);
     if (type.kind == ROUX_DECIMAL)
         g_string_append_printf(sql, "(%d,%d)", type.precision, type.scale);
+}
+
+RouxLimitClause roux_sql_limit(const RouxDialect *dialect, size_t n_rows)
+{
+    RouxAffixes around = dialect->row_limit.before ? dialect->row_limit
+                                                   : (RouxAffixes){"FETCH FIRST ", " ROWS ONLY"};
+    RouxLimitClause clause;
+    g_snprintf(clause.text, sizeof clause.text, "%s%zu%s", around.before, n_rows, around.after);
+    return clause;
+}
+
+void roux_sql_in_byte_order(GString *sql, const RouxDialect *dialect, const char *text_sql)
+{
+    RouxAffixes around = dialect->byte_order.before ? dialect->byte_order : (RouxAffixes){"", ""};
+    g_string_append_printf(sql, "%s%s%s", around.before, text_sql, around.after);
+}
+
+void roux_sql_sort_key(GString *sql, const RouxDialect *dialect, const char *key, bool descending)
+{
+    if (dialect->lacks_nulls_last)
+        g_string_append_printf(sql, "CASE WHEN (%s) IS NULL THEN 1 ELSE 0 END, ", key);
+    g_string_append_printf(sql, "%s%s%s", key, descending ? " DESC" : "",
+                           dialect->lacks_nulls_last ? "" : " NULLS LAST");
 }
 
 static bool check_column(const RouxDialect *dialect, const RouxField *field, RouxError **err)

@@ -20,6 +20,17 @@ void roux_sql_type(GString *sql, const RouxDialect *dialect, RouxType type);
 bool roux_sql_columns(GString *sql, const RouxDialect *dialect, const RouxSchema *schema,
                       RouxError **err);
 
+typedef struct {
+    char text[64];
+} RouxLimitClause;
+
+/* What ends a query that is to give at most `n_rows`. By value, for use within an expression. */
+RouxLimitClause roux_sql_limit(const RouxDialect *dialect, size_t n_rows);
+/* A text expression, made to compare and sort byte by byte. */
+void roux_sql_in_byte_order(GString *sql, const RouxDialect *dialect, const char *text_sql);
+/* An item of ORDER BY that puts NULL last. `key` is an expression, not a position. */
+void roux_sql_sort_key(GString *sql, const RouxDialect *dialect, const char *key, bool descending);
+
 /* printf for SQL that Roux itself writes. Each directive takes one string: %I a name, %L a text
  * (NULL for a null pointer), %s raw SQL. %T takes a schema, which may be NULL, and a name. */
 void roux_sql_append(GString *sql, const RouxDialect *dialect, const char *format, ...);

@@ -21,13 +21,25 @@ typedef struct {
     const char *schema;    /* searched first for bare names, and made on the first write; or NULL */
     const char *base_dir;  /* what relative paths are relative to */
     const char *state_dir; /* for caches; may not exist yet; NULL when there is no flow */
-    bool read_only;        /* the database itself must refuse writes */
+    bool read_only;        /* writes must be refused, by the database itself if it can */
 } RouxConnSettings;
+
+/* What holds on one connection, beyond what holds on all. */
+typedef struct {
+    bool whole_swap;         /* a reader sees an output's old rows or its new ones, never none */
+    bool one_commit;         /* a recipe's outputs and their ledger rows commit together */
+    bool shared_locks;       /* builds on different machines take turns; otherwise only on one */
+    bool guards_attachments; /* others' views and indexes are kept, or the build is refused */
+    bool enforces_read_only; /* the database refuses writes; otherwise Roux lets only queries by */
+} RouxGuarantees;
 
 /* An open connection. An implementation embeds this first, zeroed, and fills the first part. */
 typedef struct {
     const RouxDialect *dialect; /* NULL: it runs no SQL */
     const char *default_schema; /* where a table with a bare name is made; may be NULL */
+    const char *server;         /* the product: "PostgreSQL" */
+    const char *version;        /* may be NULL */
+    RouxGuarantees guarantees;
 
     /* The engine's part. */
     const RouxConnector *connector;
@@ -136,6 +148,9 @@ struct RouxConnector {
     RouxReader *(*read)(RouxConn *, const RouxReadRequest *, RouxError **);
     /* A text that changes when the place's content does. Release it with free(). */
     char *(*version)(RouxConn *, const RouxPlace *, RouxError **);
+
+    /* Optional: a closer guess than `dialect` at what a URL leads to. It opens nothing. */
+    const RouxDialect *(*guess_dialect)(const char *url);
 };
 
 #endif

@@ -75,8 +75,13 @@ typedef struct {
     bool dollar_strings;    /* $tag$ a string $tag$ */
     bool escape_strings;    /* E'a\'b' */
     bool nested_comments;   /* a block comment may hold another */
+    bool hash_comments;     /* # to the end of the line */
     bool names_ignore_case; /* even when they are quoted */
     bool ctes_see_all;      /* a CTE sees later ones, and a UNION itself, without RECURSIVE */
+
+    char name_quote;       /* 0: " */
+    RouxAffixes row_limit; /* around the count that ends a query; zeroed: FETCH FIRST */
+    bool lacks_nulls_last;
 
     size_t max_name_bytes;  /* 0: no limit */
     size_t max_columns;     /* 0: no limit */
@@ -92,8 +97,8 @@ typedef struct {
     RouxAffixes literals[ROUX_N_KINDS];
     const char *infinity; /* the literal of an infinite double; NULL: there is none */
     const char *nan;      /* NULL: there is none */
-    /* Follows a text expression to make it compare and sort byte by byte. */
-    const char *byte_collation;
+    /* What surrounds a text expression to make it compare and sort byte by byte. */
+    RouxAffixes byte_order;
     /* Qualifies a table that a CTE would hide, on a connection with no default schema. */
     const char *own_schema;
     /* A bare name that starts with this is looked up in the system's catalog first. */

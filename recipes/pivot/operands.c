@@ -21,10 +21,9 @@ static bool run_probe_take(const RouxPivot *pivot, char *sql, bool *found, RouxE
 static bool refuse_words(const RouxPivot *pivot, RouxExpression *expression, const char *column,
                          RouxError **err)
 {
-    char *sql = roux_sql_format(pivot->dialect,
-                                "SELECT 1 FROM %I WHERE %I <> CAST(%I AS NUMERIC) AND %I <> '' "
-                                "LIMIT 1",
-                                pivot->input, column, column, column);
+    char *sql = roux_sql_format(
+        pivot->dialect, "SELECT 1 FROM %I WHERE %I <> CAST(%I AS NUMERIC) AND %I <> '' %s",
+        pivot->input, column, column, column, roux_sql_limit(pivot->dialect, 1).text);
     bool has_word = false;
     if (!run_probe_take(pivot, sql, &has_word, err))
         return false;
@@ -46,11 +45,11 @@ static bool blank_if_empty(const RouxPivot *pivot, RouxExpression *expression, c
 {
     bool has_value = false;
     char *sum =
-        roux_sql_format(pivot->dialect, "SELECT SUM(%I) FROM %I LIMIT 0", column, pivot->input);
+        roux_sql_format(pivot->dialect, "SELECT SUM(%I) FROM %I WHERE 1 = 0", column, pivot->input);
     if (run_probe_take(pivot, sum, &has_value, NULL))
         return true;
-    char *any = roux_sql_format(pivot->dialect, "SELECT 1 FROM %I WHERE %I IS NOT NULL LIMIT 1",
-                                pivot->input, column);
+    char *any = roux_sql_format(pivot->dialect, "SELECT 1 FROM %I WHERE %I IS NOT NULL %s",
+                                pivot->input, column, roux_sql_limit(pivot->dialect, 1).text);
     if (!run_probe_take(pivot, any, &has_value, err))
         return false;
     if (!has_value)

@@ -178,7 +178,7 @@ static bool bind_fill(RouxPivot *pivot, RouxError **err)
 static RouxSchema *query_columns(const RouxPivot *pivot, RouxError **err)
 {
     g_autofree char *sql =
-        roux_sql_format(pivot->dialect, "SELECT * FROM %I LIMIT 0", pivot->input);
+        roux_sql_format(pivot->dialect, "SELECT * FROM %I WHERE 1 = 0", pivot->input);
     g_autoptr(RouxReader) reader = roux_run_query(pivot->run, &(RouxQuery){.sql.text = sql}, err);
     if (!reader || !roux_reader_drain(reader, NULL, NULL, err))
         return NULL;

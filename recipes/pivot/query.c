@@ -14,9 +14,9 @@ static void write_cast(GString *sql, const RouxDialect *dialect, const char *col
 /* The cast is for what Roux reads as text but takes no collation, such as an enum or a UUID. */
 static void write_as_bytes(GString *sql, const RouxDialect *dialect, const char *column)
 {
-    write_cast(sql, dialect, column, ROUX_TEXT);
-    if (dialect->byte_collation)
-        g_string_append_printf(sql, " %s", dialect->byte_collation);
+    g_autoptr(GString) text = g_string_new(NULL);
+    write_cast(text, dialect, column, ROUX_TEXT);
+    roux_sql_in_byte_order(sql, dialect, text->str);
 }
 
 static bool is_spelt_as_text(const RouxDialect *dialect, RouxKind kind)
@@ -62,14 +62,17 @@ char *roux_pivot_key(const RouxDialect *dialect, const RouxField *on)
 char *roux_pivot_ranking_query(const RouxPivot *pivot)
 {
     GString *sql = g_string_new(NULL);
-    roux_sql_append(sql, pivot->dialect, "SELECT %s\nFROM %I\nGROUP BY 1\nORDER BY (", pivot->key,
-                    pivot->input);
-    roux_expression_write(sql, pivot->rank_by, NULL);
-    g_string_append_printf(sql, ") %s NULLS LAST, 1 NULLS LAST",
-                           pivot->rank_by->ascending ? "ASC" : "DESC");
+    roux_sql_append(sql, pivot->dialect, "SELECT %s\nFROM %I\nGROUP BY %s\nORDER BY ", pivot->key,
+                    pivot->input, pivot->key);
+    g_autoptr(GString) rank = g_string_new("(");
+    roux_expression_write(rank, pivot->rank_by, NULL);
+    g_string_append_c(rank, ')');
+    roux_sql_sort_key(sql, pivot->dialect, rank->str, !pivot->rank_by->ascending);
+    g_string_append(sql, ", ");
+    roux_sql_sort_key(sql, pivot->dialect, pivot->key, false);
     size_t limit = roux_pivot_fetch_limit(pivot);
     if (limit)
-        g_string_append_printf(sql, "\nLIMIT %zu", limit);
+        g_string_append_printf(sql, "\n%s", roux_sql_limit(pivot->dialect, limit).text);
     return g_string_free(sql, FALSE);
 }
 
@@ -162,11 +165,12 @@ static void write_order_by(GString *sql, const RouxPivot *pivot)
     for (size_t i = 0; i < pivot->rows->n_fields; i++) {
         const RouxField *field = &pivot->rows->fields[i];
         g_string_append(sql, i ? ", " : "\nORDER BY ");
+        g_autoptr(GString) key = g_string_new(NULL);
         if (field->type.kind == ROUX_TEXT && !field->inferred)
-            write_as_bytes(sql, pivot->dialect, field->name);
+            write_as_bytes(key, pivot->dialect, field->name);
         else
-            roux_sql_name(sql, pivot->dialect, field->name);
-        g_string_append(sql, " NULLS LAST");
+            roux_sql_name(key, pivot->dialect, field->name);
+        roux_sql_sort_key(sql, pivot->dialect, key->str, false);
     }
 }
 
@@ -201,6 +205,6 @@ char *roux_pivot_trial_query(const RouxPivot *pivot, const RouxExpression *expre
     write_filled(sql, expression, NULL, fill);
     roux_sql_append(sql, pivot->dialect, "\nFROM %I", pivot->input);
     write_group_by(sql, pivot);
-    g_string_append(sql, " LIMIT 0");
+    g_string_append_printf(sql, " %s", roux_sql_limit(pivot->dialect, 0).text);
     return g_string_free(sql, FALSE);
 }

@@ -116,8 +116,11 @@ const char *roux_compose_column(RouxComposer *self, const RouxField *field)
 
 const char *roux_compose_comparable(RouxComposer *self, const char *sql, RouxKind kind)
 {
-    const char *collation = self->pipeline->dialect->byte_collation;
-    return kind == ROUX_TEXT && collation ? roux_compose(self, "%s %s", sql, collation) : sql;
+    if (kind != ROUX_TEXT)
+        return sql;
+    GString *comparable = g_string_new(NULL);
+    roux_sql_in_byte_order(comparable, self->pipeline->dialect, sql);
+    return enclose_take(self, g_string_free(comparable, false));
 }
 
 const char *roux_compose_unless_empty(RouxComposer *self, const char *sql, RouxKind kind)

@@ -135,7 +135,8 @@ RouxReader *roux_pipeline_query(RouxPipeline *self, const char *columns, const c
 
 bool roux_pipeline_has_row(RouxPipeline *self, const char *condition, bool *found, RouxError **err)
 {
-    g_autofree char *tail = g_strdup_printf("WHERE %s LIMIT 1", condition);
+    g_autofree char *tail =
+        g_strdup_printf("WHERE %s %s", condition, roux_sql_limit(self->dialect, 1).text);
     g_autoptr(RouxReader) rows = roux_pipeline_query(self, "1", tail, err);
     const RouxBatch *batch;
     RouxRead read = rows ? roux_reader_next(rows, &batch, err) : ROUX_READ_FAILED;

@@ -9,7 +9,7 @@ from contextlib import closing
 from bench import load, models, stream
 from bench.measure import Bench, Figure
 from harness.case import DATABASES, ROOT, Context
-from harness.postgres import Postgres
+from harness.servers import Servers
 
 BENCHMARKS = {
     "models": models.against_peer,
@@ -52,8 +52,8 @@ def main() -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped
     print(f"{len(os.sched_getaffinity(0))} cores, load average {os.getloadavg()[0]:.1f}")
     misses = 0
-    with closing(Postgres(durable=True)) as postgres:
-        bench = Bench(Context(ROOT / "build", postgres), arguments.scale, arguments.repeat)
+    with closing(Servers(durable=True)) as servers:
+        bench = Bench(Context(ROOT / "build", servers), arguments.scale, arguments.repeat)
         for name in arguments.names or BENCHMARKS:
             for database in [arguments.database] if arguments.database else DATABASES:
                 print(f"{name}, on {database}", flush=True)

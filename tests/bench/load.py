@@ -17,7 +17,7 @@ from bench.measure import (
     ratio,
     require_equal,
 )
-from harness.case import Database
+from harness.servers import Database
 from harness.workspace import workspace
 
 ROWS = 2_000_000

@@ -15,7 +15,7 @@ from bench.measure import (
     ratio,
     require_equal,
 )
-from harness.case import Database
+from harness.servers import Database
 from harness.workspace import workspace
 
 RECIPES = 500

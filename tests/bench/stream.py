@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bench.measure import Bench, Figure, measure, measure_build, memory, require_equal
-from harness.case import Database
+from harness.servers import Database
 from harness.workspace import workspace
 
 ROWS = 20_000_000

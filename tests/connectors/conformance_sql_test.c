@@ -269,15 +269,16 @@ static void test_rows_from_the_same_connection(Site *site)
 
 static void test_timeout(Site *site)
 {
+    const char *own = site->subject->quirks.endless_query, *endless = own ? own : ENDLESS;
     site_write_rows(site, "t", PARTS);
     roux_monitor_start_timeout(&site->monitor, 0.05);
-    assert_query_fails(site->conn, ENDLESS, ROUX_ERROR_TIMEOUT, "");
+    assert_query_fails(site->conn, endless, ROUX_ERROR_TIMEOUT, "");
 
     site->monitor.deadline_us = 0;
     site_lock(site, "t");
     roux_monitor_start_timeout(&site->monitor, 0.05);
     RouxError *error = NULL;
-    g_assert_false(site_stage(site, "t", (RouxStageRequest){.query = ENDLESS}, NULL, &error));
+    g_assert_false(site_stage(site, "t", (RouxStageRequest){.query = endless}, NULL, &error));
     assert_error(&error, ROUX_ERROR_TIMEOUT, "");
     roux_conn_unlock(site->conn);
 

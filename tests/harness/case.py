@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from harness.postgres import Postgres
+from harness.servers import Database, Servers
 
 ROOT = Path(__file__).resolve().parents[2]
 REAL_DATA = Path(os.environ.get("ROUX_TEST_DATA") or ROOT.parent / "shared" / "data").resolve()
 
-Database = Literal["sqlite", "postgres"]
+# Where a test runs, unless it names others.
 DATABASES: tuple[Database, ...] = ("sqlite", "postgres")
 
 
 @dataclass(frozen=True)
 class Context:
     build: Path
-    postgres: Postgres
+    servers: Servers
     update: bool = False  # rewrite the transcripts that differ
 
 

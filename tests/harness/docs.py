@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from harness import transcript
-from harness.case import ROOT, Case, Context, Database, Outcome
+from harness.case import ROOT, Case, Context, Outcome
+from harness.servers import Database
 from harness.transcript import Command
 from harness.workspace import workspace
 

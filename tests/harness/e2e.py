@@ -12,7 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-from harness.case import DATABASES, REAL_DATA, ROOT, Case, Context, Database, Outcome
+from harness.case import DATABASES, REAL_DATA, ROOT, Case, Context, Outcome
+from harness.servers import Database
 from harness.workspace import Workspace, workspace
 
 PATIENCE_S = 60

@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from harness import transcript
-from harness.case import DATABASES, ROOT, Case, Context, Database, Outcome
+from harness.case import DATABASES, ROOT, Case, Context, Outcome
+from harness.servers import Database
 from harness.workspace import workspace
 
 

@@ -61,6 +61,9 @@ class Postgres:
         finally:
             self.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
+    def client(self, url: str) -> list[str]:
+        return psql_command(url)
+
     def execute(self, sql: str) -> None:
         subprocess.run([*psql_command(self.url()), "-c", sql], check=True)
 

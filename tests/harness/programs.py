@@ -6,17 +6,26 @@ from collections.abc import Iterator
 from functools import partial
 
 from harness.case import ROOT, Case, Context, Outcome
+from harness.servers import ALL_DATABASES, Database
 from harness.workspace import finish, workspace
 
 
 def cases(suite: str) -> Iterator[Case]:
+    """A conformance program runs on each database; another on the one that its name starts with."""
     for source in sorted((ROOT / "tests" / suite).glob("*_test.c")):
-        yield Case(f"{suite}/{source.stem}", partial(run, source.stem))
+        name = source.stem
+        if name.startswith("conformance"):
+            for database in ALL_DATABASES:
+                yield Case(f"{suite}/{name}/{database}", partial(run, name, database))
+        else:
+            own = (database for database in ALL_DATABASES if name.startswith(f"{database}_"))
+            yield Case(f"{suite}/{name}", partial(run, name, next(own, "sqlite")))
 
 
-def run(name: str, context: Context) -> Iterator[Outcome]:
-    with workspace(context, "postgres") as space:
-        space.env["ROUX_TEST_POSTGRES_URL"] = space.env.pop("WAREHOUSE_URL")
+def run(name: str, database: Database, context: Context) -> Iterator[Outcome]:
+    with workspace(context, database) as space:
+        space.env["ROUX_TEST_DATABASE"] = database
+        space.env[f"ROUX_TEST_{database.upper()}_URL"] = space.env.pop("WAREHOUSE_URL")
         command = [str(context.build / "tests" / name), "--tap"]
         with space.start(command, stderr=subprocess.STDOUT) as process:
             result = finish(process)

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import signal
 import time
 import traceback
@@ -14,7 +15,7 @@ from pathlib import Path
 
 from harness import docs, e2e, flows, programs
 from harness.case import ROOT, Case, Context, Outcome
-from harness.postgres import Postgres
+from harness.servers import ALL_DATABASES, Servers
 
 SUITES: dict[str, Callable[[], Iterable[Case]]] = {
     "unit": partial(programs.cases, "unit"),
@@ -30,7 +31,10 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Runs Roux's tests against existing builds.")
     add = parser.add_argument
     add(
-        "names", nargs="*", metavar="NAME", help=f"{', '.join(SUITES)}, or how a case's name starts"
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help=f"{', '.join(SUITES)}, a database, or a case's prefix",
     )
     add("--build", action="append", type=Path, help="a build folder; may repeat (default: build)")
     add("--update", action="store_true", help="rewrite the transcripts that differ")
@@ -40,14 +44,20 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def find(name: str) -> list[Case]:
+    if name in ALL_DATABASES:
+        cases = (case for suite in SUITES.values() for case in suite())
+        return [case for case in cases if re.search(rf"/{name}(_test)?$", case.name)]
+    prefix = name.removeprefix("tests/").removesuffix(Path(name).suffix)
+    suite = SUITES.get(prefix.split("/")[0], list)
+    return [case for case in suite() if case.name.startswith(prefix)]
+
+
 def choose(names: Sequence[str]) -> list[Case]:
     """A name that matches nothing, as does a suite without cases, gives a case that fails."""
     chosen: list[Case] = []
     for name in names or SUITES:
-        prefix = name.removeprefix("tests/").removesuffix(Path(name).suffix)
-        suite = SUITES.get(prefix.split("/")[0], list)
-        found = [case for case in suite() if case.name.startswith(prefix)]
-        chosen += found or [Case(name, lambda _: [Outcome("failed", "no such cases")])]
+        chosen += find(name) or [Case(name, lambda _: [Outcome("failed", "no such cases")])]
     return chosen
 
 
@@ -98,9 +108,9 @@ def main() -> int:
     # Two cases may share a transcript, which the first rewrites before the second reads it.
     jobs = 1 if arguments.update else arguments.jobs
     total: Counter[str] = Counter()
-    with closing(Postgres(os.environ.get("ROUX_TEST_POSTGRES_URL"))) as postgres:
+    with closing(Servers()) as servers:
         for index, build in enumerate(arguments.build or [ROOT / "build"]):
-            context = Context(build.resolve(), postgres, arguments.update and index == 0)
+            context = Context(build.resolve(), servers, arguments.update and index == 0)
             print(f"running {len(cases)} cases against {os.path.relpath(build)}/", flush=True)
             total += run_all(cases, context, jobs, verbose=arguments.verbose)
     print(f"tests: {summary(total)}")

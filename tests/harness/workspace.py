@@ -10,8 +10,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.case import REAL_DATA, Context, Database
-from harness.postgres import program, psql_command
+from harness.case import REAL_DATA, Context
+from harness.postgres import program
+from harness.servers import Database, Server
 
 COMMAND_TIMEOUT_S = 300
 # Not one of Roux's own, so that a test that expects a failure is not satisfied by this one.
@@ -23,6 +24,7 @@ BUILD_PRODUCTS = shutil.ignore_patterns(".roux", "warehouse.db*")
 class Workspace:
     folder: Path
     database: Database
+    server: Server
     url: str
     env: dict[str, str]
 
@@ -60,9 +62,7 @@ class Workspace:
 
     def client(self) -> list[str]:
         """The database's own client, which reads SQL from standard input."""
-        if self.database == "postgres":
-            return psql_command(self.url)
-        return ["sqlite3", "-bail", "-cmd", ".timeout 60000", self.url.removeprefix("sqlite:")]
+        return self.server.client(self.url)
 
     def query(self, sql: str) -> str:
         """Runs SQL without Roux. Gives a line for each row, with bars between values."""
@@ -108,12 +108,11 @@ def workspace(context: Context, database: Database) -> Iterator[Workspace]:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="roux-test-"))).resolve()
         folder = home / "flow"
         folder.mkdir()
-        url = "sqlite:warehouse.db"
-        if database == "postgres":
-            url = stack.enter_context(context.postgres.database())
+        server = context.servers[database]
+        url = stack.enter_context(server.database())
         try:
             yield Workspace(
-                folder, database, url, environment(context, home) | {"WAREHOUSE_URL": url}
+                folder, database, server, url, environment(context, home) | {"WAREHOUSE_URL": url}
             )
         finally:
             # Wherever the process's output and status went, a sanitizer's report fails the test.

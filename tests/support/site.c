@@ -5,10 +5,10 @@
 #include "connectors/postgres/postgres.h"
 #include "connectors/sqlite/sqlite.h"
 
-const Subject sqlite_subject = {&roux_sqlite_connector, .url = "sqlite:site.db", .suffix = ""};
-static const Subject postgres_subject = {&roux_postgres_connector,
-                                         .url_variable = "ROUX_TEST_POSTGRES_URL", .suffix = ""};
-static const Subject files_subject = {&roux_files_connector, .url = "files:", .suffix = ".csv"};
+const Subject sqlite_subject = {"sqlite", &roux_sqlite_connector, .url = "sqlite:site.db"};
+static const Subject postgres_subject = {"postgres", &roux_postgres_connector, .url = NULL};
+static const Subject files_subject = {"sqlite", &roux_files_connector,
+                                      .url = "files:", .suffix = ".csv"};
 
 /* A new connector joins the conformance suite here. */
 static const Subject *const subjects[] = {&sqlite_subject, &postgres_subject, &files_subject};
@@ -31,9 +31,11 @@ static void run_case(const void *data)
 {
     const Case *test_case = data;
     const Subject *subject = test_case->subject;
-    const char *url = subject->url ? subject->url : g_getenv(subject->url_variable);
+    g_autofree char *database = g_ascii_strup(subject->database, -1);
+    g_autofree char *variable = g_strdup_printf("ROUX_TEST_%s_URL", database);
+    const char *url = subject->url ? subject->url : g_getenv(variable);
     if (!url) {
-        g_test_skip_printf("%s is not set", subject->url_variable);
+        g_test_skip_printf("%s is not set", variable);
         return;
     }
     const char *dir = scratch_dir();
@@ -55,6 +57,9 @@ static void run_case(const void *data)
 
 void site_add_test(const Subject *subject, const char *name, SiteTest test)
 {
+    const char *only = g_getenv("ROUX_TEST_DATABASE");
+    if (only && !g_str_equal(only, subject->database))
+        return;
     g_autofree char *path = g_strdup_printf("/%s/%s", subject->connector->name, name);
     g_test_add_data_func_full(path, g_memdup2(&(Case){subject, test}, sizeof(Case)), run_case,
                               g_free);

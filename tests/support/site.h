@@ -7,12 +7,19 @@
 #include "connection/connection.h"
 #include "rows.h"
 
+/* How a database is odd, where neither its dialect nor its guarantees need to say so. */
+typedef struct {
+    const char *endless_query; /* NULL: a recursive one */
+} Quirks;
+
 /* A connector under test. */
 typedef struct {
+    const char *database; /* as the test runner names it */
     const RouxConnector *connector;
-    const char *url;          /* relative to a new folder */
-    const char *url_variable; /* or, for a server: then each site is a new schema */
-    const char *suffix;       /* of a dataset's name */
+    /* Relative to a new folder. NULL: each site is a new schema at ROUX_TEST_<DATABASE>_URL. */
+    const char *url;
+    const char *suffix; /* of a dataset's name; may be NULL */
+    Quirks quirks;
 } Subject;
 
 typedef struct {

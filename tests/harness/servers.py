@@ -1,0 +1,50 @@
+"""The databases that tests run on. A server starts when a test first needs it."""
+
+import os
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from typing import Literal, Protocol, get_args
+
+from harness.postgres import Postgres
+
+Database = Literal["sqlite", "postgres"]
+ALL_DATABASES: tuple[Database, ...] = get_args(Database)
+
+
+class Server(Protocol):
+    def database(self) -> AbstractContextManager[str]:
+        """The URL of a new, empty database, which is dropped afterwards."""
+
+    def client(self, url: str) -> list[str]:
+        """A command that runs the SQL on its standard input, and prints each row as a|b."""
+
+    def close(self) -> None: ...
+
+
+class Sqlite:
+    def database(self) -> AbstractContextManager[str]:
+        return nullcontext("sqlite:warehouse.db")
+
+    def client(self, url: str) -> list[str]:
+        return ["sqlite3", "-bail", "-cmd", ".timeout 60000", url.removeprefix("sqlite:")]
+
+    def close(self) -> None:
+        pass
+
+
+class Servers:
+    """A durable server has its default settings, and is never one that the user runs."""
+
+    def __init__(self, *, durable: bool = False) -> None:
+        given = None if durable else os.environ.get("ROUX_TEST_POSTGRES_URL")
+        self._servers: dict[Database, Server] = {
+            "sqlite": Sqlite(),
+            "postgres": Postgres(given, durable=durable),
+        }
+
+    def __getitem__(self, database: Database) -> Server:
+        return self._servers[database]
+
+    def close(self) -> None:
+        with ExitStack() as stack:
+            for server in self._servers.values():
+                stack.callback(server.close)
