@@ -1,6 +1,7 @@
 #include "api/builtins.h"
 
 #include "connectors/files/files.h"
+#include "connectors/odbc/odbc.h"
 #include "connectors/postgres/postgres.h"
 #include "connectors/sqlite/sqlite.h"
 #include "recipes/lua/recipe.h"
@@ -12,6 +13,7 @@
 static const RouxConnector *const connectors[] = {
     &roux_sqlite_connector,
     &roux_postgres_connector,
+    &roux_odbc_connector,
     &roux_files_connector,
     NULL,
 };

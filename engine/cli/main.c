@@ -8,8 +8,9 @@
 #include "cli/terminal.h"
 
 static const RouxCommand *const commands[] = {
-    &roux_init_command,    &roux_build_command, &roux_status_command, &roux_graph_command,
-    &roux_history_command, &roux_show_command,  &roux_schema_command, &roux_sql_command,
+    &roux_init_command,   &roux_build_command,   &roux_status_command,
+    &roux_graph_command,  &roux_history_command, &roux_show_command,
+    &roux_schema_command, &roux_sql_command,     &roux_connections_command,
 };
 
 /* A signal handler can reach nothing else. */
@@ -38,7 +39,7 @@ static void print_overview(FILE *out)
           "Usage: roux [-C DIR] [--var NAME=VALUE] [--now INSTANT] COMMAND ...\n\nCommands:\n",
           out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(out, "  %-12s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExample:\n  roux init demo && roux -C demo build\n\n"
           "\"roux COMMAND --help\" has a command's flags, and more examples.\n",
           out);

@@ -87,7 +87,8 @@ bool roux_connection_has_sql(const RouxConnection *connection)
 char *roux_connection_address(const RouxConnection *connection)
 {
     g_autoptr(GRegex) credentials =
-        g_regex_new("(?<=://).*@|(password|pwd|token)=(\\{[^}]*\\}|[^&;]*)",
+        g_regex_new("(?<=://).*@|(?<=[?&])\\w*(password|token)=[^&]*"
+                    "|\\w*(pwd|pass|token|secret)\\w* *= *(\\{([^}]|\\}\\})*\\}|[^;]*)",
                     G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     return g_regex_replace_literal(credentials, connection->settings.url, -1, 0, "", 0, NULL);
 }

@@ -131,7 +131,7 @@ static const char *end_of_token(const Lexer *lexer, const char *at, RouxTokenKin
 
     *kind = ROUX_TOKEN_STRING;
     if (*at == '\'')
-        return end_of_quoted(at, false);
+        return end_of_quoted(at, dialect->backslash_strings);
     if (dialect->escape_strings && g_ascii_tolower(*at) == 'e' && at[1] == '\'')
         return end_of_quoted(at + 1, true);
     if (dialect->dollar_strings && dollar_tag_length(at))

@@ -32,21 +32,32 @@ static const RouxAffixes standard_literals[ROUX_N_KINDS] = {
     [ROUX_BLOB] = {"X'", "'"},
 };
 
-static void append_quoted(GString *sql, char quote, const char *bytes, size_t length)
+/* Doubles the quote, and one more character. */
+static void append_quoted(GString *sql, char quote, char escape, const char *bytes, size_t length)
 {
     g_string_append_c(sql, quote);
     for (size_t i = 0; i < length; i++) {
-        if (bytes[i] == quote)
-            g_string_append_c(sql, quote);
+        if (bytes[i] == quote || bytes[i] == escape)
+            g_string_append_c(sql, bytes[i]);
         g_string_append_c(sql, bytes[i]);
     }
     g_string_append_c(sql, quote);
 }
 
-void roux_sql_name(GString *sql, const RouxDialect *dialect, const char *name)
+static void append_string(GString *sql, const RouxDialect *dialect, const char *bytes,
+                          size_t length)
 {
-    char quote = dialect->name_quote;
-    append_quoted(sql, (char)(quote ? quote : '"'), name, strlen(name));
+    append_quoted(sql, '\'', dialect->backslash_strings ? '\\' : '\'', bytes, length);
+}
+
+void roux_sql_name_within(GString *sql, char quote, const char *name)
+{
+    append_quoted(sql, quote, quote, name, strlen(name));
+}
+
+void roux_sql_name(GString *sql, G_GNUC_UNUSED const RouxDialect *dialect, const char *name)
+{
+    roux_sql_name_within(sql, '"', name);
 }
 
 void roux_sql_table(GString *sql, const RouxDialect *dialect, const char *schema, const char *name)
@@ -58,12 +69,13 @@ void roux_sql_table(GString *sql, const RouxDialect *dialect, const char *schema
     roux_sql_name(sql, dialect, name);
 }
 
-void roux_sql_text(GString *sql, G_GNUC_UNUSED const RouxDialect *dialect, const char *text)
+void roux_sql_text(GString *sql, const RouxDialect *dialect, const char *text)
 {
-    append_quoted(sql, '\'', text, strlen(text));
+    append_string(sql, dialect, text, strlen(text));
 }
 
-static bool append_text(GString *sql, const RouxValue *value, RouxError **err)
+static bool append_text(GString *sql, const RouxDialect *dialect, const RouxValue *value,
+                        RouxError **err)
 {
     const char *bytes = value->text.bytes;
     size_t length = value->text.length;
@@ -73,7 +85,7 @@ static bool append_text(GString *sql, const RouxValue *value, RouxError **err)
                               shown,
                               memchr(bytes, 0, length) ? "it holds a NUL byte" : "it is not UTF-8");
     }
-    append_quoted(sql, '\'', bytes, length);
+    append_string(sql, dialect, bytes, length);
     return true;
 }
 
@@ -141,7 +153,7 @@ bool roux_sql_value(GString *sql, const RouxDialect *dialect, const RouxValue *v
         return true;
     }
     if (kind == ROUX_TEXT)
-        return append_text(sql, value, err);
+        return append_text(sql, dialect, value, err);
     if (kind == ROUX_DOUBLE && !isfinite(value->f64))
         return append_non_finite(sql, dialect, value->f64, err);
     if (kind == ROUX_DECIMAL && !check_digits(dialect, value, err))
@@ -155,10 +167,14 @@ bool roux_sql_value(GString *sql, const RouxDialect *dialect, const RouxValue *v
     return true;
 }
 
+const char *roux_sql_kind_name(const RouxDialect *dialect, RouxKind kind)
+{
+    return dialect->type_names[kind] ? dialect->type_names[kind] : standard_type_names[kind];
+}
+
 void roux_sql_type(GString *sql, const RouxDialect *dialect, RouxType type)
 {
-    const char *name = dialect->type_names[type.kind];
-    g_string_append(sql, name ? name : standard_type_names[type.kind]);
+    g_string_append(sql, roux_sql_kind_name(dialect, type.kind));
     if (type.kind == ROUX_DECIMAL)
         g_string_append_printf(sql, "(%d,%d)", type.precision, type.scale);
 }
@@ -261,5 +277,17 @@ char *roux_sql_format(const RouxDialect *dialect, const char *format, ...)
     va_start(args, format);
     append_format(sql, dialect, format, args);
     va_end(args);
+    return g_string_free(sql, FALSE);
+}
+
+char *roux_sql_expand(const char *form, const char *const operands[3])
+{
+    GString *sql = g_string_new(NULL);
+    for (; *form; form++) {
+        if (form[0] == '$' && form[1] >= '1' && form[1] <= '3')
+            g_string_append(sql, operands[*++form - '1']);
+        else
+            g_string_append_c(sql, *form);
+    }
     return g_string_free(sql, FALSE);
 }

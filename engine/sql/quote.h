@@ -6,6 +6,8 @@
 #include "roux/dialect.h"
 
 void roux_sql_name(GString *sql, const RouxDialect *dialect, const char *name);
+/* For a database that has its own quote. */
+void roux_sql_name_within(GString *sql, char quote, const char *name);
 /* `schema` may be NULL. */
 void roux_sql_table(GString *sql, const RouxDialect *dialect, const char *schema, const char *name);
 /* A string literal. */
@@ -14,6 +16,8 @@ void roux_sql_text(GString *sql, const RouxDialect *dialect, const char *text);
  * NUL in text. */
 bool roux_sql_value(GString *sql, const RouxDialect *dialect, const RouxValue *value,
                     RouxError **err);
+/* A decimal's lacks its digits. */
+const char *roux_sql_kind_name(const RouxDialect *dialect, RouxKind kind);
 void roux_sql_type(GString *sql, const RouxDialect *dialect, RouxType type);
 /* ("a" bigint, "b" text), for CREATE TABLE. Fails, naming the column, on a type that the dialect
  * cannot hold, and on too many columns. */
@@ -35,5 +39,7 @@ void roux_sql_sort_key(GString *sql, const RouxDialect *dialect, const char *key
  * (NULL for a null pointer), %s raw SQL. %T takes a schema, which may be NULL, and a name. */
 void roux_sql_append(GString *sql, const RouxDialect *dialect, const char *format, ...);
 char *roux_sql_format(const RouxDialect *dialect, const char *format, ...);
+/* SQL from a dialect's tables, with its operands, which are SQL too, in place of $1 to $3. */
+char *roux_sql_expand(const char *form, const char *const operands[3]);
 
 #endif

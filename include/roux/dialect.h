@@ -74,12 +74,12 @@ typedef struct {
     bool backtick_names;    /* `a name` */
     bool dollar_strings;    /* $tag$ a string $tag$ */
     bool escape_strings;    /* E'a\'b' */
+    bool backslash_strings; /* 'a\'b' */
     bool nested_comments;   /* a block comment may hold another */
     bool hash_comments;     /* # to the end of the line */
     bool names_ignore_case; /* even when they are quoted */
     bool ctes_see_all;      /* a CTE sees later ones, and a UNION itself, without RECURSIVE */
 
-    char name_quote;       /* 0: " */
     RouxAffixes row_limit; /* around the count that ends a query; zeroed: FETCH FIRST */
     bool lacks_nulls_last;
 

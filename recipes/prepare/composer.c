@@ -154,14 +154,7 @@ bool roux_composer_has(const RouxComposer *self, RouxFunction function)
 
 static const char *expand(RouxComposer *self, const char *form, const char *const operands[3])
 {
-    GString *sql = g_string_new(NULL);
-    for (; *form; form++) {
-        if (form[0] == '$' && form[1] >= '1' && form[1] <= '3')
-            g_string_append(sql, operands[*++form - '1']);
-        else
-            g_string_append_c(sql, *form);
-    }
-    return enclose_take(self, g_string_free(sql, false));
+    return enclose_take(self, roux_sql_expand(form, operands));
 }
 
 static int count_uses(const char *form)

@@ -53,6 +53,8 @@ static void test_literals_match_stored_values(Site *site)
     for (size_t i = 0; i < rows->schema->n_fields; i++) {
         g_autoptr(GString) sql = g_string_new(NULL);
         RouxValue value = roux_column_value(&batch->columns[i], 0);
+        if (value.type.kind == ROUX_BLOB && site->subject->quirks.has_own_literals)
+            continue;
         g_string_printf(sql, "SELECT b FROM t WHERE %s = ", rows->schema->fields[i].name);
         g_assert_true(roux_sql_value(sql, site->conn->dialect, &value, NULL));
         assert_query(site->conn, sql->str, "b:integer\n-7\n");
@@ -135,6 +137,10 @@ static void test_others_view_survives(Site *site)
 {
     site_write_rows(site, "t", PARTS);
     execute(site->other, "CREATE VIEW theirs AS SELECT name FROM t");
+    site_write_rows(site, "t", "id:integer|name:text\n4|screw\n");
+    assert_dataset(site, "theirs", "name:text\nscrew\n");
+    if (!site->conn->guarantees.guards_attachments)
+        return;
     site_write_rows(site, "t", "id:integer|name:text|extra:date\n3|washer|NULL\n");
     assert_dataset(site, "theirs", "name:text\nwasher\n");
 

@@ -22,7 +22,8 @@ static void assert_round_trip(Site *site, const char *rows)
 static void test_table_is_complete(Site *site)
 {
     g_assert_true(roux_connector_check(site->subject->connector, NULL));
-    g_assert_true(site->conn->dialect == site->subject->connector->dialect);
+    g_assert_true(!site->conn->dialect == !site->subject->connector->dialect);
+    g_assert_nonnull(site->conn->server);
 }
 
 static void test_edge_values(Site *site)
@@ -31,7 +32,7 @@ static void test_edge_values(Site *site)
         "k:integer|v:boolean\n1|true\n2|false\n3|NULL\n",
         "k:integer|v:integer\n1|9223372036854775807\n2|-9223372036854775808\n3|0\n4|NULL\n",
         "k:integer|v:double\n1|0.30000000000000004\n2|5.0\n3|1.7976931348623157e+308\n4|1e-300\n"
-        "5|Infinity\n6|-Infinity\n7|NULL\n",
+        "5|NULL\n",
         "k:integer|v:decimal(15,2)\n1|9999999999999.99\n2|-0.01\n3|0.00\n4|5.00\n5|1.10\n6|NULL\n",
         "k:integer|v:decimal(15,15)\n1|0.999999999999999\n2|-0.000000000000001\n",
         "k:integer|v:decimal(15,0)\n1|-999999999999999\n2|0\n",
@@ -76,11 +77,37 @@ static void test_nan(Site *site)
                            ROUX_ERROR_DATA);
 }
 
+static void test_infinity(Site *site)
+{
+    const RouxDialect *dialect = site->conn->dialect;
+    assert_kept_or_refused(site, "k:integer|odd:double\n1|Infinity\n2|-Infinity\n",
+                           !dialect || dialect->infinity, ROUX_ERROR_DATA);
+}
+
 static void test_wide_decimal(Site *site)
 {
     int limit = site->conn->dialect ? site->conn->dialect->max_decimal_digits : 0;
     assert_kept_or_refused(site, "odd:decimal(30,10)\n12345678901234567890.0123456789\n",
                            !limit || limit >= 30, ROUX_ERROR_LIMIT);
+}
+
+/* Of lengths around those at which a buffer may end, with characters that straddle its end. */
+static void test_long_values(Site *site)
+{
+    g_autoptr(GString) rows = g_string_new("k:integer|text:text|blob:blob\n");
+    int key = 0;
+    for (size_t size = 64; size <= 1 << 18; size *= 2) {
+        for (size_t length = size - 1; length <= size + (size < 1024 ? 9 : 0); length++) {
+            g_string_append_printf(rows, "%d|%.*s", key++, (int)(length % 4), "abc");
+            for (size_t i = 0; i < length / 4; i++)
+                g_string_append(rows, "🦊");
+            g_string_append(rows, "|\\x");
+            for (size_t i = 0; i < length; i++)
+                g_string_append_printf(rows, "%02zx", i % 251);
+            g_string_append_printf(rows, "\n%d|short|NULL\n", key++);
+        }
+    }
+    assert_round_trip(site, rows->str);
 }
 
 static void append_random_bytes(RouxColumnBuilder *column, GRand *random)
@@ -436,6 +463,8 @@ int main(int argc, char **argv)
     site_add_for_all("edge-values", test_edge_values);
     site_add_for_all("types-without-values", test_types_without_values);
     site_add_for_all("nan", test_nan);
+    site_add_for_all("infinity", test_infinity);
+    site_add_for_all("long-values", test_long_values);
     site_add_for_all("wide-decimal", test_wide_decimal);
     site_add_for_all("random-rows", test_random_rows);
     site_add_for_all("odd-names", test_odd_names);

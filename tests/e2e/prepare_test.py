@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from e2e.prepare_cases import CASES
+from harness.case import DATABASES
 from harness.e2e import ProductTest
 
 MakeText = Callable[[random.Random], str]
@@ -43,6 +44,8 @@ def prepare(name: str, source: str, steps: str, options: str = "") -> str:
 
 
 class StepsTest(ProductTest):
+    databases = (*DATABASES, "mariadb", "odbc_postgres", "odbc_sqlite")
+
     def declare_input(self, name: str, table: str) -> str:
         fields, rows = split_header(table)
         columns = [field.replace(";", ",").rpartition(":") for field in fields]

@@ -6,7 +6,7 @@ import shutil
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from harness.case import ROOT
+from harness.case import DATABASES, ROOT
 from harness.e2e import ProductTest, statuses
 
 PIVOTS = ("sfo_pivot", "sfo_pivot_in_memory", "sfo_pivot_builtin")
@@ -36,6 +36,8 @@ def pivot_of(landings: Path, top_n: int) -> list[list[str]]:
 
 
 class SfoTest(ProductTest):
+    databases = (*DATABASES, "mariadb", "odbc_postgres", "odbc_sqlite")
+
     def setUp(self) -> None:
         self.space.copy_in(ROOT / "datasets" / "sfo")
         self.sample = self.space.folder / SAMPLE

@@ -1,12 +1,15 @@
 """The databases that tests run on. A server starts when a test first needs it."""
 
 import os
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack
 from typing import Literal, Protocol, get_args
 
+from harness.mariadb import MariaDb
+from harness.odbc import AS_UNKNOWN, OdbcPostgres, OdbcSqlite
 from harness.postgres import Postgres
+from harness.sqlite import Sqlite
 
-Database = Literal["sqlite", "postgres"]
+Database = Literal["sqlite", "postgres", "mariadb", "odbc_postgres", "odbc_sqlite", "odbc_standard"]
 ALL_DATABASES: tuple[Database, ...] = get_args(Database)
 
 
@@ -20,25 +23,19 @@ class Server(Protocol):
     def close(self) -> None: ...
 
 
-class Sqlite:
-    def database(self) -> AbstractContextManager[str]:
-        return nullcontext("sqlite:warehouse.db")
-
-    def client(self, url: str) -> list[str]:
-        return ["sqlite3", "-bail", "-cmd", ".timeout 60000", url.removeprefix("sqlite:")]
-
-    def close(self) -> None:
-        pass
-
-
 class Servers:
     """A durable server has its default settings, and is never one that the user runs."""
 
     def __init__(self, *, durable: bool = False) -> None:
         given = None if durable else os.environ.get("ROUX_TEST_POSTGRES_URL")
+        postgres = Postgres(given, durable=durable)
         self._servers: dict[Database, Server] = {
             "sqlite": Sqlite(),
-            "postgres": Postgres(given, durable=durable),
+            "postgres": postgres,
+            "mariadb": MariaDb(durable=durable),
+            "odbc_postgres": OdbcPostgres(postgres),
+            "odbc_sqlite": OdbcSqlite(),
+            "odbc_standard": OdbcPostgres(postgres, AS_UNKNOWN),
         }
 
     def __getitem__(self, database: Database) -> Server:

@@ -2,16 +2,26 @@
 
 #include "base/builder.h"
 #include "connectors/files/files.h"
+#include "connectors/odbc/odbc.h"
 #include "connectors/postgres/postgres.h"
 #include "connectors/sqlite/sqlite.h"
+#include "sql/quote.h"
 
 const Subject sqlite_subject = {"sqlite", &roux_sqlite_connector, .url = "sqlite:site.db"};
 static const Subject postgres_subject = {"postgres", &roux_postgres_connector, .url = NULL};
 static const Subject files_subject = {"sqlite", &roux_files_connector,
                                       .url = "files:", .suffix = ".csv"};
+static const Subject odbc_postgres_subject = {"odbc_postgres", &roux_odbc_connector, .url = NULL};
+static const Subject odbc_standard_subject = {"odbc_standard", &roux_odbc_connector,
+                                              .quirks.has_own_literals = true};
+static const Subject odbc_sqlite_subject = {"odbc_sqlite", &roux_odbc_connector,
+                                            .url = "odbc:Driver={SQLite3};Database=site.db"};
+const Subject mariadb_subject = {"mariadb", &roux_odbc_connector, .url = NULL};
 
 /* A new connector joins the conformance suite here. */
-static const Subject *const subjects[] = {&sqlite_subject, &postgres_subject, &files_subject};
+static const Subject *const subjects[] = {
+    &sqlite_subject,        &postgres_subject,    &files_subject,        &mariadb_subject,
+    &odbc_postgres_subject, &odbc_sqlite_subject, &odbc_standard_subject};
 
 typedef struct {
     const Subject *subject;
@@ -204,7 +214,14 @@ void assert_place(RouxConn *conn, RouxPlace place, const char *expected)
     g_autoptr(RouxSchema) types = conn->dialect ? NULL : schema_of(expected);
     RouxError *error = NULL;
     RouxReadRequest request = {place, .types = types, .as_written = types != NULL};
-    RouxReader *rows = roux_conn_read(conn, &request, &error);
+    /* A table's rows have no order, so a column k gives them one. */
+    bool has_key = conn->dialect && g_str_has_prefix(expected, "k:integer|");
+    g_autofree char *by_key = has_key
+                                  ? roux_sql_format(conn->dialect, "SELECT * FROM %T ORDER BY k",
+                                                    place.schema, place.name)
+                                  : NULL;
+    RouxReader *rows =
+        by_key ? roux_conn_query(conn, by_key, &error) : roux_conn_read(conn, &request, &error);
     g_autofree char *found = rows_to_text_take(rows, &error);
     assert_no_error(error);
     g_assert_cmpstr(found, ==, expected);

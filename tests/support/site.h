@@ -9,6 +9,7 @@
 
 /* How a database is odd, where neither its dialect nor its guarantees need to say so. */
 typedef struct {
+    bool has_own_literals;     /* of which Roux does not know */
     const char *endless_query; /* NULL: a recursive one */
 } Quirks;
 
@@ -34,7 +35,7 @@ typedef struct {
 
 typedef void (*SiteTest)(Site *site);
 
-extern const Subject sqlite_subject;
+extern const Subject sqlite_subject, mariadb_subject;
 
 /* Adds the test as /CONNECTOR/NAME, to run on a new site. */
 void site_add_test(const Subject *subject, const char *name, SiteTest test);

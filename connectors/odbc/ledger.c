@@ -1,0 +1,180 @@
+#include "connectors/odbc/ledger.h"
+
+#include "connectors/odbc/catalog.h"
+
+#define LEDGER "_roux_ledger"
+
+enum { FEW_PLACES = 4 };
+
+static bool has_ledger(RouxOdbc *self, const char *schema, bool *found, RouxError **err)
+{
+    const char *key = schema ? schema : "";
+    *found = g_hash_table_contains(self->ledgers, key);
+    g_autoptr(json_t) tables =
+        *found ? json_array() : roux_odbc_list_tables(self, schema, LEDGER, err);
+    for (size_t i = 0; i < json_array_size(tables); i++)
+        *found |= g_strcmp0(roux_odbc_cell(tables, i, 0), LEDGER) == 0;
+    if (*found)
+        g_hash_table_add(self->ledgers, g_strdup(key));
+    return tables != NULL;
+}
+
+/* Reading */
+
+/* Some places of one schema. */
+typedef struct {
+    RouxOdbc *odbc;
+    const char *schema;
+    const char *only; /* NULL: the whole schema is read */
+    GHashTable *rows; /* by key_of */
+} Lookup;
+
+static char *key_of(const RouxOdbc *self, const char *name)
+{
+    return self->dialect.names_ignore_case ? g_ascii_strdown(name, -1) : g_strdup(name);
+}
+
+static RouxLedgerRow *row_for(const Lookup *lookup, const json_t *listing, size_t index)
+{
+    g_autofree char *key = key_of(lookup->odbc, roux_odbc_cell(listing, index, 0));
+    return g_hash_table_lookup(lookup->rows, key);
+}
+
+static void add_column(RouxLedgerRow *row, const char *name)
+{
+    size_t n = row->columns ? g_strv_length(row->columns) : 0;
+    row->columns = g_renew(char *, row->columns, n + 2);
+    row->columns[n] = g_strdup(name);
+    row->columns[n + 1] = NULL;
+}
+
+static bool read_tables(const Lookup *lookup, RouxError **err)
+{
+    g_autofree char *pattern = roux_odbc_pattern_for(lookup->only ? lookup->only : "%");
+    g_autoptr(json_t) tables = roux_odbc_list_tables(lookup->odbc, lookup->schema, pattern, err);
+    bool any = false;
+    for (size_t i = 0; i < json_array_size(tables); i++) {
+        RouxLedgerRow *row = row_for(lookup, tables, i);
+        if (row) {
+            any = row->exists = true;
+            row->is_view = roux_odbc_is_view(tables, i);
+        }
+    }
+    if (!any)
+        return tables != NULL;
+    g_autoptr(json_t) columns = roux_odbc_list_columns(lookup->odbc, lookup->schema, pattern, err);
+    for (size_t i = 0; i < json_array_size(columns); i++) {
+        RouxLedgerRow *row = row_for(lookup, columns, i);
+        if (row)
+            add_column(row, roux_odbc_cell(columns, i, 1));
+    }
+    return columns != NULL;
+}
+
+static bool read_entries(const Lookup *lookup, RouxError **err)
+{
+    RouxOdbc *self = lookup->odbc;
+    bool listed = false;
+    if (!has_ledger(self, lookup->schema, &listed, err))
+        return false;
+    if (!listed)
+        return true;
+    g_autoptr(GString) sql = g_string_new(NULL);
+    roux_sql_append(sql, &self->dialect,
+                    "SELECT \"name\", \"format\", \"build_id\", \"record\" FROM %T", lookup->schema,
+                    LEDGER);
+    if (lookup->only)
+        roux_sql_append(sql, &self->dialect, " WHERE \"name\" = %L", lookup->only);
+    g_autoptr(json_t) entries = roux_odbc_fetch_take(self, g_strdup(sql->str), err);
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        RouxLedgerRow *row = row_for(lookup, entries, i);
+        if (row && !row->format) {
+            row->format = (int)g_ascii_strtoll(roux_odbc_cell(entries, i, 1), NULL, 10);
+            row->build_id = g_strdup(roux_odbc_cell(entries, i, 2));
+            row->record = g_strdup(roux_odbc_cell(entries, i, 3));
+        }
+    }
+    return entries != NULL;
+}
+
+/* Those of the places that are in the first one's schema. A table is listed before it is made, so
+ * the ledger is read last. */
+static bool read_schema(RouxOdbc *self, const RouxPlace *places, size_t n, RouxLedgerRow *rows,
+                        RouxError **err)
+{
+    const char *schema = roux_odbc_schema_of(self, places);
+    g_autoptr(GHashTable) wanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < n; i++)
+        if (g_strcmp0(roux_odbc_schema_of(self, &places[i]), schema) == 0)
+            g_hash_table_insert(wanted, key_of(self, places[i].name), &rows[i]);
+    Lookup lookup = {self, schema, n == 1 ? places->name : NULL, wanted};
+    return (read_tables(&lookup, err) && read_entries(&lookup, err)) ||
+           roux_error_wrap(err, "cannot read the ledger");
+}
+
+bool roux_odbc_read_ledger(RouxConn *conn, const RouxPlace *places, size_t n, RouxLedgerRow *rows,
+                           RouxError **err)
+{
+    RouxOdbc *self = (RouxOdbc *)conn;
+    g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < n; i++) {
+        const char *schema = roux_odbc_schema_of(self, &places[i]);
+        bool is_new = n <= FEW_PLACES || g_hash_table_add(done, (char *)(schema ? schema : ""));
+        if (is_new && !read_schema(self, places + i, n <= FEW_PLACES ? 1 : n - i, rows + i, err))
+            return false;
+    }
+    return true;
+}
+
+/* Writing */
+
+static bool create_ledger(RouxOdbc *self, const char *schema, RouxError **err)
+{
+    const char *options = self->vendor->table_options;
+    return roux_odbc_run_take(
+        self,
+        roux_odbc_format(
+            self,
+            "CREATE TABLE %T (\"name\" VARCHAR(255) %s NOT NULL PRIMARY KEY, \"format\""
+            " INTEGER NOT NULL, \"build_id\" VARCHAR(255), \"record\" %s) %s",
+            schema, LEDGER, self->dialect.names_ignore_case ? "COLLATE NOCASE" : "",
+            self->column_types[ROUX_TEXT] ? self->column_types[ROUX_TEXT] : "CLOB",
+            options ? options : ""),
+        err);
+}
+
+bool roux_odbc_make_ledger(RouxOdbc *self, const char *schema, RouxError **err)
+{
+    bool found = false;
+    if (!has_ledger(self, schema, &found, err))
+        return false;
+    if (found || create_ledger(self, schema, NULL))
+        return true;
+    /* IF NOT EXISTS is not standard, and would still demand the right to create. */
+    g_autoptr(RouxError) refusal = NULL;
+    if (schema)
+        roux_odbc_run_take(self, roux_odbc_format(self, "CREATE SCHEMA %I", schema), NULL);
+    if (create_ledger(self, schema, &refusal) || (has_ledger(self, schema, &found, NULL) && found))
+        return true;
+    roux_error_hint(&refusal, "Name a database in the connection string, or a schema in the "
+                              "connection, in which this user may create tables.");
+    roux_error_take(err, g_steal_pointer(&refusal));
+    return roux_error_wrap(err, "cannot make the ledger");
+}
+
+bool roux_odbc_write_ledger(RouxOdbc *self, const char *schema, const char *name,
+                            const RouxLedgerRow *row, RouxError **err)
+{
+    g_autofree char *format = g_strdup_printf("%d", row->format);
+    return roux_odbc_run_take(
+               self,
+               roux_odbc_format(self, "DELETE FROM %T WHERE \"name\" = %L", schema, LEDGER, name),
+               err) &&
+           roux_odbc_run_take(self,
+                              roux_odbc_format(self,
+                                               "INSERT INTO %T (\"name\", \"format\", \"build_id\","
+                                               " \"record\") VALUES (%L, %s, %L, %L)",
+                                               schema, LEDGER, name, format, row->build_id,
+                                               row->record),
+                              err);
+}

@@ -1,0 +1,9 @@
+#ifndef ROUX_ODBC_PUBLISH_H
+#define ROUX_ODBC_PUBLISH_H
+
+#include "connectors/odbc/session.h"
+
+bool roux_odbc_publish(RouxConn *conn, const RouxPlace *places, const RouxLedgerRow *rows, size_t n,
+                       RouxError **err);
+
+#endif
