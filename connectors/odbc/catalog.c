@@ -108,7 +108,8 @@ json_t *roux_odbc_list_attachments(RouxOdbc *self, const char *schema, const cha
 json_t *roux_odbc_list_children(RouxOdbc *self, const char *schema, const char *table,
                                 RouxError **err)
 {
-    return ask_driver(self, CHILDREN, schema, table, err);
+    return self->vendor->children ? ask_database(self, self->vendor->children, schema, table, err)
+                                  : ask_driver(self, CHILDREN, schema, table, err);
 }
 
 json_t *roux_odbc_list_views(RouxOdbc *self, const char *schema, const char *table, RouxError **err)

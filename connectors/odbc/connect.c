@@ -131,11 +131,13 @@ static const char *ask(RouxOdbc *self, const char *sql)
 static bool find_schema(RouxOdbc *self, RouxError **err)
 {
     const char *schema = self->settings->schema;
-    if (schema && !self->vendor->use_schema) {
+    if (schema && !self->has_schemas) {
         roux_error_set(err, ROUX_ERROR_USAGE, "%s has no schemas", self->dialect.name);
         return roux_error_hint(err, "Remove \"schema\" from the connection.");
     }
     self->base.default_schema = schema ? schema : ask(self, self->vendor->current_schema);
+    if (!self->base.default_schema && self->schemas_are_catalogs && !self->vendor->is_tamed)
+        self->base.default_schema = roux_odbc_info(self, SQL_DATABASE_NAME);
     return true;
 }
 

@@ -41,6 +41,11 @@ static bool is_bounded(RouxOdbcFetch fetch)
 static Slot slot_for(const RouxOdbc *odbc, RouxOdbcFetch fetch)
 {
     Slot slot = {fetch.kind, SQL_C_BINARY, .whole = g_string_new(NULL)};
+    if (fetch.kind == ROUX_BOOLEAN) {
+        slot.c_type = SQL_C_BIT;
+        slot.wanted_width = 1;
+        return slot;
+    }
     if (!roux_kind_has_bytes(fetch.kind)) {
         slot.c_type = fetch.kind == ROUX_DOUBLE ? SQL_C_DOUBLE : SQL_C_SBIGINT;
         slot.wanted_width = sizeof(int64_t);
@@ -190,6 +195,10 @@ static bool fetch_rest(RouxOdbcCursor *self, size_t column, bool *is_null, RouxE
 static bool take_value(Slot *slot, const char *bytes, size_t length, RouxValue *value,
                        RouxError **err)
 {
+    if (slot->kind == ROUX_BOOLEAN) {
+        value->i64 = *bytes != 0;
+        return true;
+    }
     if (!roux_kind_has_bytes(slot->kind)) {
         memcpy(&value->i64, bytes, sizeof value->i64);
         return true;
@@ -215,7 +224,8 @@ static bool read_value(RouxOdbcCursor *self, size_t column, RouxError **err)
     *value = roux_value_null(roux_type(slot->kind));
     if (length == SQL_NULL_DATA)
         return true;
-    if (length >= 0 && (size_t)length + slot->terminator <= slot->width) {
+    bool is_fixed = self->max_rows && !roux_kind_has_bytes(slot->kind);
+    if (is_fixed || (length >= 0 && (size_t)length + slot->terminator <= slot->width)) {
         value->is_null = false;
         return take_value(slot, slot->block + self->n_given * slot->width, (size_t)length, value,
                           err);

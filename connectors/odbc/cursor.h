@@ -6,7 +6,7 @@
 
 /* How one column is fetched. */
 typedef struct {
-    RouxKind kind;    /* an integer, a double, a blob, or text in UTF-8 */
+    RouxKind kind;    /* a boolean, an integer, a double, a blob, or text in UTF-8 */
     size_t max_bytes; /* of a blob or a text; 0: unknown */
 } RouxOdbcFetch;
 

@@ -104,6 +104,8 @@ static RouxOdbcFetch fetch_for(const RouxOdbc *self, const Column *column, RouxK
                    column->code == SQL_LONGVARBINARY || column->size > G_MAXINT32;
     if (self->dialect.typed_by_value)
         return (RouxOdbcFetch){ROUX_TEXT, 0};
+    if (column->code == SQL_BIT)
+        return (RouxOdbcFetch){ROUX_BOOLEAN, 0};
     if (kind == ROUX_BOOLEAN ||
         (kind == ROUX_INTEGER && !(column->code == SQL_BIGINT && column->is_unsigned)))
         return (RouxOdbcFetch){ROUX_INTEGER, 0};
@@ -194,10 +196,11 @@ bool roux_odbc_shape_is_outdated(const RouxOdbcShape *shape, const char *query)
 
 RouxOdbcShape *roux_odbc_describe(RouxOdbc *self, const char *query, RouxError **err)
 {
+    const RouxOdbcPaging *paging = self->vendor->paging;
     if (self->vendor->refresh)
         json_decref(roux_odbc_fetch_take(self, g_strdup(self->vendor->refresh), NULL));
     g_autoptr(RouxOdbcShape) shape = ask_driver(self, query, err);
-    if (!shape || (self->vendor->paging && !make_pages(shape, query, err))) {
+    if (!shape || (paging && paging->create && !make_pages(shape, query, err))) {
         roux_odbc_blame(self, query, err);
         return NULL;
     }

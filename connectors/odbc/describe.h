@@ -11,7 +11,7 @@ typedef struct {
     RouxOdbcFetch *fetches; /* one for each column, as are the next two */
     bool *garbled;          /* it must be read through the vendor's `exact_value` */
     bool *untyped;          /* it is a bare NULL */
-    bool has_pages;         /* ROUX_ODBC_PAGES is an empty table with these columns */
+    bool has_pages;         /* ROUX_ODBC_PAGES exists; at first as an empty table */
     GString *signature;     /* all that the driver said */
     RouxOdbc *odbc;
 } RouxOdbcShape;

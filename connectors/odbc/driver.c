@@ -113,8 +113,9 @@ bool roux_odbc_ask_driver(RouxOdbc *self, RouxError **err)
     unsigned transactions = small_info(self, SQL_TXN_CAPABLE);
     self->has_transactions = transactions != SQL_TC_NONE;
     self->can_fetch_rest = (mask_info(self, SQL_GETDATA_EXTENSIONS) & REFETCHES) == REFETCHES;
-    self->schemas_are_catalogs =
-        !mask_info(self, SQL_SCHEMA_USAGE) && mask_info(self, SQL_CATALOG_USAGE);
+    bool calls_them_schemas = mask_info(self, SQL_SCHEMA_USAGE);
+    self->schemas_are_catalogs = !calls_them_schemas && mask_info(self, SQL_CATALOG_USAGE);
+    self->has_schemas = vendor->use_schema && (calls_them_schemas || self->schemas_are_catalogs);
     g_autofree char *address = g_strjoin("/", roux_odbc_info(self, SQL_SERVER_NAME),
                                          roux_odbc_info(self, SQL_DATABASE_NAME), NULL);
     self->address = g_string_chunk_insert(self->strings, address);

@@ -103,6 +103,12 @@ static bool read_schema(RouxOdbc *self, const RouxPlace *places, size_t n, RouxL
                         RouxError **err)
 {
     const char *schema = roux_odbc_schema_of(self, places);
+    if (!schema && self->has_schemas) {
+        roux_error_set(err, ROUX_ERROR_USAGE, "the connection has no schema for \"%s\"",
+                       places->name);
+        return roux_error_hint(err,
+                               "Set its \"schema\", or name a database in the connection string.");
+    }
     g_autoptr(GHashTable) wanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < n; i++)
         if (g_strcmp0(roux_odbc_schema_of(self, &places[i]), schema) == 0)
@@ -156,8 +162,7 @@ bool roux_odbc_make_ledger(RouxOdbc *self, const char *schema, RouxError **err)
         roux_odbc_run_take(self, roux_odbc_format(self, "CREATE SCHEMA %I", schema), NULL);
     if (create_ledger(self, schema, &refusal) || (has_ledger(self, schema, &found, NULL) && found))
         return true;
-    roux_error_hint(&refusal, "Name a database in the connection string, or a schema in the "
-                              "connection, in which this user may create tables.");
+    roux_error_hint(&refusal, "The user must be allowed to create tables there.");
     roux_error_take(err, g_steal_pointer(&refusal));
     return roux_error_wrap(err, "cannot make the ledger");
 }

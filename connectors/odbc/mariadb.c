@@ -67,6 +67,7 @@ static const RouxDialect dialect = {
     .hash_comments = true,
     .row_limit = {"LIMIT ", ""},
     .lacks_nulls_last = true,
+    .lacks_target_alias = true,
     .max_name_bytes = 64,
     .max_columns = 1017,
     .max_decimal_digits = 65,
@@ -133,6 +134,7 @@ const RouxOdbcVendor roux_odbc_mariadb = {
             .declarations = "SHOW FULL COLUMNS FROM $1 WHERE Field <> '_roux_row'",
             .type_at = 1,
             .comment_at = 8,
+            .fill = "INSERT INTO $1 $2",
             .next = "SELECT *, _roux_row FROM $1 WHERE _roux_row > $3 ORDER BY _roux_row LIMIT $2",
             .drop = EVEN_IF_READ_ONLY "DROP TEMPORARY TABLE $1",
         },
@@ -165,6 +167,8 @@ const RouxOdbcVendor roux_odbc_mariadb = {
         " WHERE event_object_schema = $1 AND event_object_table = $2"
         " UNION ALL SELECT 'constraint', constraint_name, NULL"
         " FROM information_schema.table_constraints WHERE table_schema = $1 AND table_name = $2",
+    .children = "SELECT table_name FROM information_schema.referential_constraints"
+                " WHERE unique_constraint_schema = $1 AND referenced_table_name = $2",
     .views = "SELECT table_name, view_definition FROM information_schema.views"
              " WHERE LOCATE(CONCAT('`', $1, '`.`', $2, '`'), view_definition)",
 

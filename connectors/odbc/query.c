@@ -27,6 +27,11 @@ typedef struct {
 
 /* Rows */
 
+static bool has_positions(const Reader *self)
+{
+    return self->shape->has_pages && self->odbc->vendor->paging->create;
+}
+
 static bool open_cursor_take(Reader *self, SQLHSTMT statement)
 {
     size_t n = self->shape->schema->n_fields;
@@ -35,7 +40,7 @@ static bool open_cursor_take(Reader *self, SQLHSTMT statement)
     fetches[n] = (RouxOdbcFetch){ROUX_INTEGER, 0};
     if (statement)
         self->cursor =
-            roux_odbc_cursor_take(self->odbc, statement, fetches, n + self->shape->has_pages);
+            roux_odbc_cursor_take(self->odbc, statement, fetches, n + has_positions(self));
     return statement != NULL;
 }
 
@@ -71,7 +76,7 @@ static bool decode_row(Reader *self, const RouxValue *fetched, RouxError **err)
         }
     }
     self->rows_in_page++;
-    self->position = self->shape->has_pages ? fetched[schema->n_fields].i64 : 0;
+    self->position = has_positions(self) ? fetched[schema->n_fields].i64 : 0;
     if (++self->n_rows == MANY_ROWS && self->odbc->vendor->paging && !self->shape->has_pages)
         roux_monitor_notice(
             self->odbc->base.monitor,
@@ -159,9 +164,11 @@ static bool start_plainly(Reader *self, const char *sql, RouxError **err)
 
 static bool start_in_pages(Reader *self, const char *query, RouxError **err)
 {
-    return roux_odbc_run_take(self->odbc,
-                              g_strconcat("INSERT INTO " ROUX_ODBC_PAGES " ", query, NULL), err) &&
-           turn_page(self, err);
+    const char *fill = self->odbc->vendor->paging->fill;
+    if (!roux_odbc_run_take(self->odbc, roux_odbc_expand(fill, ROUX_ODBC_PAGES, query), err))
+        return false;
+    self->shape->has_pages = true;
+    return turn_page(self, err);
 }
 
 /* The query, with the columns that its driver would garble in a form that it cannot. */
@@ -185,11 +192,11 @@ static char *protect_values(const Reader *self, const char *query)
 
 static bool start_described(Reader *self, const char *query, RouxError **err)
 {
-    if (self->shape->has_pages)
-        return start_in_pages(self, query, err);
+    const RouxOdbcPaging *paging = self->odbc->vendor->paging;
+    bool in_pages = paging && (self->shape->has_pages || !paging->create);
     self->of_literals = self->odbc->dialect.typed_by_value;
     g_autofree char *protected = protect_values(self, query);
-    return start_plainly(self, protected, err);
+    return (in_pages ? start_in_pages : start_plainly)(self, protected, err);
 }
 
 static bool start(Reader *self, const char *statement, bool is_query, RouxError **err)

@@ -27,7 +27,7 @@ typedef struct {
     char name_quote;
     bool has_transactions;
     bool can_fetch_rest; /* of a value that is too long for its bound buffer */
-    bool schemas_are_catalogs;
+    bool has_schemas, schemas_are_catalogs;
 
     bool is_in_schema;
     GHashTable *temporaries; /* the names of those that were loaded */

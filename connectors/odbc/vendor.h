@@ -11,12 +11,15 @@ typedef struct {
     bool garbled; /* the driver changes some values, so they are read through `exact_value` */
 } RouxOdbcTypeRule;
 
-/* For a driver that holds a whole result in memory: rows wait in a temporary table $1. */
+/* For a driver that holds a whole result in memory: rows wait on the server, under the name $1. */
 typedef struct {
+    /* If they wait in a table. */
     const char *create;       /* empty, with the columns of query $2 */
     const char *declarations; /* gives a row for each column, with its type and comment at: */
     size_t type_at, comment_at;
-    const char *next; /* $2 rows after position $3, each followed by its position */
+
+    const char *fill; /* from query $2 */
+    const char *next; /* $2 rows; from a table, those after position $3, each followed by its own */
     const char *drop;
 } RouxOdbcPaging;
 
@@ -67,6 +70,7 @@ typedef struct {
     const char *columns; /* of tables like $2: table, column, in order */
     /* On table $2: kind, name, and a statement that puts it on a new table, or NULL. */
     const char *attachments;
+    const char *children;      /* the tables with a foreign key to table $2 */
     const char *views;         /* that may read table $2: name, definition */
     bool views_follow_renames; /* so each definition is a statement that points its view back */
 

@@ -10,6 +10,7 @@ const RouxDialect roux_odbc_standard_dialect = {
     .name = "the database",
     .backtick_names = true,
     .lacks_nulls_last = true,
+    .lacks_target_alias = true,
 };
 
 const RouxOdbcVendor roux_odbc_standard = {
@@ -36,7 +37,7 @@ static const RouxOdbcVendor postgres = {
     .name = "PostgreSQL",
     .dialect = &roux_postgres_dialect,
 
-    .driver_options = "UseDeclareFetch=1;Fetch=4096;BoolsAsChar=0;ByteaAsLongVarBinary=1;"
+    .driver_options = "UseDeclareFetch=0;BoolsAsChar=0;ByteaAsLongVarBinary=1;"
                       "LFConversion=0;UseServerSidePrepare=1;Parse=0;UpdatableCursors=0",
     .setup = (const char *const[]){"SET client_encoding = 'UTF8'; SET TimeZone = 'UTC';"
                                    "SET standard_conforming_strings = on;"
@@ -63,6 +64,13 @@ static const RouxOdbcVendor postgres = {
             {0},
         },
     .exact_value = "CAST($1 AS text)",
+    /* Its own cursors crash it when the connection is lost. */
+    .paging =
+        &(const RouxOdbcPaging){
+            .fill = "DECLARE $1 NO SCROLL CURSOR WITH HOLD FOR $2",
+            .next = "FETCH $2 FROM $1",
+            .drop = "CLOSE $1",
+        },
     .seeks_in_blocks = true,
     .unsized_precision = 28,
 

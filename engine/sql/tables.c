@@ -107,7 +107,8 @@ static const RouxToken *source(Finder *finder, const RouxToken *at, unsigned usa
 static const RouxToken *target(Finder *finder, const RouxToken *at)
 {
     finder->in_dml = true;
-    return named_table(finder, at, finder->in_trigger ? WRITTEN : WRITTEN | TAKES_ALIAS);
+    bool takes_alias = !finder->in_trigger && !finder->dialect->lacks_target_alias;
+    return named_table(finder, at, takes_alias ? WRITTEN | TAKES_ALIAS : WRITTEN);
 }
 
 /* FROM lists. */

@@ -82,6 +82,7 @@ typedef struct {
 
     RouxAffixes row_limit; /* around the count that ends a query; zeroed: FETCH FIRST */
     bool lacks_nulls_last;
+    bool lacks_target_alias; /* INSERT INTO t AS a */
 
     size_t max_name_bytes;  /* 0: no limit */
     size_t max_columns;     /* 0: no limit */

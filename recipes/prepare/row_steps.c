@@ -213,6 +213,11 @@ static bool fill_down(const RouxStep *step, RouxPipeline *pipeline, RouxError **
     g_auto(RouxComposer) composer = roux_composer_make(pipeline);
     if (!groups || !number_rows(step, &composer, groups, err))
         return false;
+    /* A value that a window gives has lost its column's declaration. */
+    for (size_t i = 0; pipeline->dialect->typed_by_value && i < filled->len; i++)
+        if (field_at(pipeline, filled, i)->type.kind != ROUX_TEXT &&
+            !roux_pipeline_settle(pipeline, g_array_index(filled, size_t, i), err))
+            return false;
 
     g_autoptr(GString) runs = g_string_new("*");
     g_autofree const char **values = g_new0(const char *, pipeline->schema->n_fields);

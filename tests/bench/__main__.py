@@ -4,18 +4,21 @@ import argparse
 import os
 import signal
 import sys
+from collections.abc import Callable, Iterator
 from contextlib import closing
 
-from bench import load, models, stream
+from bench import load, models, stream, sync
 from bench.measure import Bench, Figure
 from harness.case import DATABASES, ROOT, Context
-from harness.servers import Servers
+from harness.servers import ALL_DATABASES, Database, Servers
 
-BENCHMARKS = {
-    "models": models.against_peer,
-    "scaling": models.scaling,
-    "load": load.against_peer,
-    "stream": stream.peak_memory,
+Benchmark = Callable[[Bench, Database], Iterator[Figure]]
+BENCHMARKS: dict[str, tuple[Benchmark, tuple[Database, ...]]] = {
+    "models": (models.against_peer, DATABASES),
+    "scaling": (models.scaling, DATABASES),
+    "load": (load.against_peer, (*DATABASES, "mariadb")),
+    "sync": (sync.against_peer, ("postgres",)),
+    "stream": (stream.peak_memory, (*DATABASES, "mariadb")),
 }
 
 
@@ -23,7 +26,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("./dev bench", description="Measures Roux against its peers.")
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help=f"{', '.join(BENCHMARKS)} (default: all)")
-    add("--database", choices=DATABASES, help="only this one")
+    add("--database", choices=ALL_DATABASES, help="only this one")
     add("--scale", type=float, default=1, help="multiplies every size; targets hold only at 1")
     add("--repeat", type=int, default=3, help="rounds, of which the median counts (default: 3)")
     arguments = parser.parse_args()
@@ -55,9 +58,12 @@ def main() -> int:
     with closing(Servers(durable=True)) as servers:
         bench = Bench(Context(ROOT / "build", servers), arguments.scale, arguments.repeat)
         for name in arguments.names or BENCHMARKS:
-            for database in [arguments.database] if arguments.database else DATABASES:
+            benchmark, databases = BENCHMARKS[name]
+            for database in databases:
+                if arguments.database not in (None, database):
+                    continue
                 print(f"{name}, on {database}", flush=True)
-                for figure in BENCHMARKS[name](bench, database):
+                for figure in benchmark(bench, database):
                     misses += report(figure, judge=arguments.scale == 1)
     return 1 if misses else 0
 

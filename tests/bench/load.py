@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -18,45 +19,61 @@ from bench.measure import (
     require_equal,
 )
 from harness.servers import Database
-from harness.workspace import workspace
+from harness.workspace import Workspace, workspace
 
 ROWS = 2_000_000
-TARGETS = {"sqlite": 0.45, "postgres": 0.85}
-LOADERS = {"sqlite": "sqlite3 .import", "postgres": "psql \\copy"}
+TARGETS = {"sqlite": 0.45, "postgres": 0.85, "mariadb": 2}
+LOADERS = {"sqlite": "sqlite3 .import", "postgres": "psql \\copy", "mariadb": "LOAD DATA"}
 LOAD_COMMANDS = {
     "sqlite": ".import --csv --skip 1 '{file}' landings",
     "postgres": "\\copy landings FROM '{file}' (FORMAT csv, HEADER)",
+    "mariadb": "LOAD DATA LOCAL INFILE '{file}' INTO TABLE landings"
+    " FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '\"' IGNORE 1 LINES;",
 }
+COLUMNS = ", ".join(f'"{name}" {kind}' for name, kind in generate.LANDINGS_COLUMNS.items())
+CREATE = f"CREATE TABLE landings ({COLUMNS})"
 TOTALS = """
     SELECT "Operating Airline", "IATA Code", "GEO Region", "Landing Aircraft Type", count(*),
         sum("Activity Period"), min("Landed On"), max("Landed On"),
         sum(length("Aircraft Manufacturer" || "Aircraft Model")), sum("Landing Count"),
-        sum("Total Landed Weight"), sum(CAST(round("Fee" * 100) AS bigint))
-    FROM landings GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
+        sum("Total Landed Weight"), sum(CAST(round("Fee" * 100) AS integer))
+    FROM landings GROUP BY 1, 2, 3, 4
 """
 
 
+def totals(space: Workspace) -> str:
+    return "\n".join(sorted(space.query(TOTALS).splitlines()))
+
+
+def load_script(database: Database, file: Path) -> str:
+    return f"{CREATE};\n{LOAD_COMMANDS[database].format(file=file)}\n"
+
+
+@contextmanager
+def landings_file(rows: int) -> Iterator[Path]:
+    with tempfile.NamedTemporaryFile("w", prefix="roux-bench-", suffix=".csv") as file:
+        file.writelines(generate.landings(rows))
+        file.flush()
+        yield Path(file.name)
+
+
 def one_round(bench: Bench, database: Database, file: Path) -> dict[str, Cost]:
-    columns = ", ".join(f'"{name}" {kind}' for name, kind in generate.LANDINGS_COLUMNS.items())
-    script = f"CREATE TABLE landings ({columns});\n{LOAD_COMMANDS[database].format(file=file)}\n"
     with workspace(bench.context, database) as peer:
-        costs = {"peer": measure(peer, peer.client(), script)}
-        expected = peer.query(TOTALS)
+        costs = {"peer": measure(peer, peer.client(), load_script(database, file))}
+        expected = totals(peer)
     with workspace(bench.context, database) as space:
         space.write(
             "flow.lua",
             f'dataset "raw" {{ file = "{file}" }}\nrecipe.prepare "landings" {{ input = "raw" }}\n',
         )
         costs["roux"] = measure_build(space)
-        require_equal("the loaded table", space.query(TOTALS), expected)
+        require_equal("the loaded table", totals(space), expected)
     return costs
 
 
 def costs_at(bench: Bench, database: Database, rows: int) -> dict[str, Cost]:
-    with tempfile.NamedTemporaryFile("w", prefix="roux-bench-", suffix=".csv") as file:
-        file.writelines(generate.landings(rows))
-        file.flush()
-        return bench.medians(partial(one_round, bench, database, Path(file.name)))
+    with landings_file(rows) as file:
+        return bench.medians(partial(one_round, bench, database, file))
 
 
 def against_peer(bench: Bench, database: Database) -> Iterator[Figure]:

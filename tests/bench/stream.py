@@ -9,8 +9,10 @@ from harness.workspace import workspace
 ROWS = 20_000_000
 SOURCE = """
     CREATE TABLE source (id bigint, amount bigint, label text);
-    WITH RECURSIVE g(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM g WHERE id < {rows})
-    INSERT INTO source SELECT id, id % 1000, 'customer ' || (id % 9973) FROM g;
+    INSERT INTO source
+    WITH RECURSIVE g(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM g WHERE i < 299),
+        ids(id) AS (SELECT (a.i * 300 + b.i) * 300 + c.i + 1 FROM g a, g b, g c)
+    SELECT id, id % 1000, 'customer ' || (id % 9973) FROM ids WHERE id <= {rows};
 """
 TOTALS = "SELECT count(*), sum(id), sum(amount), sum(length(label)) FROM {table}"
 FLOW = """

@@ -25,6 +25,8 @@ class ConnectionTest(ProductTest):
             ("graph", "--json"),
             ("history",),
             ("history", "--json"),
+            ("connections",),
+            ("connections", "--json"),
             ("show", "remote"),
             ("sql", "-c", "far", "SELECT 1"),
         ):

@@ -14,7 +14,10 @@ from harness.workspace import workspace
 
 FENCE = re.compile(r"(`{3,})(\w*)")
 FILE_CAPTION = re.compile(r"`([\w./-]+)`:")
-ON_POSTGRES = "<!-- examples run on PostgreSQL -->"
+MARKS: dict[str, Database] = {
+    "<!-- examples run on PostgreSQL -->": "postgres",
+    "<!-- examples run on MariaDB -->": "mariadb",
+}
 
 
 def cases() -> Iterator[Case]:
@@ -42,7 +45,7 @@ def commands_of(lines: Sequence[str]) -> Iterator[Command]:
 
 def run(page: Path, context: Context) -> Iterator[Outcome]:
     lines = transcript.read_lines(page)
-    database: Database = "postgres" if ON_POSTGRES in lines else "sqlite"
+    database: Database = next((MARKS[line] for line in lines if line in MARKS), "sqlite")
     with workspace(context, database) as space:
         if database == "sqlite":
             del space.env["WAREHOUSE_URL"]

@@ -30,6 +30,7 @@ class ProductTest(unittest.TestCase):
 
     databases: ClassVar[tuple[Database, ...]] = DATABASES
     space: Workspace
+    context: Context
 
     def command(self, *arguments: str) -> list[str]:
         return [self.space.env["ROUX"], *arguments]
@@ -111,6 +112,7 @@ def run(
     kind: type[ProductTest], method: str, database: Database, context: Context
 ) -> Iterator[Outcome]:
     test, result = kind(method), unittest.TestResult()
+    test.context = context
     with workspace(context, database) as test.space:
         test.run(result)
         if faults := result.errors + result.failures:

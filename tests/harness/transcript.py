@@ -17,6 +17,7 @@ MASKS = (
     (re.compile(r'("seconds": ?)[\d.e+-]+'), r"\1<time>"),
     (re.compile(r" +\d+(?:\.\d+)? ?m?s\b"), " <time>"),
     (re.compile(r"(?<=\()\d+(?:\.\d+)? ?m?s\b"), "<time>"),
+    (re.compile(r"^(\w+: (?:SQLite|PostgreSQL|MariaDB|Trino)) \d[^,]*"), r"\1 <version>"),
 )
 
 
@@ -80,10 +81,8 @@ def play(commands: Sequence[Command], space: Workspace) -> list[list[str]]:
 def hide_places(text: str, space: Workspace) -> str:
     text = text.replace(str(space.folder), "<folder>")
     if space.database == "postgres":
-        url = urlsplit(space.url)
-        text = text.replace(url.path.removeprefix("/"), "<database>")
-        text = re.sub(rf"(:|port ){url.port}\b", r"\1<port>", text)
-    return text
+        text = re.sub(rf"(:|port ){urlsplit(space.url).port}\b", r"\1<port>", text)
+    return re.sub(r"\broux_[0-9a-f]{12}\b", "<database>", text)
 
 
 def mask(line: str) -> str:

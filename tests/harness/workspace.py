@@ -1,6 +1,7 @@
 """Where a test runs: a temporary folder, an empty database, and a known environment."""
 
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -11,7 +12,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.case import REAL_DATA, Context
-from harness.postgres import program
 from harness.servers import Database, Server
 
 COMMAND_TIMEOUT_S = 300
@@ -93,7 +93,6 @@ def environment(context: Context, home: Path) -> dict[str, str]:
         "LC_ALL": "C.UTF-8",
         "TZ": "UTC",
         "ROUX": str(context.build / "roux"),
-        "PSQL": program("psql"),
         "ROUX_TEST_DATA": str(REAL_DATA),
         "G_SLICE": "always-malloc",
         "G_DEBUG": "fatal-criticals",
@@ -110,10 +109,9 @@ def workspace(context: Context, database: Database) -> Iterator[Workspace]:
         folder.mkdir()
         server = context.servers[database]
         url = stack.enter_context(server.database())
+        warehouse = {"WAREHOUSE_URL": url, "WAREHOUSE_CLIENT": shlex.join(server.client(url))}
         try:
-            yield Workspace(
-                folder, database, server, url, environment(context, home) | {"WAREHOUSE_URL": url}
-            )
+            yield Workspace(folder, database, server, url, environment(context, home) | warehouse)
         finally:
             # Wherever the process's output and status went, a sanitizer's report fails the test.
             if reports := [log.read_text(errors="replace") for log in home.glob("sanitizer.*")]:

@@ -1,0 +1,1 @@
+recipe.sql "parts" { query = "SELECT " .. env("COLUMNS_SQL", "1 AS id") }
