@@ -79,7 +79,8 @@ class ConnectingTest(connection_test.ConnectionTest):
         url, name = self.add_user("p"), keywords_of(self.space.url)["Database"]
         self.space.query(
             "CREATE TABLE theirs AS SELECT 7 AS n;"
-            f"REVOKE ALL ON {name}.* FROM {name}@localhost; GRANT SELECT ON theirs TO {name}@localhost"
+            f"REVOKE ALL ON {name}.* FROM {name}@localhost;"
+            f"GRANT SELECT ON theirs TO {name}@localhost"
         )
         self.space.env["FAR_URL"] = f"{url};PWD=p"
         self.assertEqual(

@@ -25,7 +25,7 @@ ROWS = (
     "9223372036854775807,,,,,,,,\n"
 )
 # Trino's slow tables make one round trip, in its own tests.
-PLACES = [database for database in ALL_DATABASES if database != "trino"]
+PLACES = [database for database in ALL_DATABASES if database not in {"trino"}]
 
 
 class SyncTest(ProductTest):

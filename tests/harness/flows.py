@@ -14,7 +14,7 @@ ALSO_ON = re.compile(r"^# Also on: (.*)", re.MULTILINE)
 
 
 def databases_of(file: Path) -> list[Database]:
-    names = list(DATABASES) if file.name == "expected.txt" else [file.name.split(".")[1]]
+    names: list[str] = [*DATABASES] if file.name == "expected.txt" else [file.name.split(".")[1]]
     also = ALSO_ON.search(file.read_text(encoding="utf-8", errors="replace"))
     return [name for name in ALL_DATABASES if name in names + (also[1].split() if also else [])]
 

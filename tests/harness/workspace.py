@@ -17,6 +17,7 @@ from harness.servers import Database, Server
 COMMAND_TIMEOUT_S = 300
 # Not one of Roux's own, so that a test that expects a failure is not satisfied by this one.
 SANITIZER_EXIT_STATUS = 99
+LEAKS = Path(__file__).with_name("leaks.txt")
 BUILD_PRODUCTS = shutil.ignore_patterns(".roux", "warehouse.db*")
 
 
@@ -97,6 +98,7 @@ def environment(context: Context, home: Path) -> dict[str, str]:
         "G_SLICE": "always-malloc",
         "G_DEBUG": "fatal-criticals",
         "ASAN_OPTIONS": sanitizer,
+        "LSAN_OPTIONS": f"suppressions={LEAKS}:print_suppressions=0",
         "UBSAN_OPTIONS": f"{sanitizer}:print_stacktrace=1",
     }
 
