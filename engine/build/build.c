@@ -237,10 +237,11 @@ RouxReport *roux_build(const RouxFlow *flow, const RouxBuildSettings *settings, 
         return NULL;
     g_autoptr(RouxReport) report = g_new(RouxReport, 1);
     *report =
-        (RouxReport){.started_us = settings->now_us,
+        (RouxReport){.trigger = settings->trigger,
+                     .started_us = settings->now_us,
                      .outcomes = g_ptr_array_new_with_free_func((GDestroyNotify)roux_outcome_free)};
     g_autoptr(RouxRunFile) record = NULL;
-    if (!settings->dry_run && !(record = roux_history_begin(flow->state_dir, report, err)))
+    if (!settings->dry_run && !(record = roux_history_begin(flow, report, err)))
         return NULL;
 
     int64_t start_us = g_get_monotonic_time();

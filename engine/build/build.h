@@ -59,12 +59,14 @@ typedef struct {
     bool explain; /* in a dry run, also find the SQL */
     int n_threads;
     int64_t now_us;
+    const char *trigger;      /* what started it, for the history; may be NULL */
     atomic_bool *interrupted; /* also set by the build, if it must give up */
     RouxObserver observer;
 } RouxBuildSettings;
 
 typedef struct {
-    int64_t run; /* its number in the history; 0 if it has none */
+    int64_t run;         /* its number in the history; 0 if it has none */
+    const char *trigger; /* borrowed from the settings */
     int64_t started_us;
     double seconds;
     GPtrArray *outcomes; /* RouxOutcome, in dependency order */

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/number.h"
@@ -71,41 +72,105 @@ static GArray *list_runs(const char *runs_dir)
     return runs;
 }
 
+static char *runs_dir_of(const char *state_dir)
+{
+    return g_build_filename(state_dir, "runs", NULL);
+}
+
 static char *run_path(const char *runs_dir, int64_t run)
 {
     return g_strdup_printf("%s/%06" PRId64 ".json", runs_dir, run);
 }
 
-RouxRunFile *roux_history_begin(const char *state_dir, RouxReport *report, RouxError **err)
+static int64_t last_run(const char *runs_dir)
 {
-    g_autofree char *runs_dir = g_build_filename(state_dir, "runs", NULL);
+    g_autoptr(GArray) runs = list_runs(runs_dir);
+    return runs->len ? g_array_index(runs, int64_t, 0) : 0;
+}
+
+/* An empty, locked file under the next number. */
+static RouxRunFile *create_run(const char *state_dir, int64_t *run, RouxError **err)
+{
+    g_autofree char *runs_dir = runs_dir_of(state_dir);
     if (!check_format(state_dir, err) || !prepare_folder(state_dir, runs_dir, err))
         return NULL;
-    g_autoptr(GArray) runs = list_runs(runs_dir);
     g_autoptr(RouxRunFile) file = g_new0(RouxRunFile, 1);
-    report->run = runs->len ? g_array_index(runs, int64_t, 0) : 0;
+    *run = last_run(runs_dir);
     do {
         g_free(file->path);
-        file->path = run_path(runs_dir, ++report->run);
+        file->path = run_path(runs_dir, ++*run);
         file->fd = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     } while (file->fd < 0 && errno == EEXIST);
+    if (file->fd >= 0 && flock(file->fd, LOCK_EX) == 0)
+        return g_steal_pointer(&file);
+    roux_error_errno(err, "cannot write %s", file->path);
+    return NULL;
+}
 
+static bool is_running(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool is_held = flock(fd, LOCK_SH | LOCK_NB) != 0;
+    close(fd);
+    return is_held;
+}
+
+/* Age is by the real clock, so that a build with its clock set ahead erases nothing. The newest
+ * run stays, so that no number is used twice. */
+static void prune(const char *state_dir, double keep_seconds)
+{
+    g_autofree char *runs_dir = runs_dir_of(state_dir);
+    g_autoptr(GArray) runs = list_runs(runs_dir);
+    for (size_t i = runs->len; i-- > 1;) {
+        g_autofree char *path = run_path(runs_dir, g_array_index(runs, int64_t, i));
+        struct stat status;
+        if (stat(path, &status) == 0 && difftime(time(NULL), status.st_mtime) <= keep_seconds)
+            return;
+        if (!is_running(path))
+            unlink(path);
+    }
+}
+
+RouxRunFile *roux_history_begin(const RouxFlow *flow, RouxReport *report, RouxError **err)
+{
+    g_autoptr(RouxRunFile) file = create_run(flow->state_dir, &report->run, err);
+    if (!file)
+        return NULL;
+    prune(flow->state_dir, flow->history_seconds);
     g_autoptr(json_t) json = roux_report_to_json(report);
     json_object_set_new(json, "status", json_string("running"));
     json_object_set_new(json, "seconds", json_null());
     g_autofree char *text = json_dumps(json, JSON_COMPACT);
-    if (file->fd < 0 || flock(file->fd, LOCK_EX) != 0 || write(file->fd, text, strlen(text)) < 0) {
-        roux_error_errno(err, "cannot write %s", file->path);
-        return NULL;
-    }
-    return g_steal_pointer(&file);
+    if (write(file->fd, text, strlen(text)) >= 0)
+        return g_steal_pointer(&file);
+    roux_error_errno(err, "cannot write %s", file->path);
+    return NULL;
+}
+
+static bool write_report(const char *path, const json_t *report, RouxError **err)
+{
+    g_autofree char *text = json_dumps(report, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    return write_file(path, text, err);
 }
 
 bool roux_history_end(RouxRunFile *file, const RouxReport *report, RouxError **err)
 {
     g_autoptr(json_t) json = roux_report_to_json(report);
-    g_autofree char *text = json_dumps(json, JSON_COMPACT | JSON_REAL_PRECISION(15));
-    return write_file(file->path, text, err);
+    return write_report(file->path, json, err);
+}
+
+bool roux_history_save(const char *state_dir, json_t *report, RouxError **err)
+{
+    int64_t run = roux_options_integer(report, "run", 0);
+    g_autoptr(RouxRunFile) file = NULL;
+    if (!run && !(file = create_run(state_dir, &run, err)))
+        return false;
+    json_object_set_new(report, "run", json_integer(run));
+    g_autofree char *runs_dir = runs_dir_of(state_dir);
+    g_autofree char *path = run_path(runs_dir, run);
+    return write_report(path, report, err);
 }
 
 void roux_run_file_close(RouxRunFile *file)
@@ -122,14 +187,11 @@ void roux_run_file_close(RouxRunFile *file)
 static json_t *read_run(const char *runs_dir, int64_t run)
 {
     g_autofree char *path = run_path(runs_dir, run);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return NULL;
-    bool is_held = flock(fd, LOCK_SH | LOCK_NB) != 0;
-    close(fd);
+    bool is_held = is_running(path);
     json_t *report = json_load_file(path, 0, NULL);
     if (!is_held && g_str_equal(roux_options_text(report, "status", ""), "running"))
-        json_object_set_new(report, "status", json_string("interrupted"));
+        json_object_update_new(report, json_pack("{ss ss}", "status", "interrupted", "error",
+                                                 "the build was killed, or its machine stopped"));
     return report;
 }
 
@@ -137,7 +199,7 @@ json_t *roux_history_read(const char *state_dir, int64_t only, size_t limit, Rou
 {
     if (!check_format(state_dir, err))
         return NULL;
-    g_autofree char *runs_dir = g_build_filename(state_dir, "runs", NULL);
+    g_autofree char *runs_dir = runs_dir_of(state_dir);
     g_autoptr(GArray) runs = list_runs(runs_dir);
     json_t *reports = json_array();
     for (size_t i = 0; i < runs->len && (!limit || json_array_size(reports) < limit); i++) {
@@ -146,4 +208,22 @@ json_t *roux_history_read(const char *state_dir, int64_t only, size_t limit, Rou
             json_array_append_new(reports, read_run(runs_dir, run));
     }
     return reports;
+}
+
+int64_t roux_history_last(const char *state_dir)
+{
+    g_autofree char *runs_dir = runs_dir_of(state_dir);
+    return last_run(runs_dir);
+}
+
+json_t *roux_history_find(const char *state_dir, int64_t after, const char *trigger)
+{
+    g_autofree char *runs_dir = runs_dir_of(state_dir);
+    g_autoptr(GArray) runs = list_runs(runs_dir);
+    for (size_t i = 0; i < runs->len && g_array_index(runs, int64_t, i) > after; i++) {
+        g_autoptr(json_t) report = read_run(runs_dir, g_array_index(runs, int64_t, i));
+        if (g_str_equal(roux_options_text(report, "trigger", ""), trigger))
+            return g_steal_pointer(&report);
+    }
+    return NULL;
 }

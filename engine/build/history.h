@@ -9,8 +9,8 @@ enum { ROUX_STATE_FORMAT = 1 };
 
 typedef struct RouxRunFile RouxRunFile;
 
-/* Gives the report its run number. */
-RouxRunFile *roux_history_begin(const char *state_dir, RouxReport *report, RouxError **err);
+/* Gives the report its run number, and removes the runs that the flow no longer keeps. */
+RouxRunFile *roux_history_begin(const RouxFlow *flow, RouxReport *report, RouxError **err);
 bool roux_history_end(RouxRunFile *file, const RouxReport *report, RouxError **err);
 void roux_run_file_close(RouxRunFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxRunFile, roux_run_file_close)
@@ -18,5 +18,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxRunFile, roux_run_file_close)
 /* A list of reports, newest first: run number `only` or, if that is 0, the last `limit` (0: all).
  * A report's status may also be "running" or "interrupted". */
 json_t *roux_history_read(const char *state_dir, int64_t only, size_t limit, RouxError **err);
+/* The number of the newest run; 0 if there is none. */
+int64_t roux_history_last(const char *state_dir);
+/* The report of the newest run past number `after` with that trigger; NULL if there is none. */
+json_t *roux_history_find(const char *state_dir, int64_t after, const char *trigger);
+/* Saves the report of a build that could not speak for itself: in place of the one with its number
+ * or, if it has none, under a new one, which it is given. */
+bool roux_history_save(const char *state_dir, json_t *report, RouxError **err);
 
 #endif

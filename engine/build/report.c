@@ -57,10 +57,11 @@ json_t *roux_report_to_json(const RouxReport *report)
     json_t *recipes = json_array();
     for (size_t i = 0; i < report->outcomes->len; i++)
         json_array_append_new(recipes, outcome_to_json(report->outcomes->pdata[i]));
-    return json_pack(
-        "{so ss so so so}", "run", report->run ? json_integer(report->run) : json_null(), "status",
-        roux_report_status(report), "started_at", roux_instant_to_json(report->started_us),
-        "seconds", seconds_to_json(report->seconds), "recipes", recipes);
+    return json_pack("{so ss so so so so}", "run",
+                     report->run ? json_integer(report->run) : json_null(), "status",
+                     roux_report_status(report), "trigger", text_or_null(report->trigger),
+                     "started_at", roux_instant_to_json(report->started_us), "seconds",
+                     seconds_to_json(report->seconds), "recipes", recipes);
 }
 
 RouxOutcome *roux_outcome_new(const RouxRecipe *recipe)

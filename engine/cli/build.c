@@ -45,6 +45,7 @@ static int run(RouxCli *cli)
 {
     g_auto(RouxSelectionFlags) chosen = {0};
     gboolean force = false, full_refresh = false, dry_run = false, json = false;
+    g_autofree char *trigger = NULL;
     int n_threads = CLAMP((int)g_get_num_processors(), 2, MAX_DEFAULT_THREADS);
     const GOptionEntry flags[] = {
         ROUX_FLAG("force", NONE, &force, "Build even what is fresh", NULL),
@@ -54,6 +55,7 @@ static int run(RouxCli *cli)
         ROUX_FLAG("dry-run", NONE, &dry_run, "Show the reasons and the SQL, and build nothing",
                   NULL),
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &n_threads, "Run up to N recipes at once", "N"},
+        ROUX_FLAG("trigger", FILENAME, &trigger, "Tell the history what started the build", "TEXT"),
         ROUX_FLAG("json", NONE, &json, "Print a report in JSON", NULL),
         {0},
     };
@@ -72,6 +74,7 @@ static int run(RouxCli *cli)
         .explain = true,
         .n_threads = n_threads,
         .now_us = cli->now_us,
+        .trigger = trigger ? trigger : "manual",
         .interrupted = cli->interrupted,
         .observer = roux_progress_observer(&progress),
     };

@@ -1,10 +1,11 @@
 /* The globals of flow.lua. They only record what is declared; link.c checks it. */
 #include <string.h>
 
+#include "base/duration.h"
+#include "base/options.h"
 #include "base/text.h"
 #include "flow/call.h"
 #include "flow/internal.h"
-#include "roux/options.h"
 #include "script/digest.h"
 #include "script/modules.h"
 
@@ -152,6 +153,26 @@ static int declare_variables(lua_State *L)
     return 0;
 }
 
+static bool set_history_take(RouxFlow *flow, json_t *given, RouxError **err)
+{
+    static const RouxOptionSpec specs[] = {{"keep", ROUX_OPTION_SCALAR, true}, {0}};
+    g_autoptr(json_t) options = given;
+    const char *culprit;
+    if (options && roux_options_check(options, specs, NULL, &culprit, err) &&
+        roux_duration_from_json(json_object_get(options, "keep"), &flow->history_seconds, err))
+        return true;
+    return roux_error_wrap(err, "history");
+}
+
+static int declare_history(lua_State *L)
+{
+    luaL_checktype(L, 1, LUA_TTABLE);
+    RouxError **err = roux_lua_error(L);
+    if (!set_history_take(((Evaluation *)roux_lua_data(L))->flow, roux_lua_to_json(L, 1, err), err))
+        return roux_lua_raise(L);
+    return 0;
+}
+
 static int index_vars(lua_State *L)
 {
     Evaluation *evaluation = roux_lua_data(L);
@@ -233,10 +254,12 @@ static int set_up(lua_State *L)
     set_proxy(L, "recipe", index_recipe);
     set_proxy(L, "vars", index_vars);
     set_proxy(L, "step", roux_call_index);
+    set_proxy(L, "check", roux_call_index);
     lua_getglobal(L, "print");
     lua_pushcclosure(L, print_once, 1);
     lua_setglobal(L, "print");
     lua_register(L, "variables", declare_variables);
+    lua_register(L, "history", declare_history);
     lua_register(L, "env", read_env);
     luaL_requiref(L, "roux", open_roux, false);
     return 0;

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "flow/internal.h"
 
+enum { DEFAULT_HISTORY_SECONDS = 90 * 86400 };
+
 static RouxFlow *flow_new(const RouxRegistry *registry, const char *dir)
 {
     RouxFlow *flow = g_new(RouxFlow, 1);
@@ -18,6 +20,7 @@ static RouxFlow *flow_new(const RouxRegistry *registry, const char *dir)
         .recipes = g_ptr_array_new_with_free_func((GDestroyNotify)roux_recipe_free),
         .datasets_by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .recipes_by_name = g_hash_table_new(g_str_hash, g_str_equal),
+        .history_seconds = DEFAULT_HISTORY_SECONDS,
     };
     return flow;
 }

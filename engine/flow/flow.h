@@ -63,6 +63,7 @@ struct RouxFlow {
     GPtrArray *recipes;      /* RouxRecipe, each after those that it reads from */
     GHashTable *datasets_by_name, *recipes_by_name;
     const RouxConnection *file_system;
+    double history_seconds; /* how long a run is kept */
 };
 
 /* `overrides` are NAME=VALUE, end with NULL, and may be NULL. The monitor gets what is printed. */
