@@ -95,16 +95,18 @@ static RouxRunFile *create_run(const char *state_dir, int64_t *run, RouxError **
     if (!check_format(state_dir, err) || !prepare_folder(state_dir, runs_dir, err))
         return NULL;
     g_autoptr(RouxRunFile) file = g_new0(RouxRunFile, 1);
-    *run = last_run(runs_dir);
+    int64_t number = last_run(runs_dir);
     do {
         g_free(file->path);
-        file->path = run_path(runs_dir, ++*run);
+        file->path = run_path(runs_dir, ++number);
         file->fd = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     } while (file->fd < 0 && errno == EEXIST);
-    if (file->fd >= 0 && flock(file->fd, LOCK_EX) == 0)
-        return g_steal_pointer(&file);
-    roux_error_errno(err, "cannot write %s", file->path);
-    return NULL;
+    if (file->fd < 0 || flock(file->fd, LOCK_EX) != 0) {
+        roux_error_errno(err, "cannot write %s", file->path);
+        return NULL;
+    }
+    *run = number;
+    return g_steal_pointer(&file);
 }
 
 static bool is_running(const char *path)
@@ -164,8 +166,8 @@ bool roux_history_end(RouxRunFile *file, const RouxReport *report, RouxError **e
 bool roux_history_save(const char *state_dir, json_t *report, RouxError **err)
 {
     int64_t run = roux_options_integer(report, "run", 0);
-    g_autoptr(RouxRunFile) file = NULL;
-    if (!run && !(file = create_run(state_dir, &run, err)))
+    g_autoptr(RouxRunFile) file = run ? NULL : create_run(state_dir, &run, err);
+    if (!run && !file)
         return false;
     json_object_set_new(report, "run", json_integer(run));
     g_autofree char *runs_dir = runs_dir_of(state_dir);
