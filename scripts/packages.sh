@@ -7,7 +7,7 @@ build_packages=(
     libpcre2-dev libpq-dev libsqlite3-dev libxxhash-dev libyajl-dev unixodbc-dev zlib1g-dev
 )
 test_packages=(
-    libsqliteodbc mariadb-client-core mariadb-server odbc-mariadb odbc-postgresql postgresql python3
+    libsqliteodbc mariadb-client-core mariadb-server odbc-mariadb odbc-postgresql openssl postgresql python3
     sqlite3 tzdata
 )
 bench_packages=(time)
@@ -16,6 +16,7 @@ lint_packages=(clang-tidy lua-check mypy python3 shellcheck)
 
 # Another release may format differently.
 ruff_version=0.16
+trino_version=434
 
 fail() {
     printf 'dev: %s\n' "$@" >&2
@@ -61,4 +62,18 @@ need_ruff() {
     micromamba create --quiet --yes --prefix "$PWD/build-tools" --no-deps \
         --override-channels --channel conda-forge "ruff=$ruff_version" >&2 ||
         fail "ruff could not be installed from conda-forge" "put ruff $ruff_version on PATH"
+}
+
+# Debian has no Trino either. At 1.4 GB it goes into a cache that all of a user's checkouts share.
+need_trino() {
+    export ROUX_TRINO_HOME=${ROUX_TRINO_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/roux/trino}
+    compgen -G "$ROUX_TRINO_HOME/conda-meta/trino-server-*" >/dev/null && return
+    local advice="or set TRINO_URL to a running cluster; see tests/README.md"
+    command -v micromamba >/dev/null ||
+        fail "Trino is missing, and so is micromamba, which would install it" \
+            "put micromamba on PATH, $advice"
+    echo "dev: installing Trino into $ROUX_TRINO_HOME" >&2
+    micromamba create --quiet --yes --prefix "$ROUX_TRINO_HOME" \
+        --override-channels --channel conda-forge "trino-server=$trino_version" >&2 ||
+        fail "Trino could not be installed from conda-forge" "try again, $advice"
 }

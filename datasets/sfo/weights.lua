@@ -5,7 +5,7 @@ local BUSIEST_MAKERS = [[
   SELECT "Aircraft Manufacturer" AS name
   FROM sfo_prepared
   WHERE "Aircraft Manufacturer" IS NOT NULL
-  GROUP BY name
+  GROUP BY "Aircraft Manufacturer"
   ORDER BY SUM("Landing Count") DESC, name
   LIMIT :how_many]]
 

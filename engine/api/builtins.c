@@ -4,6 +4,7 @@
 #include "connectors/odbc/odbc.h"
 #include "connectors/postgres/postgres.h"
 #include "connectors/sqlite/sqlite.h"
+#include "connectors/trino/trino.h"
 #include "recipes/lua/recipe.h"
 #include "recipes/pivot/recipe.h"
 #include "recipes/prepare/recipe.h"
@@ -11,11 +12,8 @@
 #include "recipes/sync/recipe.h"
 
 static const RouxConnector *const connectors[] = {
-    &roux_sqlite_connector,
-    &roux_postgres_connector,
-    &roux_odbc_connector,
-    &roux_files_connector,
-    NULL,
+    &roux_sqlite_connector, &roux_postgres_connector, &roux_odbc_connector,
+    &roux_trino_connector,  &roux_files_connector,    NULL,
 };
 
 static const RouxRecipeType *const recipe_types[] = {

@@ -25,6 +25,26 @@ void roux_monitor_notice(RouxMonitor *monitor, const char *format, ...)
     monitor->say(monitor->data, ROUX_SAY_NOTICE, text);
 }
 
+void roux_monitor_report_query(RouxMonitor *monitor, const RouxQueryProgress *progress)
+{
+    if (!monitor)
+        return;
+    if (progress) {
+        monitor->query_queued = progress->queued;
+        monitor->query_percent = progress->percent;
+        monitor->query_rows_read = progress->rows_read;
+    }
+    monitor->has_query = progress != NULL;
+}
+
+bool roux_monitor_query(const RouxMonitor *monitor, RouxQueryProgress *progress)
+{
+    bool has_query = monitor->has_query;
+    *progress = (RouxQueryProgress){monitor->query_queued, monitor->query_percent,
+                                    monitor->query_rows_read};
+    return has_query;
+}
+
 void roux_monitor_start_timeout(RouxMonitor *monitor, double seconds)
 {
     monitor->timeout_seconds = seconds;

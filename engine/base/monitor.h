@@ -17,8 +17,15 @@ struct RouxMonitor {
     _Atomic int64_t rows_moved;                              /* for progress */
     void (*say)(void *data, RouxSay kind, const char *text); /* called from any thread */
     void *data;
+
+    /* The last report of a query. A reader may see parts of two. */
+    atomic_bool has_query, query_queued;
+    atomic_int query_percent;
+    _Atomic int64_t query_rows_read;
 };
 
+/* False if no query is being reported. */
+bool roux_monitor_query(const RouxMonitor *monitor, RouxQueryProgress *progress);
 void roux_monitor_start_timeout(RouxMonitor *monitor, double seconds);
 /* Passes on a line that a script printed. */
 void roux_monitor_print(RouxMonitor *monitor, const char *line);

@@ -155,10 +155,12 @@ static void tick(Build *build)
             abandon(build, task);
             return;
         }
-        if (since_us)
-            activities[n++] =
-                (RouxActivity){task->job.outcome->recipe, task->job.monitor.rows_moved,
-                               (double)(now_us - since_us) / G_USEC_PER_SEC};
+        if (!since_us)
+            continue;
+        RouxActivity *activity = &activities[n++];
+        *activity = (RouxActivity){task->job.outcome->recipe, task->job.monitor.rows_moved,
+                                   .seconds = (double)(now_us - since_us) / G_USEC_PER_SEC};
+        activity->has_query = roux_monitor_query(&task->job.monitor, &activity->query);
     }
     if (observer->progressed)
         observer->progressed(observer->data, activities, n, build->n_done,

@@ -39,6 +39,8 @@ typedef struct {
     const RouxRecipe *recipe;
     int64_t rows;
     double seconds;
+    bool has_query; /* of which its server tells the progress */
+    RouxQueryProgress query;
 } RouxActivity;
 
 /* Its calls come from any thread, but one at a time. Each may be NULL. */

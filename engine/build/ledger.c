@@ -1,33 +1,45 @@
 #include "build/ledger.h"
 
+static bool is_same_name(const char *a, const char *b, bool ignoring_case)
+{
+    if (!ignoring_case || g_str_equal(a, b))
+        return g_str_equal(a, b);
+    g_autofree char *folded_a = g_utf8_casefold(a, -1), *folded_b = g_utf8_casefold(b, -1);
+    return g_str_equal(folded_a, folded_b);
+}
+
 /* A column is looked for where Roux put it first, so that a wide table costs one pass. */
-static bool has_columns(char **columns, const json_t *fields)
+static bool has_columns(char **columns, const json_t *fields, bool ignoring_case)
 {
     size_t n_columns = g_strv_length(columns);
     for (size_t i = 0; i < json_array_size(fields); i++) {
         const char *name = json_string_value(json_object_get(json_array_get(fields, i), "name"));
-        if (name && !(i < n_columns && g_str_equal(columns[i], name)) &&
-            !g_strv_contains((const char *const *)columns, name))
+        bool found = !name;
+        for (size_t j = 0; !found && j < n_columns; j++)
+            found = is_same_name(columns[(i + j) % n_columns], name, ignoring_case);
+        if (!found)
             return false;
     }
     return true;
 }
 
 /* Only the kind and the column names count: they survive a dump, a copy and others' additions. */
-static bool is_as_recorded(const RouxLedgerRow *row, const json_t *record)
+static bool is_as_recorded(const RouxConn *conn, const RouxLedgerRow *row, const json_t *record)
 {
     const json_t *fields = json_object_get(record, "types");
     if (!row->exists || !fields || row->format > ROUX_LEDGER_FORMAT)
         return true;
     bool was_view = !json_object_get(record, "rows");
-    return row->is_view == was_view && (!row->columns || has_columns(row->columns, fields));
+    bool ignoring_case = conn->dialect && conn->dialect->names_ignore_case;
+    return row->is_view == was_view &&
+           (!row->columns || has_columns(row->columns, fields, ignoring_case));
 }
 
-static RouxEntry entry_of(const RouxLedgerRow *row)
+static RouxEntry entry_of(const RouxConn *conn, const RouxLedgerRow *row)
 {
     /* A record that cannot be read is as good as none: the output is built again. */
     g_autoptr(json_t) record = row->record ? json_loads(row->record, 0, NULL) : NULL;
-    if (row->replaced || !is_as_recorded(row, record))
+    if (row->replaced || !is_as_recorded(conn, row, record))
         return (RouxEntry){.exists = true, .replaced = true};
     RouxEntry entry = {.exists = row->exists, .format = row->format};
     if (record && row->build_id) {
@@ -43,7 +55,7 @@ bool roux_entries_read(RouxConn *conn, const RouxPlace *places, size_t n, RouxEn
     g_autofree RouxLedgerRow *rows = g_new0(RouxLedgerRow, n);
     bool read = roux_conn_read_ledger(conn, places, n, rows, err);
     for (size_t i = 0; i < n; i++) {
-        entries[i] = read ? entry_of(&rows[i]) : (RouxEntry){0};
+        entries[i] = read ? entry_of(conn, &rows[i]) : (RouxEntry){0};
         roux_ledger_row_clear(&rows[i]);
     }
     return read;

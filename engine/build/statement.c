@@ -25,7 +25,9 @@ static void hint_at_dataset(const RouxBound *bound, RouxError **err)
         const char *name = bound->other_tables->pdata[i];
         g_autoptr(RouxError) miss = NULL;
         g_autofree char *quoted = g_strdup_printf("\"%s\"", name);
-        if (!strstr(root->message, quoted) && !g_str_has_suffix(root->message, name))
+        g_autofree char *last_part = g_strdup_printf(".%s'", name); /* of 'schema.name' */
+        if (!strstr(root->message, quoted) && !strstr(root->message, last_part) &&
+            !g_str_has_suffix(root->message, name))
             continue;
         if (!roux_flow_dataset(bound->flow, name, &miss) && miss->hint)
             roux_error_hint(err, "No dataset is named %s. %s", quoted, miss->hint);

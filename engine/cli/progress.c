@@ -61,6 +61,22 @@ static void finished(void *progress, const RouxOutcome *outcome)
     roux_print_labelled(stderr, colour, roux_status_name(status), line->str);
 }
 
+/* A query that has read nothing yet is not worth a mention, or short ones would flicker. */
+static void append_query(GString *line, const RouxQueryProgress *query)
+{
+    if (query->queued) {
+        g_string_append(line, " (query queued)");
+    } else if (query->rows_read) {
+        g_string_append(line, " (query ");
+        if (query->percent >= 0)
+            g_string_append_printf(line, "%d%% done, ", query->percent);
+        else
+            g_string_append(line, "running, ");
+        append_rows(line, query->rows_read);
+        g_string_append(line, " read)");
+    }
+}
+
 static void append_activity(GString *line, const RouxActivity *activity)
 {
     g_string_append_printf(line, "running %s: ", roux_recipe_name(activity->recipe));
@@ -71,6 +87,8 @@ static void append_activity(GString *line, const RouxActivity *activity)
         g_string_append(line, "/s, ");
     }
     g_string_append_printf(line, "%.1fs", activity->seconds);
+    if (activity->has_query)
+        append_query(line, &activity->query);
 }
 
 static void progressed(void *data, const RouxActivity *running, size_t n_running, size_t n_done,

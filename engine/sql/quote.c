@@ -62,8 +62,14 @@ void roux_sql_name(GString *sql, G_GNUC_UNUSED const RouxDialect *dialect, const
 
 void roux_sql_table(GString *sql, const RouxDialect *dialect, const char *schema, const char *name)
 {
+    const char *dot = schema && dialect->has_catalogs ? strchr(schema, '.') : NULL;
+    if (dot) {
+        g_autofree char *catalog = g_strndup(schema, (size_t)(dot - schema));
+        roux_sql_name(sql, dialect, catalog);
+        g_string_append_c(sql, '.');
+    }
     if (schema) {
-        roux_sql_name(sql, dialect, schema);
+        roux_sql_name(sql, dialect, dot ? dot + 1 : schema);
         g_string_append_c(sql, '.');
     }
     roux_sql_name(sql, dialect, name);

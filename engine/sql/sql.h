@@ -44,7 +44,7 @@ typedef struct {
 GPtrArray *roux_sql_scan(const RouxDialect *dialect, const char *sql, RouxError **err);
 
 /* Splits the `table` option, such as public.orders or "My Schema"."Orders". An unquoted part
- * keeps its case. `*schema` is NULL when there is none. */
+ * keeps its case. `*schema` is NULL when there is none, and CATALOG.SCHEMA for three parts. */
 bool roux_sql_parse_table(const char *text, char **schema, char **name, RouxError **err);
 
 /* A statement with some spans replaced, which can map a position back to what the user wrote. */

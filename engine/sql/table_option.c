@@ -29,15 +29,16 @@ bool roux_sql_parse_table(const char *text, char **schema, char **name, RouxErro
     const char *at = text;
     g_autofree char *qualifier = NULL;
     g_autofree char *last = read_part(&at);
-    if (last && *at == '.') {
+    for (int n_qualifiers = 0; last && *at == '.' && n_qualifiers < 2; n_qualifiers++) {
+        g_autofree char *outer = qualifier, *inner = last;
+        qualifier = outer ? g_strjoin(".", outer, inner, NULL) : g_strdup(inner);
         at++;
-        qualifier = last;
         last = read_part(&at);
     }
     if (!last || *at) {
         roux_error_set(err, ROUX_ERROR_USAGE, "'%s' is not a table name", text);
-        return roux_error_hint(
-            err, "Write NAME or SCHEMA.NAME, with double quotes around a part that holds a dot.");
+        return roux_error_hint(err, "Write NAME, SCHEMA.NAME or CATALOG.SCHEMA.NAME, with double "
+                                    "quotes around a part that holds a dot.");
     }
     *schema = g_steal_pointer(&qualifier);
     *name = g_steal_pointer(&last);

@@ -83,6 +83,7 @@ typedef struct {
     RouxAffixes row_limit; /* around the count that ends a query; zeroed: FETCH FIRST */
     bool lacks_nulls_last;
     bool lacks_target_alias; /* INSERT INTO t AS a */
+    bool has_catalogs;       /* a schema with a dot in it is CATALOG.SCHEMA */
 
     size_t max_name_bytes;  /* 0: no limit */
     size_t max_columns;     /* 0: no limit */

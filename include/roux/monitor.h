@@ -12,9 +12,18 @@ enum { ROUX_POLL_MS = 50 };
 
 typedef struct RouxMonitor RouxMonitor;
 
+/* What a server says of a query that it has not finished. */
+typedef struct {
+    bool queued;
+    int percent; /* -1: it cannot tell */
+    int64_t rows_read;
+} RouxQueryProgress;
+
 /* False, with ROUX_ERROR_CANCELLED or ROUX_ERROR_TIMEOUT, once the work must stop. Cheap. */
 bool roux_monitor_check(const RouxMonitor *monitor, RouxError **err);
 /* Tells the user a lower-case fact that is no error. */
 void roux_monitor_notice(RouxMonitor *monitor, const char *format, ...) ROUX_PRINTF(2);
+/* Says how the query that the work waits for is going; NULL once there is none. */
+void roux_monitor_report_query(RouxMonitor *monitor, const RouxQueryProgress *progress);
 
 #endif

@@ -225,8 +225,8 @@ static void compose(const RouxProjection *self, RouxComposer *composer, GString 
                                 ? roux_pipeline_name(pipeline, operand->name)
                                 : compose_value(operation, composer);
         if (composer->fits) {
-            g_string_append_printf(fits, "%s WHEN %s IS NOT TRUE THEN 0", fits->len ? "" : "CASE",
-                                   composer->fits);
+            g_string_append_printf(fits, "%s WHEN CASE WHEN %s THEN 1 END IS NULL THEN 0",
+                                   fits->len ? "" : "CASE", composer->fits);
             value = guard(composer, value, operand);
         }
         g_string_append_printf(columns, "%s%s", i ? ", " : "", value);

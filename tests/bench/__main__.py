@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
-from bench import load, models, stream, sync
+from bench import load, models, stream, sync, trino
 from bench.measure import Bench, Figure
 from harness.case import DATABASES, ROOT, Context
 from harness.servers import ALL_DATABASES, Database, Servers
@@ -19,6 +19,7 @@ BENCHMARKS: dict[str, tuple[Benchmark, tuple[Database, ...]]] = {
     "load": (load.against_peer, (*DATABASES, "mariadb")),
     "sync": (sync.against_peer, ("postgres",)),
     "stream": (stream.peak_memory, (*DATABASES, "mariadb")),
+    "trino": (trino.load_and_pivot, ("trino",)),
 }
 
 
@@ -29,6 +30,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--database", choices=ALL_DATABASES, help="only this one")
     add("--scale", type=float, default=1, help="multiplies every size; targets hold only at 1")
     add("--repeat", type=int, default=3, help="rounds, of which the median counts (default: 3)")
+    add("--list", action="store_true", help="print what would be measured, and run nothing")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(BENCHMARKS):
         parser.error(
@@ -45,6 +47,9 @@ def report(figure: Figure, *, judge: bool) -> bool:
     if judge and figure.at_most is not None:
         missed = figure.value > figure.at_most
         verdict = f"{'MISSES' if missed else 'meets'} {figure.at_most:g}"
+    if judge and figure.at_least is not None:
+        missed = figure.value < figure.at_least
+        verdict = f"{'MISSES' if missed else 'meets'} {figure.at_least:g}"
     value = f"{figure.value:8.2f} {figure.unit:2}"
     print(f"  {figure.what:46}{value}  {verdict:12} {figure.detail}", flush=True)
     return missed
@@ -52,19 +57,25 @@ def report(figure: Figure, *, judge: bool) -> bool:
 
 def main() -> int:
     arguments = parse_arguments()
+    chosen = [
+        (name, database)
+        for name in arguments.names or BENCHMARKS
+        for database in BENCHMARKS[name][1]
+        if arguments.database in (None, database)
+    ]
+    if arguments.list:
+        print(*(f"{name}/{database}" for name, database in chosen), sep="\n")
+        return 0
+
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server is stopped
     print(f"{len(os.sched_getaffinity(0))} cores, load average {os.getloadavg()[0]:.1f}")
     misses = 0
     with closing(Servers(durable=True)) as servers:
         bench = Bench(Context(ROOT / "build", servers), arguments.scale, arguments.repeat)
-        for name in arguments.names or BENCHMARKS:
-            benchmark, databases = BENCHMARKS[name]
-            for database in databases:
-                if arguments.database not in (None, database):
-                    continue
-                print(f"{name}, on {database}", flush=True)
-                for figure in benchmark(bench, database):
-                    misses += report(figure, judge=arguments.scale == 1)
+        for name, database in chosen:
+            print(f"{name}, on {database}", flush=True)
+            for figure in BENCHMARKS[name][0](bench, database):
+                misses += report(figure, judge=arguments.scale == 1)
     return 1 if misses else 0
 
 

@@ -28,6 +28,7 @@ class Figure:
     unit: str
     at_most: float | None
     detail: str
+    at_least: float | None = None
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,7 @@ static void test_query_reads_what_it_replaces(Site *site)
     assert_dataset(site, "t", "id:integer|name:text\n2|bolt\n3|nut\n");
 
     site_write_rows(site, "parts", PARTS);
-    site_write_query(site, "t", "SELECT parts.id, parts.name FROM parts JOIN t USING (id)");
+    site_write_query(site, "t", "SELECT id, parts.name FROM parts JOIN t USING (id)");
     assert_dataset(site, "t", "id:integer|name:text\n2|nut\n");
 }
 
@@ -152,6 +152,8 @@ static void test_others_view_survives(Site *site)
 
 static void test_others_index_survives(Site *site)
 {
+    if (site->subject->quirks.lacks_indexes)
+        return;
     site_write_rows(site, "t", PARTS);
     execute(site->other, "CREATE UNIQUE INDEX theirs ON t (name)");
     site_write_rows(site, "t", "id:integer|name:text\n3|washer\n");

@@ -45,6 +45,11 @@ def prepare(name: str, source: str, steps: str, options: str = "") -> str:
 
 class StepsTest(ProductTest):
     databases = (*DATABASES, "mariadb", "odbc_postgres", "odbc_sqlite")
+    also_on_trino = ("test_cases", "test_sql_agrees_with_c_on_random_values")
+
+    def is_cluster(self) -> bool:
+        """It is slow to make a table, and keeps no rows in order."""
+        return self.space.database == "trino"
 
     def declare_input(self, name: str, table: str) -> str:
         fields, rows = split_header(table)
@@ -67,9 +72,11 @@ class StepsTest(ProductTest):
 
     def test_cases(self) -> None:
         flow, names = 'local null = require("roux").null\n', []
-        for name, case in CASES.items():
+        for index, (name, case) in enumerate(CASES.items()):
             flow += self.declare_input(name, case.given)
             for route, (source, first) in ROUTES.items():
+                if self.is_cluster() and route != "table" and index % 20:
+                    continue  # the routes differ in how rows reach the steps, not in the steps' SQL
                 names.append(f"{name}_by_{route}")
                 flow += prepare(names[-1], f"{name}_{source}", first + case.steps)
         flow += f'variables {{ names = "{" ".join(names)}" }}\n'
@@ -85,7 +92,7 @@ class StepsTest(ProductTest):
             case_name, _, route = name.rpartition("_by_")
             fields, rows = split_header(CASES[case_name].wanted)
             wanted = rows.rstrip("\n").splitlines()
-            if route == "table":  # whose rows have no order
+            if route == "table" or self.is_cluster():  # whose rows have no order
                 lines, wanted = sorted(filter(None, lines)), sorted(filter(None, wanted))
             with self.subTest(name):
                 self.assertEqual([field for dataset, field in types if dataset == name], fields)
@@ -94,17 +101,22 @@ class StepsTest(ProductTest):
     def test_sql_agrees_with_c_on_random_values(self) -> None:
         seed = 20260115
         chance = random.Random(seed)
-        trials = [(step, make) for step, make in RANDOM_STEPS for _ in range(4)]
+        n_trials = 1 if self.is_cluster() else 4
+        trials = [(step, make) for step, make in RANDOM_STEPS for _ in range(n_trials)]
         rows = [
             f'{trial},{row},"{make(chance)}"'
             for trial, (_, make) in enumerate(trials)
             for row in range(12)
         ]
         flow = self.declare_input("all", "\n".join(["trial:integer,n:integer,s:text", *rows]))
+        options = "max_rejects = 99"
+        if self.is_cluster():  # the steps still run there
+            flow += 'connection "aside" { url = "sqlite:aside.db" }\n'
+            options += ', connection = "aside"'
         for trial, (step, _) in enumerate(trials):
             for route in ("table", "stream"):
                 steps = f'step.filter "trial = {trial}", {ROUTES[route][1]}{step}'
-                flow += prepare(f"{route}_{trial}", "all_table", steps, "max_rejects = 99")
+                flow += prepare(f"{route}_{trial}", "all_table", steps, options)
         self.space.write("flow.lua", flow)
         notices = self.roux("build").stderr
 

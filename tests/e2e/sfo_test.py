@@ -37,6 +37,7 @@ def pivot_of(landings: Path, top_n: int) -> list[list[str]]:
 
 class SfoTest(ProductTest):
     databases = (*DATABASES, "mariadb", "odbc_postgres", "odbc_sqlite")
+    also_on_trino = ("test_the_real_file_gives_the_expected_pivot",)
 
     def setUp(self) -> None:
         self.space.copy_in(ROOT / "datasets" / "sfo")

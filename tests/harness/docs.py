@@ -17,6 +17,7 @@ FILE_CAPTION = re.compile(r"`([\w./-]+)`:")
 MARKS: dict[str, Database] = {
     "<!-- examples run on PostgreSQL -->": "postgres",
     "<!-- examples run on MariaDB -->": "mariadb",
+    "<!-- examples run on Trino -->": "trino",
 }
 
 

@@ -29,6 +29,8 @@ class ProductTest(unittest.TestCase):
     """Each test runs once for each of `databases`, in a workspace of its own."""
 
     databases: ClassVar[tuple[Database, ...]] = DATABASES
+    # A cluster takes a second for each table, so only the tests named here run on it as well.
+    also_on_trino: ClassVar[tuple[str, ...]] = ()
     space: Workspace
     context: Context
 
@@ -103,7 +105,8 @@ def cases() -> Iterator[Case]:
         for kind in vars(importlib.import_module(f"e2e.{file.stem}")).values():
             if isinstance(kind, type) and issubclass(kind, ProductTest):
                 for method in unittest.defaultTestLoader.getTestCaseNames(kind):
-                    for database in kind.databases:
+                    more: tuple[Database, ...] = ("trino",) if method in kind.also_on_trino else ()
+                    for database in (*kind.databases, *more):
                         name = f"e2e/{file.stem}/{method}/{database}"
                         yield Case(name, partial(run, kind, method, database))
 

@@ -44,10 +44,14 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def is_on(database: str, case: Case) -> bool:
+    return bool(re.search(rf"/{database}(_\w*test)?$", case.name))
+
+
 def find(name: str) -> list[Case]:
     if name in ALL_DATABASES:
         cases = (case for suite in SUITES.values() for case in suite())
-        return [case for case in cases if re.search(rf"/{name}(_test)?$", case.name)]
+        return [case for case in cases if is_on(name, case)]
     prefix = name.removeprefix("tests/").removesuffix(Path(name).suffix)
     suite = SUITES.get(prefix.split("/")[0], list)
     return [case for case in suite() if case.name.startswith(prefix)]
@@ -109,9 +113,12 @@ def main() -> int:
     jobs = 1 if arguments.update else arguments.jobs
     total: Counter[str] = Counter()
     with closing(Servers()) as servers:
-        for index, build in enumerate(arguments.build or [ROOT / "build"]):
+        builds = arguments.build or [ROOT / "build"]
+        for index, build in enumerate(builds):
+            # Trino's cases wait for the cluster, whatever the build, so only the last gets them.
+            chosen = [case for case in cases if build == builds[-1] or not is_on("trino", case)]
             context = Context(build.resolve(), servers, arguments.update and index == 0)
-            print(f"running {len(cases)} cases against {os.path.relpath(build)}/", flush=True)
-            total += run_all(cases, context, jobs, verbose=arguments.verbose)
+            print(f"running {len(chosen)} cases against {os.path.relpath(build)}/", flush=True)
+            total += run_all(chosen, context, jobs, verbose=arguments.verbose)
     print(f"tests: {summary(total)}")
     return 1 if total["failed"] else 0

@@ -8,8 +8,11 @@ from harness.mariadb import MariaDb
 from harness.odbc import AS_UNKNOWN, OdbcPostgres, OdbcSqlite
 from harness.postgres import Postgres
 from harness.sqlite import Sqlite
+from harness.trino import Trino
 
-Database = Literal["sqlite", "postgres", "mariadb", "odbc_postgres", "odbc_sqlite", "odbc_standard"]
+Database = Literal[
+    "sqlite", "postgres", "mariadb", "odbc_postgres", "odbc_sqlite", "odbc_standard", "trino"
+]
 ALL_DATABASES: tuple[Database, ...] = get_args(Database)
 
 
@@ -36,6 +39,7 @@ class Servers:
             "odbc_postgres": OdbcPostgres(postgres),
             "odbc_sqlite": OdbcSqlite(),
             "odbc_standard": OdbcPostgres(postgres, AS_UNKNOWN),
+            "trino": Trino(None if durable else os.environ.get("TRINO_URL"), brief=not durable),
         }
 
     def __getitem__(self, database: Database) -> Server:

@@ -14,7 +14,7 @@ from pathlib import Path
 from harness.case import REAL_DATA, Context
 from harness.servers import Database, Server
 
-COMMAND_TIMEOUT_S = 300
+COMMAND_TIMEOUT_S = 900
 # Not one of Roux's own, so that a test that expects a failure is not satisfied by this one.
 SANITIZER_EXIT_STATUS = 99
 LEAKS = Path(__file__).with_name("leaks.txt")

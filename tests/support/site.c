@@ -5,6 +5,7 @@
 #include "connectors/odbc/odbc.h"
 #include "connectors/postgres/postgres.h"
 #include "connectors/sqlite/sqlite.h"
+#include "connectors/trino/trino.h"
 #include "sql/quote.h"
 
 const Subject sqlite_subject = {"sqlite", &roux_sqlite_connector, .url = "sqlite:site.db"};
@@ -17,11 +18,16 @@ static const Subject odbc_standard_subject = {"odbc_standard", &roux_odbc_connec
 static const Subject odbc_sqlite_subject = {"odbc_sqlite", &roux_odbc_connector,
                                             .url = "odbc:Driver={SQLite3};Database=site.db"};
 const Subject mariadb_subject = {"mariadb", &roux_odbc_connector, .url = NULL};
+const Subject trino_subject = {
+    "trino", &roux_trino_connector,
+    .quirks = {.lacks_indexes = true,
+               .outlives_tests = true,
+               .endless_query = "SELECT max(quantity) AS most FROM tpch.sf100000.lineitem"}};
 
 /* A new connector joins the conformance suite here. */
 static const Subject *const subjects[] = {
-    &sqlite_subject,        &postgres_subject,    &files_subject,        &mariadb_subject,
-    &odbc_postgres_subject, &odbc_sqlite_subject, &odbc_standard_subject};
+    &sqlite_subject,        &postgres_subject,    &files_subject,         &mariadb_subject,
+    &odbc_postgres_subject, &odbc_sqlite_subject, &odbc_standard_subject, &trino_subject};
 
 typedef struct {
     const Subject *subject;
@@ -61,6 +67,10 @@ static void run_case(const void *data)
     site.other = site_connect(&site, NULL);
     test_case->test(&site);
     roux_conn_close(site.conn);
+    if (subject->quirks.outlives_tests) {
+        g_autofree char *drop = g_strdup_printf("DROP SCHEMA IF EXISTS \"%s\" CASCADE", schema);
+        roux_conn_execute(site.other, drop, NULL); /* a file metastore trips on odd names */
+    }
     roux_conn_close(site.other);
     g_string_chunk_free(site.strings);
 }

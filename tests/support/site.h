@@ -9,7 +9,9 @@
 
 /* How a database is odd, where neither its dialect nor its guarantees need to say so. */
 typedef struct {
-    bool has_own_literals;     /* of which Roux does not know */
+    bool has_own_literals; /* of which Roux does not know */
+    bool lacks_indexes;
+    bool outlives_tests;       /* a schema does not go with the test's database */
     const char *endless_query; /* NULL: a recursive one */
 } Quirks;
 
@@ -35,7 +37,7 @@ typedef struct {
 
 typedef void (*SiteTest)(Site *site);
 
-extern const Subject sqlite_subject, mariadb_subject;
+extern const Subject sqlite_subject, mariadb_subject, trino_subject;
 
 /* Adds the test as /CONNECTOR/NAME, to run on a new site. */
 void site_add_test(const Subject *subject, const char *name, SiteTest test);

@@ -139,7 +139,7 @@ static void test_table_option(void)
         g_assert_cmpstr(schema, ==, good[i][1]);
         g_assert_cmpstr(name, ==, good[i][2]);
     }
-    static const char *const bad[] = {"", "a.", ".a", "a.b.c", "\"a", "\"a\"b", "a\"b", "\"\""};
+    static const char *const bad[] = {"", "a.", ".a", "a.b.c.d", "\"a", "\"a\"b", "a\"b", "\"\""};
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
         char *schema = NULL;
         char *name = NULL;
