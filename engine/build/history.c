@@ -15,7 +15,7 @@ struct RouxRunFile {
     int fd;
 };
 
-static bool check_format(const char *state_dir, RouxError **err)
+bool roux_history_check_format(const char *state_dir, RouxError **err)
 {
     g_autofree char *path = g_build_filename(state_dir, "format", NULL);
     g_autofree char *text = NULL;
@@ -92,7 +92,7 @@ static int64_t last_run(const char *runs_dir)
 static RouxRunFile *create_run(const char *state_dir, int64_t *run, RouxError **err)
 {
     g_autofree char *runs_dir = runs_dir_of(state_dir);
-    if (!check_format(state_dir, err) || !prepare_folder(state_dir, runs_dir, err))
+    if (!roux_history_check_format(state_dir, err) || !prepare_folder(state_dir, runs_dir, err))
         return NULL;
     g_autoptr(RouxRunFile) file = g_new0(RouxRunFile, 1);
     int64_t number = last_run(runs_dir);
@@ -199,7 +199,7 @@ static json_t *read_run(const char *runs_dir, int64_t run)
 
 json_t *roux_history_read(const char *state_dir, int64_t only, size_t limit, RouxError **err)
 {
-    if (!check_format(state_dir, err))
+    if (!roux_history_check_format(state_dir, err))
         return NULL;
     g_autofree char *runs_dir = runs_dir_of(state_dir);
     g_autoptr(GArray) runs = list_runs(runs_dir);

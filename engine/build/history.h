@@ -9,6 +9,9 @@ enum { ROUX_STATE_FORMAT = 1 };
 
 typedef struct RouxRunFile RouxRunFile;
 
+/* Fails if a later version of Roux made the folder. */
+bool roux_history_check_format(const char *state_dir, RouxError **err);
+
 /* Gives the report its run number, and removes the runs that the flow no longer keeps. */
 RouxRunFile *roux_history_begin(const RouxFlow *flow, RouxReport *report, RouxError **err);
 bool roux_history_end(RouxRunFile *file, const RouxReport *report, RouxError **err);

@@ -96,7 +96,7 @@ static int run(RouxCli *cli)
     const GOptionEntry flags[] = {
         ROUX_SELECTION_FLAGS(chosen),
         ROUX_FLAG("format", FILENAME, &format_name, "text (the default), dot or mermaid", "FORMAT"),
-        ROUX_FLAG("json", NONE, &json, "Print the datasets and recipes in JSON", NULL),
+        ROUX_FLAG("json", NONE, &json, "Print the datasets, recipes and schedules in JSON", NULL),
         {0},
     };
     if (!roux_cli_parse(cli, flags) ||

@@ -13,7 +13,7 @@ typedef struct {
 } RouxSourceFile;
 
 typedef struct {
-    const char *kind; /* "connection", "dataset" or "recipe" */
+    const char *kind; /* "connection", "dataset", "recipe" or "schedule" */
     const RouxRecipeType *type;
     char *name;
     json_t *options;

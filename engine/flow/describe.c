@@ -1,5 +1,7 @@
 #include "flow/describe.h"
 
+#include "flow/schedule.h"
+
 static json_t *names_of(const GPtrArray *datasets, bool *touched)
 {
     json_t *names = json_array();
@@ -44,5 +46,9 @@ json_t *roux_flow_describe(const RouxFlow *flow, const RouxChoice *choices)
     for (size_t i = 0; i < flow->datasets->len; i++)
         if (touched[i] || json_array_size(recipes) == flow->recipes->len)
             json_array_append_new(datasets, describe_dataset(flow, flow->datasets->pdata[i]));
-    return json_pack("{so so}", "datasets", datasets, "recipes", recipes);
+    json_t *schedules = json_array();
+    for (size_t i = 0; i < flow->schedules->len; i++)
+        json_array_append_new(schedules, roux_schedule_describe(flow->schedules->pdata[i]));
+    return json_pack("{so so so}", "datasets", datasets, "recipes", recipes, "schedules",
+                     schedules);
 }

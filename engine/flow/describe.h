@@ -5,7 +5,7 @@
 #include "flow/select.h"
 
 /* The chosen recipes, in dependency order, and the datasets that they touch. A source that no
- * recipe reads is there only if all recipes are. */
+ * recipe reads is there only if all recipes are. Every schedule is there. */
 json_t *roux_flow_describe(const RouxFlow *flow, const RouxChoice *choices);
 
 #endif

@@ -195,15 +195,18 @@ static int refuse_assignment(lua_State *L)
 static int read_env(lua_State *L)
 {
     const char *name = luaL_checkstring(L, 1), *value = g_getenv(name);
-    if (((Evaluation *)roux_lua_data(L))->in_use)
+    const Evaluation *evaluation = roux_lua_data(L);
+    if (evaluation->in_use)
         return roux_lua_fail(L, "Read it into a local variable, above the function.",
                              "env() works only while flow.lua is being read");
-    if (value)
+    if (value) {
+        json_object_set_new(evaluation->flow->environment, name, json_string_nocheck(value));
         lua_pushstring(L, value);
-    else if (lua_isnoneornil(L, 2))
+    } else if (lua_isnoneornil(L, 2)) {
         lua_pushfstring(L, ROUX_UNSET_FORMAT, name);
-    else
+    } else {
         lua_settop(L, 2);
+    }
     return 1;
 }
 
@@ -246,7 +249,7 @@ static int print_once(lua_State *L)
 
 static int set_up(lua_State *L)
 {
-    static const char *const kinds[] = {"connection", "dataset"};
+    static const char *const kinds[] = {"connection", "dataset", "schedule"};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         push_declarer(L, kinds[i], NULL);
         lua_setglobal(L, kinds[i]);
@@ -290,6 +293,7 @@ static int use_function(lua_State *L)
 static void tell_of_module(void *data, const char *path, const char *text)
 {
     const RouxFunctionUser *user = ((Evaluation *)data)->user;
+    roux_flow_note_file(((Evaluation *)data)->flow->file_hashes, path, text);
     if (user)
         user->on_module(user->data, path, text);
 }
@@ -300,6 +304,7 @@ static bool evaluate(Evaluation evaluation, RouxMonitor *monitor, RouxError **er
     if (!text)
         return roux_error_hint(err, "Name the flow's folder with -C DIR, or start one with "
                                     "\"roux init\".");
+    roux_flow_note_file(evaluation.flow->file_hashes, "flow.lua", text);
     evaluation.variables_read = json_object();
     evaluation.with_functions = json_array();
     RouxSandboxSettings settings = {

@@ -1,7 +1,10 @@
 #include "flow/flow.h"
 
+#include <string.h>
+
 #include "base/text.h"
 #include "flow/internal.h"
+#include "flow/schedule.h"
 
 enum { DEFAULT_HISTORY_SECONDS = 90 * 86400 };
 
@@ -18,8 +21,11 @@ static RouxFlow *flow_new(const RouxRegistry *registry, const char *dir)
         .connections = g_ptr_array_new_with_free_func(g_free),
         .datasets = g_ptr_array_new_with_free_func((GDestroyNotify)roux_dataset_free),
         .recipes = g_ptr_array_new_with_free_func((GDestroyNotify)roux_recipe_free),
+        .schedules = g_ptr_array_new_with_free_func((GDestroyNotify)roux_schedule_free),
         .datasets_by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .recipes_by_name = g_hash_table_new(g_str_hash, g_str_equal),
+        .file_hashes = json_object(),
+        .environment = json_object(),
         .history_seconds = DEFAULT_HISTORY_SECONDS,
     };
     return flow;
@@ -70,11 +76,14 @@ void roux_flow_free(RouxFlow *flow)
         return;
     g_hash_table_unref(flow->recipes_by_name);
     g_hash_table_unref(flow->datasets_by_name);
+    g_ptr_array_unref(flow->schedules);
     g_ptr_array_unref(flow->recipes);
     g_ptr_array_unref(flow->datasets);
     g_ptr_array_unref(flow->connections);
     g_ptr_array_unref(flow->declarations);
     g_hash_table_unref(flow->files);
+    json_decref(flow->environment);
+    json_decref(flow->file_hashes);
     json_decref(flow->variables);
     g_strfreev(flow->overrides);
     g_free(flow->state_dir);
@@ -88,6 +97,12 @@ RouxDeclaration *roux_flow_declare(RouxFlow *flow, const char *kind, const char 
     *declaration = (RouxDeclaration){.kind = kind, .name = g_strdup(name)};
     g_ptr_array_add(flow->declarations, declaration);
     return declaration;
+}
+
+void roux_flow_note_file(json_t *file_hashes, const char *path, const char *text)
+{
+    g_autofree char *hash = text ? roux_hash(text, strlen(text)) : NULL;
+    json_object_set_new(file_hashes, path, hash ? json_string(hash) : json_null());
 }
 
 RouxDataset *roux_flow_dataset(const RouxFlow *flow, const char *name, RouxError **err)

@@ -61,8 +61,11 @@ struct RouxFlow {
     GPtrArray *connections;  /* RouxConnection; "default" and the file system are always there */
     GPtrArray *datasets;     /* RouxDataset */
     GPtrArray *recipes;      /* RouxRecipe, each after those that it reads from */
+    GPtrArray *schedules;    /* RouxSchedule */
     GHashTable *datasets_by_name, *recipes_by_name;
     const RouxConnection *file_system;
+    json_t *file_hashes;    /* of flow.lua and each module that it asked for, by path */
+    json_t *environment;    /* what env() read, by name */
     double history_seconds; /* how long a run is kept */
 };
 
@@ -79,6 +82,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxFlow, roux_flow_free)
 RouxDataset *roux_flow_dataset(const RouxFlow *flow, const char *name, RouxError **err);
 const RouxConnection *roux_flow_connection(const RouxFlow *flow, const char *name, RouxError **err);
 const json_t *roux_flow_variable(const RouxFlow *flow, const char *name, RouxError **err);
+
+/* NULL if no recipe reads the dataset. */
+const RouxRecipe *roux_flow_first_reader(const RouxFlow *flow, const RouxDataset *dataset);
+/* Adds a file to a table like `file_hashes`. `text` is NULL for one that cannot be read. */
+void roux_flow_note_file(json_t *file_hashes, const char *path, const char *text);
 
 /* Fails if an option of the dataset came from an unset env(). */
 bool roux_dataset_check_env(const RouxDataset *dataset, RouxError **err);

@@ -39,6 +39,12 @@ bool roux_flow_add_recipe(RouxFlow *flow, const RouxDeclaration *declaration, co
                           RouxError **err);
 void roux_recipe_free(RouxRecipe *recipe);
 
+bool roux_flow_add_schedule(RouxFlow *flow, const RouxDeclaration *declaration,
+                            const char **culprit, RouxError **err);
+/* Once all are added, checks the schedules that it comes after. */
+bool roux_flow_link_schedule(RouxFlow *flow, const RouxDeclaration *declaration,
+                             const char **culprit, RouxError **err);
+
 /* The value that the command line's text stands for, of the same type as `model`. */
 json_t *roux_argument_like(const json_t *model, const char *text, RouxError **err);
 /* Sets an option from the command line's NAME=VALUE. */

@@ -105,5 +105,7 @@ bool roux_flow_link(RouxFlow *flow, RouxError **err)
            roux_flow_add_standard_connections(flow, err) &&
            add_each(flow, "dataset", roux_flow_add_dataset, err) &&
            add_each(flow, "recipe", roux_flow_add_recipe, err) && find_inputs(flow, err) &&
-           roux_flow_check_places(flow, err) && roux_flow_order(flow, err);
+           roux_flow_check_places(flow, err) && roux_flow_order(flow, err) &&
+           add_each(flow, "schedule", roux_flow_add_schedule, err) &&
+           add_each(flow, "schedule", roux_flow_link_schedule, err);
 }

@@ -1,0 +1,133 @@
+/* A cron line against a zone's clock. Times here are in seconds: an instant counts from the epoch,
+ * and a wall time is what the zone's clock shows, counted as if it were UTC. */
+#include <string.h>
+
+#include "base/text.h"
+#include "flow/cron.h"
+
+enum {
+    MINUTE = 60,
+    HOUR = 3600,
+    DAY = 86400,
+    EPOCH_WEEKDAY = 4,
+    SEARCH_DAYS = 41 * 366, /* 29 February returns to a given weekday within 40 years */
+};
+
+static char *zone_path(const char *name)
+{
+    const char *dir = g_getenv("TZDIR");
+    return g_build_filename(dir ? dir : "/usr/share/zoneinfo", name, NULL);
+}
+
+static void suggest_zone(const char *typed, RouxError **err)
+{
+    g_autofree char *path = zone_path("zone.tab"), *table = NULL;
+    if (!g_file_get_contents(path, &table, NULL, NULL)) {
+        roux_error_hint(err, "Install the time zone database, which is the package tzdata.");
+        return;
+    }
+    /* The names are a column of the table, and nothing else in it comes close to one. */
+    g_auto(GStrv) cells = g_strsplit_set(table, "\t\n", -1);
+    const char *nearest =
+        roux_nearest_name(typed, (const char *const *)cells, g_strv_length(cells));
+    if (nearest && strchr(nearest, '/'))
+        roux_error_hint(err, "Did you mean \"%s\"?", nearest);
+    else
+        roux_error_hint(err, "Give an IANA name, such as \"Europe/Berlin\" or \"UTC\".");
+}
+
+/* GLib also takes paths and POSIX rules, in which "UTC+3" is three hours behind UTC. */
+GTimeZone *roux_cron_zone_new(const char *name, RouxError **err)
+{
+    if (g_str_equal(name, "UTC"))
+        return g_time_zone_new_utc();
+    g_autofree char *path = zone_path(name);
+    bool is_listed =
+        g_ascii_isupper(name[0]) && !strchr(name, '.') && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    GTimeZone *zone = is_listed ? g_time_zone_new_identifier(path) : NULL;
+    if (!zone) {
+        roux_error_set(err, ROUX_ERROR_USAGE, "there is no time zone \"%s\"", name);
+        suggest_zone(name, err);
+    }
+    return zone;
+}
+
+static int64_t offset_at(GTimeZone *zone, int64_t instant)
+{
+    return g_time_zone_get_offset(zone,
+                                  g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, instant));
+}
+
+static int64_t floor_divide(int64_t value, int64_t unit)
+{
+    return value / unit - (value % unit < 0);
+}
+
+static bool matches_day(const RouxCron *cron, int64_t days)
+{
+    RouxCivilDate date = roux_date_to_civil(days);
+    bool by_day = roux_cron_field_has(cron->day, date.day);
+    bool by_weekday = roux_cron_field_has(cron->weekday, (days % 7 + 7 + EPOCH_WEEKDAY) % 7);
+    bool needs_both = cron->day.is_star || cron->weekday.is_star;
+    return roux_cron_field_has(cron->month, date.month) &&
+           (needs_both ? by_day && by_weekday : by_day || by_weekday);
+}
+
+/* The first wall time past `wall` that the line names, up to `last_day`; or ROUX_NEVER. */
+static int64_t next_wall(const RouxCron *cron, int64_t wall, int64_t last_day)
+{
+    int64_t start = (floor_divide(wall, MINUTE) + 1) * MINUTE;
+    for (int64_t day = MAX(floor_divide(start, DAY), ROUX_MIN_DAY); day <= last_day; day++) {
+        if (!matches_day(cron, day))
+            continue;
+        for (int64_t time = MAX(start - day * DAY, 0); time < DAY; time += MINUTE)
+            if (roux_cron_field_has(cron->hour, time / HOUR) &&
+                roux_cron_field_has(cron->minute, time % HOUR / MINUTE))
+                return day * DAY + time;
+    }
+    return ROUX_NEVER;
+}
+
+/* The instant at which the offset changes, between one before that and one after. */
+static int64_t find_jump(GTimeZone *zone, int64_t before, int64_t after)
+{
+    int64_t old_offset = offset_at(zone, before);
+    while (after - before > 1) {
+        int64_t middle = before + (after - before) / 2;
+        *(offset_at(zone, middle) == old_offset ? &before : &after) = middle;
+    }
+    return after;
+}
+
+/* When a wall time fires, if that is past `after`; or ROUX_NEVER. GLib's own conversion will not
+ * do, since it takes the second of two occurrences. */
+static int64_t firing_of(const RouxCron *cron, GTimeZone *zone, int64_t wall, int64_t after)
+{
+    int64_t by_old = wall - offset_at(zone, wall - DAY),
+            by_new = wall - offset_at(zone, wall + DAY);
+    bool shows_by_old = by_old + offset_at(zone, by_old) == wall;
+    bool shows_by_new = by_new + offset_at(zone, by_new) == wall;
+    if (cron->minute.is_star || cron->hour.is_star) {
+        if (shows_by_old && by_old > after)
+            return by_old;
+        return shows_by_new && by_new > after ? by_new : ROUX_NEVER;
+    }
+    int64_t once = shows_by_old ? by_old : shows_by_new ? by_new : find_jump(zone, by_new, by_old);
+    return once > after ? once : ROUX_NEVER;
+}
+
+/* Where the clock goes back, a later wall time can be an earlier instant. So the search starts from
+ * the least that the clock will show, and goes on until no wall time could come sooner. */
+int64_t roux_cron_next(const RouxCron *cron, GTimeZone *zone, int64_t after_us)
+{
+    int64_t after = floor_divide(after_us, ROUX_US_PER_SECOND), best = ROUX_NEVER;
+    int64_t last_day = MIN(floor_divide(after, DAY) + SEARCH_DAYS, ROUX_MAX_DAY - 1);
+    int64_t wall = after + MIN(offset_at(zone, after), offset_at(zone, after + DAY));
+    while ((wall = next_wall(cron, wall, last_day)) != ROUX_NEVER) {
+        if (wall - MAX(offset_at(zone, wall - DAY), offset_at(zone, wall + DAY)) >= best)
+            break;
+        int64_t firing = firing_of(cron, zone, wall, after);
+        best = MIN(best, firing);
+    }
+    return best == ROUX_NEVER ? ROUX_NEVER : best * ROUX_US_PER_SECOND;
+}

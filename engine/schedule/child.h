@@ -1,0 +1,25 @@
+/* A child process with a time limit. It has a process group of its own, and is killed if the
+ * calling thread dies, so that nothing runs on unwatched. */
+#ifndef ROUX_SCHEDULE_CHILD_H
+#define ROUX_SCHEDULE_CHILD_H
+
+#include "schedule/scheduler.h"
+
+typedef struct {
+    const RouxSchedulerSettings *settings;
+    const char *schedule; /* its messages are logged under this name; NULL: not at all */
+    double timeout_seconds;
+} RouxChild;
+
+/* Both fail with ROUX_ERROR_TIMEOUT past the limit. For another exit status than 0, the error is
+ * the last that the child printed, or else says how it ended. */
+
+/* Runs roux on the flow, with these further arguments, which end with NULL. `*output` is the JSON
+ * that it printed, even if it failed; or NULL. It is stopped if the scheduler is interrupted. */
+bool roux_child_run_roux(RouxChild child, const char *const *arguments, json_t **output,
+                         RouxError **err);
+/* Runs a command in the flow's folder, with `input` on its standard input. */
+bool roux_child_run_command(RouxChild child, const char *const *argv, const char *input,
+                            RouxError **err);
+
+#endif

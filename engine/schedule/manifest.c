@@ -1,0 +1,101 @@
+#include "schedule/manifest.h"
+
+#include "base/text.h"
+#include "flow/schedule.h"
+#include "schedule/alert.h"
+#include "schedule/child.h"
+#include "schedule/state.h"
+
+#define STATE_NAME "_flow" /* which no schedule can have */
+
+enum { PAUSE_PER_TRY = 4 }; /* so that an endless flow does not take a whole core */
+
+json_t *roux_manifest_of_flow(const RouxFlow *flow)
+{
+    json_t *schedules = json_object();
+    for (size_t i = 0; i < flow->schedules->len; i++) {
+        const RouxSchedule *schedule = flow->schedules->pdata[i];
+        json_t *options = json_deep_copy(schedule->options);
+        roux_alert_hide_environment(json_object_get(options, "on_failure"), flow->environment);
+        json_object_set_new(schedules, schedule->name, options);
+    }
+    return json_pack("{sO so}", "files", flow->file_hashes, "schedules", schedules);
+}
+
+static bool adopt(RouxManifest *manifest, const json_t *json, RouxError **err)
+{
+    g_autoptr(GPtrArray) schedules =
+        g_ptr_array_new_with_free_func((GDestroyNotify)roux_schedule_free);
+    const char *name, *culprit;
+    json_t *options;
+    json_object_foreach (json_object_get(json, "schedules"), name, options) {
+        RouxSchedule *schedule = roux_schedule_new(name, options, &culprit, err);
+        if (!schedule)
+            return roux_error_wrap(err, "schedule \"%s\"", name);
+        g_ptr_array_add(schedules, schedule);
+    }
+    roux_manifest_clear(manifest);
+    manifest->schedules = g_steal_pointer(&schedules);
+    manifest->file_hashes = json_incref(json_object_get(json, "files"));
+    return true;
+}
+
+bool roux_manifest_recall(RouxManifest *manifest, const char *dir, RouxError **err)
+{
+    g_autoptr(json_t) kept = roux_state_read(dir, STATE_NAME, "json", err);
+    if (json_object_get(kept, "schedules"))
+        adopt(manifest, kept, NULL); /* if they are no longer valid, flow.lua has the last word */
+    return kept != NULL;
+}
+
+static json_t *hash_files_again(json_t *file_hashes, const char *dir)
+{
+    json_t *hashes = json_object();
+    for (void *at = json_object_iter(file_hashes); at;
+         at = json_object_iter_next(file_hashes, at)) {
+        const char *path = json_object_iter_key(at);
+        g_autofree char *text = roux_read_script(dir, path, NULL);
+        roux_flow_note_file(hashes, path, text);
+    }
+    return hashes;
+}
+
+/* The fault in a broken flow may be in a file that it never got as far as naming. */
+bool roux_manifest_is_stale(const RouxManifest *manifest, const char *dir)
+{
+    g_autoptr(json_t) hashes = hash_files_again(manifest->file_hashes, dir);
+    return !json_equal(hashes, manifest->file_hashes) ||
+           (manifest->error && g_get_monotonic_time() >= manifest->retry_us);
+}
+
+bool roux_manifest_refresh(RouxManifest *manifest, const RouxSchedulerSettings *settings,
+                           RouxError **err)
+{
+    g_autoptr(json_t) hashes = hash_files_again(manifest->file_hashes, settings->dir);
+    int64_t start_us = g_get_monotonic_time();
+    g_autoptr(json_t) json = NULL;
+    RouxError *error = NULL;
+    if (roux_child_run_roux((RouxChild){settings, .timeout_seconds = settings->load_seconds},
+                            (const char *const[]){"schedule", "manifest", NULL}, &json, &error) &&
+        adopt(manifest, json, &error))
+        return roux_state_write(settings->dir, STATE_NAME, "json", json, err);
+
+    if (error->code == ROUX_ERROR_TIMEOUT)
+        roux_error_hint(&error, "Look for an endless loop in flow.lua, or raise --load-timeout.");
+    roux_error_wrap(&error, "the flow does not load");
+    error->code = ROUX_ERROR_USAGE;
+    roux_error_free(manifest->error);
+    manifest->error = error;
+    json_decref(manifest->file_hashes);
+    manifest->file_hashes = g_steal_pointer(&hashes);
+    int64_t end_us = g_get_monotonic_time();
+    manifest->retry_us = end_us + MAX(PAUSE_PER_TRY * (end_us - start_us), G_USEC_PER_SEC);
+    return true;
+}
+
+void roux_manifest_clear(RouxManifest *manifest)
+{
+    g_clear_pointer(&manifest->schedules, g_ptr_array_unref);
+    g_clear_pointer(&manifest->error, roux_error_free);
+    g_clear_pointer(&manifest->file_hashes, json_decref);
+}

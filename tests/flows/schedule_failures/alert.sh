@@ -1,0 +1,3 @@
+#!/bin/sh
+printf '%s\n' "$@" >arguments.txt
+cat >>alerts.jsonl

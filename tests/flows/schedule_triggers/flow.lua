@@ -1,0 +1,12 @@
+dataset "drop" { file = "drop/*.csv" }
+dataset "live" { table = "live", version = "SELECT count(*) FROM live" }
+
+recipe.sync "loaded" { input = "drop" }
+recipe.sql "counted" { query = "SELECT count(*) AS n FROM live" }
+recipe.sql "stamp" { query = "SELECT :today AS day", tags = "dated" }
+recipe.sql "summary" { query = "SELECT day FROM stamp" }
+
+schedule "report" { after = { "nightly", "files" }, build = "summary" }
+schedule "nightly" { cron = "@daily", catch_up = "all", tags = "dated", description = "Stamps the day" }
+schedule "files" { on_change = "drop", build = "drop", downstream = true }
+schedule "tables" { on_change = "live", build = "counted", on_failure = { url = env "ALERT_URL" } }
