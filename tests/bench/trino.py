@@ -11,7 +11,7 @@ from bench.measure import Bench, Cost, Figure, measure, measure_build, memory, r
 from harness.servers import Database
 from harness.workspace import workspace
 
-ROWS = 100_000
+ROWS = 20_000  # VALUES takes minutes over them
 ROWS_A_STATEMENT = 5_000  # about half of the longest statement that Trino takes
 SPEED_TARGET = 15
 TOP = 3

@@ -146,7 +146,8 @@ class ClusterWorkTest(TrinoTest):
     def test_progress_shows_and_ctrl_c_cancels(self) -> None:
         self.build()
         with terminal(self.space, self.command("build", f"--var=query={ENDLESS}")) as screen:
-            screen.expect(r"running t: [\d.]+s \(query (\d+% done|running), [\d,]+ rows read\)")
+            # Thousands, so that it is not a query of the ledger.
+            screen.expect(r"running t: [\d.]+s \(query (\d+% done|running), \d+,[\d,]+ rows read")
             self.assertEqual(self.running(), 1)
             screen.type("\x03")
             screen.expect("cancelled")
