@@ -108,7 +108,7 @@ void roux_alert_send(const RouxSchedulerSettings *settings, const RouxSchedule *
     g_autofree char *json = json_dumps(report, JSON_COMPACT | JSON_REAL_PRECISION(15));
     g_autofree char *body = g_strconcat(json, "\n", NULL);
     const json_t *command = json_object_get(alert, "command"), *url = json_object_get(alert, "url");
-    RouxChild child = {settings, schedule->name, ALERT_SECONDS};
+    RouxChild child = {settings, schedule->name, .timeout_seconds = ALERT_SECONDS};
     RouxError *error = NULL;
     if (json_array_size(command) && !run_command(child, command, body, &error))
         log_error(child, &error);

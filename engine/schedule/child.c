@@ -81,6 +81,8 @@ static bool wait_for_end(Process *process, double seconds, const atomic_bool *in
     while (!has_ended(process)) {
         if (!roux_monitor_check(&monitor, err))
             return false;
+        if (process->child.is_moot && process->child.is_moot(process->child.data))
+            return roux_error_set(err, ROUX_ERROR_CANCELLED, "cancelled");
         relay_messages(process, process->messages_fd < 0 ? CLOSING_TICK_MS : TICK_MS);
     }
     return true;
@@ -88,8 +90,10 @@ static bool wait_for_end(Process *process, double seconds, const atomic_bool *in
 
 static void stop(Process *process)
 {
-    kill(-process->pid, SIGTERM);
-    wait_for_end(process, GRACE_SECONDS, NULL, NULL);
+    if (!process->child.is_moot) {
+        kill(-process->pid, SIGTERM);
+        wait_for_end(process, GRACE_SECONDS, NULL, NULL);
+    }
     kill(-process->pid, SIGKILL);
 }
 

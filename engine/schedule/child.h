@@ -9,6 +9,10 @@ typedef struct {
     const RouxSchedulerSettings *settings;
     const char *schedule; /* its messages are logged under this name; NULL: not at all */
     double timeout_seconds;
+    /* For a child with nothing to clean up, which is killed without warning: at its time limit, or
+     * as soon as this says that its answer is no longer wanted. May be NULL. */
+    bool (*is_moot)(const void *data);
+    const void *data;
 } RouxChild;
 
 /* Both fail with ROUX_ERROR_TIMEOUT past the limit. For another exit status than 0, the error is

@@ -58,7 +58,7 @@ json_t *roux_claim_build(const json_t *claim, const RouxSchedulerSettings *setti
                          const RouxSchedule *schedule)
 {
     g_auto(GStrv) arguments = build_arguments(claim, schedule->options);
-    RouxChild child = {settings, schedule->name, schedule->timeout_seconds};
+    RouxChild child = {settings, schedule->name, .timeout_seconds = schedule->timeout_seconds};
     json_t *report = NULL;
     g_autoptr(RouxError) error = NULL;
     if (roux_child_run_roux(child, (const char *const *)arguments, &report, &error))

@@ -60,36 +60,64 @@ static json_t *hash_files_again(json_t *file_hashes, const char *dir)
     return hashes;
 }
 
+typedef struct {
+    json_t *hashes;
+    const char *dir;
+} Files;
+
+static bool were_edited(const void *data)
+{
+    const Files *files = data;
+    g_autoptr(json_t) hashes = hash_files_again(files->hashes, files->dir);
+    return !json_equal(hashes, files->hashes);
+}
+
 /* The fault in a broken flow may be in a file that it never got as far as naming. */
 bool roux_manifest_is_stale(const RouxManifest *manifest, const char *dir)
 {
-    g_autoptr(json_t) hashes = hash_files_again(manifest->file_hashes, dir);
-    return !json_equal(hashes, manifest->file_hashes) ||
+    return were_edited(&(Files){manifest->file_hashes, dir}) ||
            (manifest->error && g_get_monotonic_time() >= manifest->retry_us);
 }
 
-bool roux_manifest_refresh(RouxManifest *manifest, const RouxSchedulerSettings *settings,
-                           RouxError **err)
+/* A syntax error quotes the text at fault, which may be an alert's URL. */
+static void hide_urls(RouxError *error)
 {
-    g_autoptr(json_t) hashes = hash_files_again(manifest->file_hashes, settings->dir);
-    int64_t start_us = g_get_monotonic_time();
-    g_autoptr(json_t) json = NULL;
-    RouxError *error = NULL;
-    if (roux_child_run_roux((RouxChild){settings, .timeout_seconds = settings->load_seconds},
-                            (const char *const[]){"schedule", "manifest", NULL}, &json, &error) &&
-        adopt(manifest, json, &error))
-        return roux_state_write(settings->dir, STATE_NAME, "json", json, err);
+    g_autoptr(GRegex) url = g_regex_new("(https?://)\\S+", G_REGEX_RAW, 0, NULL);
+    g_autofree char *message = error->message;
+    error->message = g_regex_replace(url, message, -1, 0, "\\1...", 0, NULL);
+}
 
+static void note_failure_take(RouxManifest *manifest, RouxError *error, int64_t start_us)
+{
+    hide_urls(error);
     if (error->code == ROUX_ERROR_TIMEOUT)
         roux_error_hint(&error, "Look for an endless loop in flow.lua, or raise --load-timeout.");
     roux_error_wrap(&error, "the flow does not load");
     error->code = ROUX_ERROR_USAGE;
     roux_error_free(manifest->error);
     manifest->error = error;
-    json_decref(manifest->file_hashes);
-    manifest->file_hashes = g_steal_pointer(&hashes);
     int64_t end_us = g_get_monotonic_time();
     manifest->retry_us = end_us + MAX(PAUSE_PER_TRY * (end_us - start_us), G_USEC_PER_SEC);
+}
+
+/* An edit starts it over, so that no run fails for a fault that has been mended. */
+bool roux_manifest_refresh(RouxManifest *manifest, const RouxSchedulerSettings *settings,
+                           RouxError **err)
+{
+    static const char *const arguments[] = {"schedule", "manifest", NULL};
+    Files files = {.dir = settings->dir};
+    RouxChild child = {settings, NULL, settings->load_seconds, were_edited, &files};
+    do {
+        files.hashes = hash_files_again(manifest->file_hashes, files.dir);
+        json_decref(manifest->file_hashes);
+        manifest->file_hashes = files.hashes;
+        int64_t start_us = g_get_monotonic_time();
+        g_autoptr(json_t) json = NULL;
+        RouxError *error = NULL;
+        if (roux_child_run_roux(child, arguments, &json, &error) && adopt(manifest, json, &error))
+            return roux_state_write(files.dir, STATE_NAME, "json", json, err);
+        note_failure_take(manifest, error, start_us);
+    } while (were_edited(&files) && !*settings->interrupted);
     return true;
 }
 

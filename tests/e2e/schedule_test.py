@@ -34,13 +34,13 @@ def noon(day: int) -> tuple[str, str]:
     return "--now", f"2027-01-{day:02}T12:00:00Z"
 
 
-def build_of(scheduler: "subprocess.Popen[bytes]") -> int:
+def child_of(scheduler: "subprocess.Popen[bytes]", argument: bytes) -> int | None:
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             parent = int((process / "stat").read_text().rpartition(")")[2].split()[1])
-            if parent == scheduler.pid and b"\0--trigger\0" in (process / "cmdline").read_bytes():
+            if parent == scheduler.pid and argument in (process / "cmdline").read_bytes():
                 return int(process.name)
-    raise AssertionError("the scheduler has no build")
+    return None
 
 
 def handles_sigterm(process: "subprocess.Popen[bytes]") -> bool:
@@ -143,7 +143,9 @@ class ScheduleTest(ProductTest):
 
     def test_a_crashed_build_is_a_failed_run(self) -> None:
         with self.stuck_in_a_run() as process:
-            os.kill(build_of(process), signal.SIGKILL)
+            build = child_of(process, b"--trigger")
+            assert build
+            os.kill(build, signal.SIGKILL)
             self.wait_for_log("next at 2027-01-03")
             self.stop(process)
         self.assert_one_run_ended("failed", "killed by signal 9")
@@ -211,6 +213,16 @@ class ScheduleTest(ProductTest):
             self.wait_for_log("watch: waiting")
             self.stop(process)
 
+    def test_an_endless_flow_that_is_mended_costs_no_run(self) -> None:
+        self.declare('daily = { cron = "@daily", build = "loaded" }')
+        self.once(1)
+        self.replace("flow.lua", "while true do end")
+        with self.scheduler(*noon(2)) as process:
+            self.wait_until(lambda: child_of(process, b"manifest"), "the flow is being read")
+            self.replace("flow.lua", FLOW)
+            self.wait_for_runs("ok")
+            self.stop(process)
+
     def test_an_alert_by_url_is_sent_once_and_its_url_is_kept_secret(self) -> None:
         self.declare('s = { cron = "@daily", build = "wrong", on_failure = { url = env "URL" } }')
         self.once(1)
@@ -224,5 +236,10 @@ class ScheduleTest(ProductTest):
             self.assertEqual(f"answered with status {status}" in result.stderr, status != 200)
             log += result.stdout + result.stderr
         log += self.roux("graph", "--json").stdout + self.roux("schedule", "list", "--json").stdout
+        with alert_server(200) as (self.space.env["URL"], requests):
+            self.replace("schedules.lua", 'return "' + self.space.env["URL"])
+            log += self.once(5, status=2).stderr
+        self.assertEqual(len(requests), 1)
+        self.assertIn("unfinished string", log)
         log += "".join(file.read_text() for file in self.space.folder.glob(".roux/*/*.json"))
         self.assertNotIn(SECRET, log)

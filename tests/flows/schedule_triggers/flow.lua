@@ -2,7 +2,8 @@ dataset "drop" { file = "drop/*.csv" }
 dataset "live" { table = "live", version = "SELECT count(*) FROM live" }
 
 recipe.sync "loaded" { input = "drop" }
-recipe.sql "counted" { query = "SELECT count(*) AS n FROM live" }
+recipe.sql "seed" { query = "SELECT 1 AS one" }
+recipe.sql "counted" { query = "SELECT count(*) AS n FROM seed, live" }
 recipe.sql "stamp" { query = "SELECT :today AS day", tags = "dated" }
 recipe.sql "summary" { query = "SELECT day FROM stamp" }
 
