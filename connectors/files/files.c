@@ -144,6 +144,7 @@ const RouxConnector roux_files_connector = {
     .stage = files_stage,
     .publish = files_publish,
     .unlock = files_unlock,
+    .parts = roux_files_parts,
     .read = roux_files_read,
     .version = roux_files_version,
 };

@@ -380,7 +380,9 @@ static bool check_declared_names(const RouxSurvey *survey, const RouxSchema *sch
 {
     for (size_t i = 0; i < survey->declared->n_fields; i++) {
         const char *name = survey->declared->fields[i].name;
-        if (roux_survey_find_name(survey, name) < 0 && roux_schema_require(schema, name, err) < 0)
+        bool is_suggested = survey->declared->fields[i].inferred;
+        if (!is_suggested && roux_survey_find_name(survey, name) < 0 &&
+            roux_schema_require(schema, name, err) < 0)
             return roux_error_wrap(err, "cannot apply \"types\"");
     }
     return true;

@@ -8,7 +8,7 @@
 #include "connectors/files/ahead.h"
 #include "connectors/files/convert.h"
 #include "connectors/files/file_limits.h"
-#include "connectors/files/scan.h"
+#include "connectors/files/together.h"
 
 enum { HEAD_RECORDS = 20000, HEAD_BYTES = 4 * ROUX_MB };
 
@@ -195,17 +195,55 @@ static RouxSchema *merge_types(const RouxSchema *requested, const RouxSchema *op
     return types;
 }
 
-static char *make_key(const RouxScanInput *input, const RouxSchema *declared)
+static void add_suggestions(RouxSchema *types, const RouxSchema *suggested)
+{
+    for (size_t i = 0; suggested && i < suggested->n_fields; i++)
+        if (roux_schema_find(types, suggested->fields[i].name) < 0)
+            roux_schema_add(types, suggested->fields[i].name, suggested->fields[i].type)->inferred =
+                true;
+}
+
+static bool keep_parts(GPtrArray *files, char *const *parts, RouxError **err)
+{
+    if (!parts)
+        return true;
+    g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
+    for (char *const *part = parts; *part; part++)
+        g_hash_table_add(wanted, *part);
+    for (guint i = files->len; i-- > 0;)
+        if (!g_hash_table_remove(wanted, ((RouxFile *)files->pdata[i])->label))
+            g_ptr_array_remove_index(files, i);
+    for (char *const *part = parts; *part; part++)
+        if (g_hash_table_contains(wanted, *part))
+            return roux_error_set(err, ROUX_ERROR_NOT_FOUND,
+                                  "file \"%s\" was removed during the build", *part);
+    return true;
+}
+
+/* Of a request for the first `n_files` files. */
+static char *make_key(const RouxScanInput *input, const RouxSchema *declared, guint n_files)
 {
     g_autoptr(json_t) request = json_pack("[Oob]", input->settings->options,
                                           roux_schema_to_json(declared), input->written != NULL);
     g_autofree char *request_text = json_dumps(request, JSON_SORT_KEYS);
     g_autoptr(GString) text = g_string_new(request_text);
-    for (guint i = 0; i < input->files->len; i++) {
+    for (guint i = 0; i < n_files; i++) {
         const RouxFile *file = input->files->pdata[i];
         g_string_append_printf(text, "\n%s %s", file->stamp.text, file->path);
     }
     return roux_hash(text->str, text->len);
+}
+
+static bool survey_with_other_parts(FileReader *self, const RouxSchema *declared, RouxError **err)
+{
+    const RouxConnSettings *settings = self->conn->settings;
+    g_autoptr(GPtrArray) all = roux_files_match(settings->base_dir, self->name, err);
+    if (!all || all->len == self->input.files->len)
+        return all != NULL;
+    g_autofree char *key = make_key(&self->input, declared, 0);
+    g_autofree char *memo =
+        settings->state_dir ? g_build_filename(settings->state_dir, "typings", key, NULL) : NULL;
+    return roux_survey_together(&self->input, all, memo, err);
 }
 
 static bool survey_and_plan(FileReader *self, bool hopeful, RouxError **err)
@@ -229,7 +267,8 @@ RouxReader *roux_files_read(RouxConn *conn, const RouxReadRequest *request, Roux
     RouxFilesConn *files_conn = (RouxFilesConn *)conn;
     const RouxPlace *place = &request->place;
     g_autoptr(GPtrArray) files = roux_files_match(files_conn->settings->base_dir, place->name, err);
-    if (!files || (files->len == 1 && !roux_file_pin(files->pdata[0], err)))
+    if (!files || !keep_parts(files, request->parts, err) ||
+        (files->len == 1 && !roux_file_pin(files->pdata[0], err)))
         return NULL;
     RouxFileSettings *settings = read_settings(place, files, err);
     if (!settings)
@@ -250,10 +289,12 @@ RouxReader *roux_files_read(RouxConn *conn, const RouxReadRequest *request, Roux
     g_autoptr(RouxReader) reader = &self->reader;
     roux_spellings_init(&self->input.spellings, settings);
     g_autoptr(RouxSchema) declared = merge_types(request->types, settings->types);
-    self->key = make_key(&self->input, declared);
+    add_suggestions(declared, request->suggested_types);
+    self->key = make_key(&self->input, declared, self->input.files->len);
     RouxSurvey *known = g_hash_table_lookup(files_conn->surveys, self->key);
     self->input.survey = known ? roux_survey_ref(known) : roux_survey_new(declared);
-    if (!survey_and_plan(self, request->hopeful, err))
+    if ((request->parts && !survey_with_other_parts(self, declared, err)) ||
+        !survey_and_plan(self, request->hopeful, err))
         return NULL;
 
     self->reader.schema = self->plan->schema;

@@ -97,3 +97,24 @@ char *roux_files_version(RouxConn *conn, const RouxPlace *place, RouxError **err
     }
     return roux_hash(listing->str, listing->len);
 }
+
+json_t *roux_files_parts(RouxConn *conn, const RouxPlace *place, RouxError **err)
+{
+    const RouxFilesConn *files_conn = (RouxFilesConn *)conn;
+    g_autoptr(GPtrArray) files = roux_files_match(files_conn->settings->base_dir, place->name, err);
+    g_autoptr(json_t) parts = files ? json_object() : NULL;
+    for (guint i = 0; files && i < files->len; i++) {
+        const RouxFile *file = files->pdata[i];
+        if (g_str_equal(file->shown, place->name))
+            break; /* it is no glob */
+        g_autofree char *hash = cached_hash(files_conn, file, err);
+        if (!hash)
+            return NULL;
+        if (json_object_set_new(parts, file->label, json_string(hash)) != 0) {
+            roux_error_set(err, ROUX_ERROR_DATA, "the name of file \"%s\" is not UTF-8",
+                           file->shown);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&parts);
+}

@@ -9,5 +9,6 @@
 char *roux_file_hash(const RouxFile *file, const RouxMonitor *monitor, RouxError **err);
 
 char *roux_files_version(RouxConn *conn, const RouxPlace *place, RouxError **err);
+json_t *roux_files_parts(RouxConn *conn, const RouxPlace *place, RouxError **err);
 
 #endif

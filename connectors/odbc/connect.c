@@ -60,6 +60,9 @@ static bool fail_to_connect(const RouxOdbc *self, const RouxKeywords *keywords, 
     roux_error_set(err, lacks_driver ? ROUX_ERROR_USAGE : ROUX_ERROR_CONNECTION,
                    lacks_driver ? "cannot load its ODBC driver: %s" : "cannot connect: %s",
                    message->str);
+    roux_error_transient(err, g_str_has_prefix(state, "08")
+                                  ? !strstr(message->str, "authentication")
+                                  : g_str_has_prefix(state, "HY"));
     if (lacks_driver)
         return hint_at_drivers(self, err);
     if (g_str_has_prefix(state, "28"))
@@ -67,16 +70,30 @@ static bool fail_to_connect(const RouxOdbc *self, const RouxKeywords *keywords, 
     return roux_error_hint(err, "Check the connection string, and that the server is running.");
 }
 
+/* Left to itself, the driver makes whatever file it is not given or does not find. */
+static bool locate_file(const RouxOdbc *self, RouxKeywords *keywords, RouxError **err)
+{
+    const char *keyword = self->vendor->path_keyword;
+    const char *path = keyword ? roux_keywords_get(keywords, keyword) : NULL;
+    if (keyword && !path && !roux_keywords_get(keywords, "DSN")) {
+        roux_error_set(err, ROUX_ERROR_USAGE, "its connection string names no file");
+        return roux_error_hint(err, "Add %s=PATH.", keyword);
+    }
+    if (!path || *path == ':')
+        return true;
+    g_autofree char *base = g_canonicalize_filename(self->settings->base_dir, NULL);
+    g_autofree char *whole = g_canonicalize_filename(path, base);
+    if (self->settings->read_only && !g_file_test(whole, G_FILE_TEST_EXISTS)) {
+        roux_error_set(err, ROUX_ERROR_NOT_FOUND, "database %s does not exist", whole);
+        return roux_error_hint(err, "Check the path in the URL; it starts at the flow's folder.");
+    }
+    roux_keywords_set(keywords, keyword, whole);
+    return true;
+}
+
 static char *connection_string(const RouxOdbc *self, RouxKeywords *keywords)
 {
     const RouxOdbcVendor *vendor = self->vendor;
-    const char *path =
-        vendor->path_keyword ? roux_keywords_get(keywords, vendor->path_keyword) : NULL;
-    if (path && *path != ':') {
-        g_autofree char *base = g_canonicalize_filename(self->settings->base_dir, NULL);
-        g_autofree char *whole = g_canonicalize_filename(path, base);
-        roux_keywords_set(keywords, vendor->path_keyword, whole);
-    }
     roux_keywords_set(keywords, DIALECT_KEYWORD, NULL);
     if (vendor->driver_options)
         roux_keywords_set_all(keywords, vendor->driver_options);
@@ -88,6 +105,8 @@ static bool connect_as(RouxOdbc *self, const RouxOdbcVendor *vendor, RouxError *
     self->vendor = vendor;
     self->dialect = *vendor->dialect;
     g_autoptr(RouxKeywords) keywords = parse_url(self->settings->url, NULL);
+    if (!locate_file(self, keywords, err))
+        return false;
     g_autofree char *joined = connection_string(self, keywords);
     g_autofree void *text = roux_odbc_encode(self, joined);
     SQLAllocHandle(SQL_HANDLE_DBC, self->environment, &self->link);

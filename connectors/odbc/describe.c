@@ -142,8 +142,9 @@ RouxOdbcShape *roux_odbc_shape_of(RouxOdbc *self, SQLHSTMT statement, RouxError 
         return NULL;
     }
     RouxOdbcShape *shape = g_new(RouxOdbcShape, 1);
-    *shape = (RouxOdbcShape){roux_schema_new(), g_new(RouxOdbcFetch, n),         g_new(bool, n),
-                             g_new(bool, n),    .signature = g_string_new(NULL), .odbc = self};
+    *shape = (RouxOdbcShape){
+        roux_schema_new(),         g_new(RouxOdbcFetch, n),         g_new(bool, n), g_new(bool, n),
+        .single = g_new0(bool, n), .signature = g_string_new(NULL), .odbc = self};
     for (int i = 1; i <= n; i++) {
         Column column = ask_column(self, statement, (SQLUSMALLINT)i);
         add_column(shape, &column);
@@ -155,6 +156,27 @@ RouxOdbcShape *roux_odbc_shape_of(RouxOdbc *self, SQLHSTMT statement, RouxError 
     return shape;
 }
 
+/* Makes them again, since altering a table would end a transaction. */
+static bool widen_pages(RouxOdbcShape *shape, const char *query, RouxError **err)
+{
+    RouxOdbc *self = shape->odbc;
+    g_autoptr(GString) doubles = g_string_new(NULL);
+    for (size_t i = 0; i < shape->schema->n_fields; i++) {
+        if (!shape->single[i])
+            continue;
+        g_autofree char *column = roux_odbc_format(self, ", %I %s", shape->schema->fields[i].name,
+                                                   self->column_types[ROUX_DOUBLE]);
+        g_string_append(doubles, column);
+    }
+    if (doubles->len == 0)
+        return true;
+    roux_odbc_drop_pages(shape);
+    shape->has_pages = roux_odbc_run_take(
+        self, roux_odbc_expand(self->vendor->paging->create, ROUX_ODBC_PAGES, query, doubles->str),
+        err);
+    return shape->has_pages;
+}
+
 /* A table with the query's columns also has what a result does not tell: their whole types, and
  * the comment by which Roux marks a type that the database lacks. */
 static bool make_pages(RouxOdbcShape *shape, const char *query, RouxError **err)
@@ -163,7 +185,7 @@ static bool make_pages(RouxOdbcShape *shape, const char *query, RouxError **err)
     const RouxOdbcPaging *paging = self->vendor->paging;
     g_autoptr(RouxError) refusal = NULL;
     shape->has_pages = roux_odbc_run_take(
-        self, roux_odbc_expand(paging->create, ROUX_ODBC_PAGES, query), &refusal);
+        self, roux_odbc_expand(paging->create, ROUX_ODBC_PAGES, query, ""), &refusal);
     if (!shape->has_pages)
         return refusal->code == ROUX_ERROR_SQL || roux_error_take(err, g_steal_pointer(&refusal));
     g_autoptr(json_t) rows =
@@ -178,8 +200,10 @@ static bool make_pages(RouxOdbcShape *shape, const char *query, RouxError **err)
             *type = roux_type(rule->kind);
         else if (is_marked && type->kind == ROUX_TIMESTAMP)
             *type = roux_type(ROUX_TIMESTAMPTZ);
+        shape->single[i] =
+            g_regex_match_simple(paging->single, roux_odbc_cell(rows, i, paging->type_at), 0, 0);
     }
-    return rows != NULL;
+    return rows && widen_pages(shape, query, err);
 }
 
 static RouxOdbcShape *ask_driver(RouxOdbc *self, const char *query, RouxError **err)
@@ -233,5 +257,6 @@ void roux_odbc_shape_free(RouxOdbcShape *shape)
     g_free(shape->fetches);
     g_free(shape->garbled);
     g_free(shape->untyped);
+    g_free(shape->single);
     g_free(shape);
 }

@@ -11,6 +11,7 @@ typedef struct {
     RouxOdbcFetch *fetches; /* one for each column, as are the next two */
     bool *garbled;          /* it must be read through the vendor's `exact_value` */
     bool *untyped;          /* it is a bare NULL */
+    bool *single;           /* a 4-byte float that waits in the pages as a double */
     bool has_pages;         /* ROUX_ODBC_PAGES exists; at first as an empty table */
     GString *signature;     /* all that the driver said */
     RouxOdbc *odbc;

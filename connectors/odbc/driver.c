@@ -126,6 +126,7 @@ bool roux_odbc_ask_driver(RouxOdbc *self, RouxError **err)
         .shared_locks = vendor->try_lock != NULL,
         .guards_attachments = vendor->attachments && vendor->views,
         .enforces_read_only = vendor->read_only != NULL,
+        .amends = self->has_transactions && vendor->is_tamed,
     };
     if (vendor->dialect == &roux_odbc_standard_dialect)
         return learn_dialect(self, err);

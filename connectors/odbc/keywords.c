@@ -1,5 +1,7 @@
 #include "connectors/odbc/keywords.h"
 
+#define SECRET_KEY "pwd|pass|token|secret"
+
 typedef struct {
     char *key, *value;
     bool braced;
@@ -53,6 +55,22 @@ static bool read_pair(const char **cursor, Pair *pair)
     return pair->value != NULL;
 }
 
+static bool matches(const char *pattern, const char *text)
+{
+    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+/* The server would quote the value in its refusal, password and all. */
+static bool check_separated(const Pair *pair, guint number, RouxError **err)
+{
+    if (pair->braced || matches(SECRET_KEY, pair->key) ||
+        !matches("(pwd|password) *=", pair->value))
+        return true;
+    roux_error_set(err, ROUX_ERROR_USAGE,
+                   "part %u of its connection string runs on into the password", number);
+    return roux_error_hint(err, "Put a ; before the password's keyword.");
+}
+
 RouxKeywords *roux_keywords_parse(const char *text, RouxError **err)
 {
     g_autoptr(RouxKeywords) self = g_new(RouxKeywords, 1);
@@ -73,6 +91,8 @@ RouxKeywords *roux_keywords_parse(const char *text, RouxError **err)
             return NULL;
         }
         g_array_append_val(self->pairs, pair);
+        if (!check_separated(&pair, self->pairs->len, err))
+            return NULL;
     }
     return g_steal_pointer(&self);
 }
@@ -128,8 +148,7 @@ void roux_keywords_hide_secrets(const RouxKeywords *self, GString *message)
 {
     for (size_t i = 0; i < self->pairs->len; i++) {
         const Pair *pair = pair_at(self, i);
-        if (*pair->value && g_regex_match_simple("pwd|pass|token|secret", pair->key,
-                                                 G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        if (*pair->value && matches(SECRET_KEY, pair->key))
             g_string_replace(message, pair->value, "***", 0);
     }
 }

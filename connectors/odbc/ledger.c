@@ -6,8 +6,9 @@
 
 enum { FEW_PLACES = 4 };
 
-static bool has_ledger(RouxOdbc *self, const char *schema, bool *found, RouxError **err)
+bool roux_odbc_has_ledger(RouxConn *conn, const char *schema, bool *found, RouxError **err)
 {
+    RouxOdbc *self = (RouxOdbc *)conn;
     const char *key = schema ? schema : "";
     *found = g_hash_table_contains(self->ledgers, key);
     g_autoptr(json_t) tables =
@@ -75,7 +76,7 @@ static bool read_entries(const Lookup *lookup, RouxError **err)
 {
     RouxOdbc *self = lookup->odbc;
     bool listed = false;
-    if (!has_ledger(self, lookup->schema, &listed, err))
+    if (!roux_odbc_has_ledger(&self->base, lookup->schema, &listed, err))
         return false;
     if (!listed)
         return true;
@@ -152,7 +153,7 @@ static bool create_ledger(RouxOdbc *self, const char *schema, RouxError **err)
 bool roux_odbc_make_ledger(RouxOdbc *self, const char *schema, RouxError **err)
 {
     bool found = false;
-    if (!has_ledger(self, schema, &found, err))
+    if (!roux_odbc_has_ledger(&self->base, schema, &found, err))
         return false;
     if (found || create_ledger(self, schema, NULL))
         return true;
@@ -160,7 +161,8 @@ bool roux_odbc_make_ledger(RouxOdbc *self, const char *schema, RouxError **err)
     g_autoptr(RouxError) refusal = NULL;
     if (schema)
         roux_odbc_run_take(self, roux_odbc_format(self, "CREATE SCHEMA %I", schema), NULL);
-    if (create_ledger(self, schema, &refusal) || (has_ledger(self, schema, &found, NULL) && found))
+    if (create_ledger(self, schema, &refusal) ||
+        (roux_odbc_has_ledger(&self->base, schema, &found, NULL) && found))
         return true;
     roux_error_hint(&refusal, "The user must be allowed to create tables there.");
     roux_error_take(err, g_steal_pointer(&refusal));
@@ -170,16 +172,17 @@ bool roux_odbc_make_ledger(RouxOdbc *self, const char *schema, RouxError **err)
 bool roux_odbc_write_ledger(RouxOdbc *self, const char *schema, const char *name,
                             const RouxLedgerRow *row, RouxError **err)
 {
-    g_autofree char *format = g_strdup_printf("%d", row->format);
-    return roux_odbc_run_take(
-               self,
-               roux_odbc_format(self, "DELETE FROM %T WHERE \"name\" = %L", schema, LEDGER, name),
-               err) &&
-           roux_odbc_run_take(self,
-                              roux_odbc_format(self,
-                                               "INSERT INTO %T (\"name\", \"format\", \"build_id\","
-                                               " \"record\") VALUES (%L, %s, %L, %L)",
-                                               schema, LEDGER, name, format, row->build_id,
-                                               row->record),
-                              err);
+    if (!roux_odbc_run_take(
+            self,
+            roux_odbc_format(self, "DELETE FROM %T WHERE \"name\" = %L", schema, LEDGER, name),
+            err))
+        return false;
+    g_autofree char *format = row ? g_strdup_printf("%d", row->format) : NULL;
+    return !row || roux_odbc_run_take(
+                       self,
+                       roux_odbc_format(self,
+                                        "INSERT INTO %T (\"name\", \"format\", \"build_id\", "
+                                        "\"record\") VALUES (%L, %s, %L, %L)",
+                                        schema, LEDGER, name, format, row->build_id, row->record),
+                       err);
 }

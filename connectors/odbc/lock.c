@@ -172,6 +172,10 @@ bool roux_odbc_lock(RouxConn *conn, const RouxPlace *places, size_t n, RouxError
 void roux_odbc_unlock(RouxConn *conn)
 {
     RouxOdbc *self = (RouxOdbc *)conn;
+    if (self->is_amending) {
+        self->is_amending = false;
+        roux_odbc_end(self, false, NULL);
+    }
     for (size_t i = self->outputs->len; i-- > 0;)
         roux_odbc_discard(self, &((RouxOdbcOutput *)self->outputs->pdata[i])->stage, true);
     release(self, self->machine_lock ? 0 : self->outputs->len);

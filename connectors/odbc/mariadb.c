@@ -129,11 +129,12 @@ const RouxOdbcVendor roux_odbc_mariadb = {
     .paging =
         &(const RouxOdbcPaging){
             .create = EVEN_IF_READ_ONLY
-            "CREATE TEMPORARY TABLE $1 (_roux_row BIGINT AUTO_INCREMENT PRIMARY KEY INVISIBLE)"
+            "CREATE TEMPORARY TABLE $1 (_roux_row BIGINT AUTO_INCREMENT PRIMARY KEY INVISIBLE$3)"
             " ENGINE = MyISAM AS SELECT * FROM ($2) q LIMIT 0",
             .declarations = "SHOW FULL COLUMNS FROM $1 WHERE Field <> '_roux_row'",
             .type_at = 1,
             .comment_at = 8,
+            .single = "^float($| )",
             .fill = "INSERT INTO $1 $2",
             .next = "SELECT *, _roux_row FROM $1 WHERE _roux_row > $3 ORDER BY _roux_row LIMIT $2",
             .drop = EVEN_IF_READ_ONLY "DROP TEMPORARY TABLE $1",

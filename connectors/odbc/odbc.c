@@ -23,4 +23,7 @@ const RouxConnector roux_odbc_connector = {
     .query = roux_odbc_query,
     .load_temporary = roux_odbc_load_temporary,
     .guess_dialect = roux_odbc_guess_dialect,
+    .amend = roux_odbc_amend,
+    .drop = roux_odbc_drop,
+    .has_ledger = roux_odbc_has_ledger,
 };

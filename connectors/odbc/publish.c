@@ -198,10 +198,9 @@ static bool publish_in_steps(RouxOdbc *self, const GArray *targets, const RouxLe
                          err);
 }
 
-bool roux_odbc_publish(RouxConn *conn, const RouxPlace *places, const RouxLedgerRow *rows, size_t n,
-                       RouxError **err)
+static bool publish_stages(RouxOdbc *self, const RouxPlace *places, const RouxLedgerRow *rows,
+                           size_t n, RouxError **err)
 {
-    RouxOdbc *self = (RouxOdbc *)conn;
     g_autoptr(GArray) targets = g_array_new(false, true, sizeof(RouxOdbcTarget));
     g_array_set_clear_func(targets, roux_odbc_target_clear);
     for (size_t i = 0; i < n; i++) {
@@ -221,4 +220,46 @@ bool roux_odbc_publish(RouxConn *conn, const RouxPlace *places, const RouxLedger
         roux_odbc_discard(self, &target->output->stage, !moves_stage(self, target));
     }
     return true;
+}
+
+bool roux_odbc_amend(RouxConn *conn, const RouxPlace *place, RouxError **err)
+{
+    RouxOdbc *self = (RouxOdbc *)conn;
+    self->is_amending = roux_odbc_begin(self, err);
+    const char *claim = self->vendor->claim, *table = roux_odbc_output(self, place)->target_sql;
+    return self->is_amending &&
+           (!claim || roux_odbc_run_take(self, roux_odbc_expand(claim, table), err));
+}
+
+/* An amended table, which has no stage, commits by itself and first. */
+bool roux_odbc_publish(RouxConn *conn, const RouxPlace *places, const RouxLedgerRow *rows, size_t n,
+                       RouxError **err)
+{
+    RouxOdbc *self = (RouxOdbc *)conn;
+    g_autofree RouxPlace *staged = g_new(RouxPlace, n);
+    g_autofree RouxLedgerRow *their_rows = g_new(RouxLedgerRow, n);
+    size_t n_staged = 0;
+    bool written = true;
+    for (size_t i = 0; written && i < n; i++) {
+        const RouxOdbcOutput *output = roux_odbc_output(self, &places[i]);
+        staged[n_staged] = places[i];
+        their_rows[n_staged] = rows[i];
+        if (output->stage.name)
+            n_staged++;
+        else
+            written = roux_odbc_write_ledger(self, output->schema, output->name, &rows[i], err);
+    }
+    bool was_amending = self->is_amending;
+    self->is_amending = false;
+    return (!was_amending || roux_odbc_end(self, written, err)) &&
+           (n_staged == 0 || publish_stages(self, staged, their_rows, n_staged, err));
+}
+
+bool roux_odbc_drop(RouxConn *conn, const RouxPlace *place, bool is_view, RouxError **err)
+{
+    RouxOdbc *self = (RouxOdbc *)conn;
+    const RouxOdbcOutput *output = roux_odbc_output(self, place);
+    return roux_odbc_check_unread(self, output, err) &&
+           roux_odbc_run_take(self, roux_odbc_drop_statement(output->target_sql, is_view), err) &&
+           roux_odbc_write_ledger(self, output->schema, output->name, NULL, err);
 }

@@ -58,6 +58,19 @@ static bool turn_page(Reader *self, RouxError **err)
     return open_cursor_take(self, roux_odbc_execute(self->odbc, sql, err));
 }
 
+/* The shortest numeral of the same 4-byte float: 0.1, not 0.10000000149. */
+static double as_typed(double single)
+{
+    static const char *const forms[] = {"%.6g", "%.7g", "%.8g", "%.9g"};
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
+        double typed = g_ascii_strtod(g_ascii_formatd(text, sizeof text, forms[i], single), NULL);
+        if ((float)typed == (float)single)
+            return typed;
+    }
+    return single;
+}
+
 static bool decode_row(Reader *self, const RouxValue *fetched, RouxError **err)
 {
     const RouxSchema *schema = self->shape->schema;
@@ -74,6 +87,8 @@ static bool decode_row(Reader *self, const RouxValue *fetched, RouxError **err)
             return roux_error_wrap(err, "column \"%s\", row %zu", schema->fields[i].name,
                                    self->n_rows + 1);
         }
+        if (self->shape->single[i])
+            value->f64 = as_typed(value->f64);
     }
     self->rows_in_page++;
     self->position = has_positions(self) ? fetched[schema->n_fields].i64 : 0;
@@ -218,15 +233,9 @@ static bool start(Reader *self, const char *statement, bool is_query, RouxError 
 char *roux_odbc_only_statement(const RouxOdbc *self, const char *sql, bool *is_query,
                                RouxError **err)
 {
-    g_autoptr(GPtrArray) statements = roux_sql_scan(&self->dialect, sql, err);
+    g_autoptr(GPtrArray) statements = roux_sql_scan_one(&self->dialect, sql, err);
     if (!statements)
         return NULL;
-    if (statements->len != 1) {
-        roux_error_set(err, ROUX_ERROR_SQL, "the SQL holds %u statements, where one is needed",
-                       statements->len);
-        roux_error_sql(err, sql, -1);
-        return NULL;
-    }
     const RouxStatement *only = statements->pdata[0];
     *is_query = only->is_query;
     return g_strndup(sql + only->span.start, only->span.end - only->span.start);

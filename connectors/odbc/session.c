@@ -71,8 +71,10 @@ bool roux_odbc_fail(RouxOdbc *self, SQLHSTMT statement, RouxError **err)
     g_autoptr(GString) message =
         roux_odbc_diagnostics(self, statement ? SQL_HANDLE_STMT : SQL_HANDLE_DBC,
                               statement ? statement : self->link, state);
-    if (!is_lost(self, state))
-        return roux_error_set(err, ROUX_ERROR_SQL, "%s", message->str);
+    if (!is_lost(self, state)) {
+        roux_error_set(err, ROUX_ERROR_SQL, "%s", message->str);
+        return roux_error_transient(err, g_str_has_prefix(state, "40")); /* a deadlock */
+    }
     roux_error_set(err, ROUX_ERROR_CONNECTION, "lost the connection to %s: %s", self->dialect.name,
                    message->str);
     return roux_error_hint(err, "Check that the server is up, and that no one value is larger than "
@@ -240,12 +242,12 @@ static bool set_autocommit(RouxOdbc *self, SQLULEN value, RouxError **err)
 
 bool roux_odbc_begin(RouxOdbc *self, RouxError **err)
 {
-    return set_autocommit(self, SQL_AUTOCOMMIT_OFF, err);
+    return self->is_amending || set_autocommit(self, SQL_AUTOCOMMIT_OFF, err);
 }
 
 bool roux_odbc_end(RouxOdbc *self, bool well, RouxError **err)
 {
-    if (!self->has_transactions)
+    if (!self->has_transactions || self->is_amending)
         return well;
     bool committed = well && (SQL_SUCCEEDED(SQLEndTran(SQL_HANDLE_DBC, self->link, SQL_COMMIT)) ||
                               roux_odbc_fail(self, NULL, err));

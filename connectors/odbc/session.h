@@ -30,6 +30,7 @@ typedef struct {
     bool has_schemas, schemas_are_catalogs;
 
     bool is_in_schema;
+    bool is_amending;        /* so a transaction is open, which only publishing commits */
     GHashTable *temporaries; /* the names of those that were loaded */
     GHashTable *ledgers;     /* the schemas that are known to have one */
     GPtrArray *outputs;      /* RouxOdbcOutput *: the places that are locked */
@@ -79,6 +80,7 @@ void roux_odbc_clean_up_take(RouxOdbc *self, char *sql);
 /* One of the vendor's statements, with its operands. */
 #define roux_odbc_expand(form, ...) roux_sql_expand(form, (const char *const[3]){__VA_ARGS__})
 
+/* Within an amendment, these two do nothing. */
 bool roux_odbc_begin(RouxOdbc *self, RouxError **err);
 /* Commits if all went `well`, and otherwise rolls back. True if it committed. */
 bool roux_odbc_end(RouxOdbc *self, bool well, RouxError **err);

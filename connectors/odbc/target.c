@@ -145,6 +145,21 @@ bool roux_odbc_inspect(RouxOdbc *self, RouxOdbcOutput *output, RouxOdbcTarget *t
     return read && (!row.exists || choose_way(self, target, old_columns, err));
 }
 
+bool roux_odbc_check_unread(RouxOdbc *self, const RouxOdbcOutput *output, RouxError **err)
+{
+    g_autoptr(json_t) views = roux_odbc_list_views(self, output->schema, output->name, err);
+    for (size_t i = 0; i < json_array_size(views); i++) {
+        const char *name = roux_odbc_cell(views, i, 0);
+        g_autoptr(GArray) tokens =
+            roux_sql_tokenize(&self->dialect, roux_odbc_cell(views, i, 1), NULL);
+        if (!g_str_equal(name, output->name) && mentions(tokens, output->name)) {
+            roux_error_set(err, ROUX_ERROR_REFUSED, "view \"%s\" reads it", name);
+            return roux_error_hint(err, "Drop the view first.");
+        }
+    }
+    return views != NULL;
+}
+
 void roux_odbc_target_clear(void *data)
 {
     RouxOdbcTarget *target = data;

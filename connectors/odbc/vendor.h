@@ -14,9 +14,10 @@ typedef struct {
 /* For a driver that holds a whole result in memory: rows wait on the server, under the name $1. */
 typedef struct {
     /* If they wait in a table. */
-    const char *create;       /* empty, with the columns of query $2 */
+    const char *create;       /* empty, with the columns of query $2, some declared by $3 */
     const char *declarations; /* gives a row for each column, with its type and comment at: */
     size_t type_at, comment_at;
+    const char *single; /* a pattern for the type of a 4-byte float, which is sent rounded */
 
     const char *fill; /* from query $2 */
     const char *next; /* $2 rows; from a table, those after position $3, each followed by its own */
@@ -33,6 +34,7 @@ typedef struct {
     const char *const *setup;   /* NULL-terminated */
     const char *read_only;
     const char *before_writing; /* may fail */
+    const char *claim; /* begins a transaction that will read table $1, and then write it */
     const char *version;
     const char *current_schema;
     const char *use_schema; /* $1 as a name, $2 as a text; NULL: there are no schemas */

@@ -127,6 +127,8 @@ static const RouxOdbcVendor sqlite = {
     .read_only = "PRAGMA query_only = ON",
     .version = "SELECT sqlite_version()",
     .before_writing = "PRAGMA journal_mode = WAL",
+    /* A reader that turns into a writer would wait for ever on another. */
+    .claim = "DELETE FROM $1 WHERE 0",
     .is_tamed = true,
     .cancels_sideways = true,
     .safer_quote = '`',

@@ -75,6 +75,9 @@ static bool report_refusal(PGconn *server, bool create, RouxError **err)
 
     roux_error_set(err, no_database && !create ? ROUX_ERROR_NOT_FOUND : ROUX_ERROR_CONNECTION,
                    "cannot connect to PostgreSQL: %s", reason);
+    roux_error_transient(err, !no_database && !strstr(verbose, " 28P01: ") &&
+                                  !strstr(verbose, " 28000: ") &&
+                                  !PQconnectionNeedsPassword(server));
     if (no_database)
         return roux_error_hint(err, "Check the name in the URL, or make it with createdb.");
     if (PQconnectionNeedsPassword(server) || PQconnectionUsedPassword(server))
@@ -172,6 +175,7 @@ static const RouxGuarantees guarantees = {
     .shared_locks = true,
     .guards_attachments = true,
     .enforces_read_only = true,
+    .amends = true,
 };
 
 RouxConn *roux_pg_open(const RouxConnSettings *settings, bool create, RouxMonitor *monitor,

@@ -31,8 +31,9 @@ static char **parse_names(const char *json)
     return names;
 }
 
-static bool has_ledger(RouxPg *pg, const char *schema, bool *found, RouxError **err)
+bool roux_pg_has_ledger(RouxConn *conn, const char *schema, bool *found, RouxError **err)
 {
+    RouxPg *pg = (RouxPg *)conn;
     g_autofree char *ledger = roux_pg_format("%T", schema, ROUX_PG_LEDGER);
     g_autofree char *sql = roux_pg_format("SELECT to_regclass(%L) IS NOT NULL", ledger);
     g_autoptr(PGresult) result = roux_pg_fetch(pg, sql, err);
@@ -43,7 +44,7 @@ static bool has_ledger(RouxPg *pg, const char *schema, bool *found, RouxError **
 static bool run_lookup(RouxPg *pg, const Lookup *lookup, RouxError **err)
 {
     bool listed = g_strcmp0(pg->ledger_schema, lookup->schema) == 0;
-    if (!listed && !has_ledger(pg, lookup->schema, &listed, err))
+    if (!listed && !roux_pg_has_ledger(&pg->base, lookup->schema, &listed, err))
         return false;
 
     /* Both come from one snapshot, so a table is never seen without its row. OFFSET 0 holds the
@@ -141,7 +142,7 @@ void roux_pg_append_ledger_write(GString *sql, const char *schema, const char *n
 bool roux_pg_mark_stale(RouxPg *pg, const char *schema, const char *name, bool *listed,
                         RouxError **err)
 {
-    if (!has_ledger(pg, schema, listed, err))
+    if (!roux_pg_has_ledger(&pg->base, schema, listed, err))
         return false;
     if (!*listed)
         return true;

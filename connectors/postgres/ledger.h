@@ -6,6 +6,7 @@
 
 #define ROUX_PG_LEDGER "_roux_ledger"
 
+bool roux_pg_has_ledger(RouxConn *conn, const char *schema, bool *found, RouxError **err);
 bool roux_pg_read_ledger(RouxConn *conn, const RouxPlace *places, size_t n, RouxLedgerRow *rows,
                          RouxError **err);
 

@@ -34,6 +34,7 @@ typedef struct {
     RouxPgKind target_kind;       /* when last seen */
     char *target_oid;             /* as the lock found it; NULL if there was none */
     bool was_published;           /* under this lock */
+    bool is_amended;              /* in the open transaction */
     RouxPgStaged staged;
 } RouxPgOutput;
 

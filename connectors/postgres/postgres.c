@@ -1,6 +1,7 @@
 #include "connectors/postgres/postgres.h"
 
 #include "base/type.h"
+#include "connectors/postgres/amend.h"
 #include "connectors/postgres/connect.h"
 #include "connectors/postgres/functions.h"
 #include "connectors/postgres/ledger.h"
@@ -15,6 +16,7 @@ const RouxDialect roux_postgres_dialect = {
     .escape_strings = true,
     .nested_comments = true,
     .row_limit = {"LIMIT ", ""},
+    .assigns_rows = true,
     .max_name_bytes = 63,
     .max_columns = 1600,
     .max_decimal_digits = ROUX_MAX_DECIMAL_DIGITS,
@@ -61,4 +63,8 @@ const RouxConnector roux_postgres_connector = {
     .unlock = roux_pg_unlock,
     .query = roux_pg_query,
     .load_temporary = roux_pg_load_temporary,
+    .amend = roux_pg_amend,
+    .query_temporary = roux_pg_query_temporary,
+    .drop = roux_pg_drop,
+    .has_ledger = roux_pg_has_ledger,
 };

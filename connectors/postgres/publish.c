@@ -1,6 +1,7 @@
 #include "connectors/postgres/publish.h"
 
 #include "base/monitor.h"
+#include "connectors/postgres/amend.h"
 #include "connectors/postgres/copy.h"
 #include "connectors/postgres/ledger.h"
 #include "connectors/postgres/refill.h"
@@ -235,15 +236,20 @@ bool roux_pg_publish(RouxConn *conn, const RouxPlace *places, const RouxLedgerRo
                      RouxError **err)
 {
     RouxPg *pg = (RouxPg *)conn;
-    if (n == 0)
-        return true;
-    if (!roux_pg_check_no_transaction(pg, err))
+    if (!roux_pg_commit_amendments(pg, places, rows, n, err) ||
+        !roux_pg_check_no_transaction(pg, err))
         return false;
     g_autofree Item *items = g_new0(Item, n);
-    for (size_t i = 0; i < n; i++) {
-        items[i] = (Item){.output = roux_pg_output(pg, &places[i]), .row = &rows[i]};
-        g_assert(items[i].output->staged.kind);
+    size_t n_places = n;
+    n = 0;
+    for (size_t i = 0; i < n_places; i++) {
+        RouxPgOutput *output = roux_pg_output(pg, &places[i]);
+        g_assert(output->staged.kind || output->is_amended);
+        if (output->staged.kind)
+            items[n++] = (Item){.output = output, .row = &rows[i]};
     }
+    if (n == 0)
+        return true;
     Publication publication = {pg, items, n, .started_us = g_get_monotonic_time()};
     bool published = attempt_until_done(&publication, err);
 

@@ -1,6 +1,7 @@
 #include "connectors/postgres/query.h"
 
 #include "connectors/postgres/decode.h"
+#include "connectors/postgres/lock.h"
 
 typedef struct {
     RouxReader base;
@@ -63,6 +64,9 @@ static bool end_statement(RouxPg *pg, const char *tag, RouxError **err)
     static const char *const moves_savepoints[] = {"SAVEPOINT", "RELEASE", "ROLLBACK", "COMMIT",
                                                    NULL};
     pg->running_user_sql = false;
+    /* Rows that a statement has changed in a stage are not frozen. */
+    for (guint i = 0; !g_str_has_prefix(tag, "SELECT") && i < pg->outputs->len; i++)
+        ((RouxPgOutput *)pg->outputs->pdata[i])->staged.frozen = false;
     bool had_savepoint = pg->in_user_transaction;
     bool is_open = PQtransactionStatus(pg->server) == PQTRANS_INTRANS;
     pg->in_user_transaction = is_open && !pg->read_only;

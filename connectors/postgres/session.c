@@ -54,6 +54,10 @@ static bool report_failure(RouxPg *pg, const PGresult *result, RouxError **err)
         roux_error_set(err, code_of_failure(pg), "%s (%s)", message, detail);
     else
         roux_error_set(err, code_of_failure(pg), "%s", message);
+    /* A deadlock, or a lock or a slot that could not be had. */
+    if (roux_pg_failed_with(pg, "40") || roux_pg_failed_with(pg, "55P03") ||
+        roux_pg_failed_with(pg, "53300"))
+        roux_error_transient(err, true);
     return hint && roux_error_hint(err, "%s", hint);
 }
 

@@ -228,3 +228,25 @@ bool roux_pg_load_temporary(RouxConn *conn, const char *name, RouxReader *rows, 
         roux_pg_roll_back(pg);
     return false;
 }
+
+bool roux_pg_query_temporary(RouxConn *conn, const char *name, const RouxStageRequest *request,
+                             RouxStage *filled, RouxError **err)
+{
+    RouxPg *pg = (RouxPg *)conn;
+    g_autofree char *table_sql = roux_pg_format("pg_temp.%I", name);
+    g_autofree char *begin =
+        roux_pg_format(ROUX_PG_BEGIN_SCRATCH "DROP TABLE IF EXISTS %s", table_sql);
+    RouxPgStaged staged = {.kind = ROUX_PG_TABLE};
+    if (!roux_pg_check_no_transaction(pg, err))
+        return false;
+    g_autoptr(RouxSchema) schema =
+        roux_pg_run(pg, begin, err) && fill_from_query(pg, table_sql, request, &staged, err)
+            ? describe(pg, table_sql, staged.kind, err)
+            : NULL;
+    g_autofree char *end =
+        roux_pg_format("SET LOCAL default_statistics_target = 10; ANALYZE %s; COMMIT", table_sql);
+    if (!schema || !roux_pg_run(pg, end, err))
+        return roux_pg_roll_back(pg);
+    *filled = (RouxStage){g_steal_pointer(&schema), staged.n_rows, g_strdup(name)};
+    return true;
+}

@@ -7,6 +7,8 @@
 bool roux_pg_stage(RouxConn *conn, const RouxStageRequest *request, RouxStage *stage,
                    RouxError **err);
 bool roux_pg_load_temporary(RouxConn *conn, const char *name, RouxReader *rows, RouxError **err);
+bool roux_pg_query_temporary(RouxConn *conn, const char *name, const RouxStageRequest *request,
+                             RouxStage *filled, RouxError **err);
 
 /* How the names of Roux's indexes on these columns begin. */
 char *roux_pg_index_prefix(const char *columns_sql);

@@ -132,6 +132,9 @@ bool roux_sqlite_read_ledger(RouxConn *conn, const RouxPlace *places, size_t n, 
 bool roux_sqlite_lock(RouxConn *conn, const RouxPlace *places, size_t n, RouxError **err);
 bool roux_sqlite_publish(RouxConn *conn, const RouxPlace *places, const RouxLedgerRow *rows,
                          size_t n, RouxError **err);
+bool roux_sqlite_has_ledger(RouxConn *conn, const char *schema, bool *found, RouxError **err);
+bool roux_sqlite_amend(RouxConn *conn, const RouxPlace *place, RouxError **err);
+bool roux_sqlite_drop(RouxConn *conn, const RouxPlace *place, bool is_view, RouxError **err);
 void roux_sqlite_unlock(RouxConn *conn);
 
 #endif

@@ -103,10 +103,10 @@ static bool refuse(RouxSqliteKind kind, const char *name, RouxError *cause, Roux
         return roux_error_take(err, cause);
     const char *noun = roux_sqlite_kind_name(kind);
     roux_error_set(err, ROUX_ERROR_REFUSED,
-                   "%s \"%s\", which Roux did not make, would not survive the rebuild: %s", noun,
-                   name, cause->message);
+                   "%s \"%s\", which Roux did not make, would not survive: %s", noun, name,
+                   cause->message);
     roux_error_free(cause);
-    return roux_error_hint(err, "Change or drop the %s, then build again.", noun);
+    return roux_error_hint(err, "Change or drop the %s, then try again.", noun);
 }
 
 bool roux_sqlite_dependents_restore(RouxSqlite *self, const RouxSqliteDependents *dependents,

@@ -237,6 +237,46 @@ bool roux_sqlite_publish(RouxConn *conn, const RouxPlace *places, const RouxLedg
     return true;
 }
 
+bool roux_sqlite_has_ledger(RouxConn *conn, const char *schema, bool *found, RouxError **err)
+{
+    RouxSqlite *self = (RouxSqlite *)conn;
+    return roux_sqlite_check_schema(schema, err) && roux_sqlite_begin_step(self, err) &&
+           roux_sqlite_end_step(self, exists(self, ROUX_SQLITE_LEDGER, found, err), err);
+}
+
+/* The lock's transaction is the stage. */
+bool roux_sqlite_amend(RouxConn *conn, const RouxPlace *place, RouxError **err)
+{
+    RouxSqlite *self = (RouxSqlite *)conn;
+    g_hash_table_add(self->staged, g_ascii_strdown(place->name, -1));
+    return roux_sqlite_check_locked(self, err);
+}
+
+bool roux_sqlite_drop(RouxConn *conn, const RouxPlace *place, bool is_view, RouxError **err)
+{
+    RouxSqlite *self = (RouxSqlite *)conn;
+    g_autoptr(GPtrArray) objects = roux_sqlite_objects(self, place->name, err);
+    if (!objects)
+        return false;
+    g_ptr_array_set_size(objects,
+                         (int)MIN(objects->len, 1)); /* its indexes and triggers go with it */
+    g_autoptr(RouxSqliteDependents) dependents =
+        roux_sqlite_dependents_find(self, objects, &(RouxSchema){0}, err);
+    self->catalog_version = -1;
+    if (!dependents ||
+        !roux_sqlite_run_take(
+            self,
+            ROUX_SQLITE_SQL("DROP %s main.%I; DELETE FROM main." ROUX_SQLITE_LEDGER
+                            " WHERE name = %L",
+                            is_view ? "VIEW" : "TABLE", place->name, place->name),
+            err) ||
+        !roux_sqlite_dependents_restore(self, dependents, err) ||
+        !roux_sqlite_run(self, "COMMIT", err))
+        return false;
+    self->locked = false;
+    return true;
+}
+
 void roux_sqlite_unlock(RouxConn *conn)
 {
     RouxSqlite *self = (RouxSqlite *)conn;

@@ -17,6 +17,7 @@ static const RouxGuarantees guarantees = {
     .shared_locks = true,
     .guards_attachments = true,
     .enforces_read_only = true,
+    .amends = true,
 };
 
 static const char *const pragmas =
@@ -154,4 +155,7 @@ const RouxConnector roux_sqlite_connector = {
     .unlock = roux_sqlite_unlock,
     .query = roux_sqlite_query,
     .load_temporary = roux_sqlite_load_temporary,
+    .amend = roux_sqlite_amend,
+    .drop = roux_sqlite_drop,
+    .has_ledger = roux_sqlite_has_ledger,
 };

@@ -12,6 +12,7 @@ const RouxDialect roux_sqlite_dialect = {
     .names_ignore_case = true,
     .ctes_see_all = true,
     .row_limit = {"LIMIT ", ""},
+    .assigns_rows = true,
     .max_columns = 2000,
     .max_decimal_digits = ROUX_DOUBLE_DIGITS,
     /* A second word sets the affinity. Under a bare DECIMAL, 5.00 is stored as an integer and

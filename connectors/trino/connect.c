@@ -39,6 +39,7 @@ static bool find_catalog(RouxTrino *trino, bool create, RouxError **err)
     }
     roux_error_set(err, create ? ROUX_ERROR_CONNECTION : ROUX_ERROR_NOT_FOUND,
                    "Trino at %s has no catalog \"%s\"", trino->url.origin, trino->url.catalog);
+    roux_error_transient(err, false);
     return roux_error_suggest(err, trino->url.catalog, names, n);
 }
 

@@ -192,6 +192,8 @@ static bool fail(const RouxTrinoHttp *http, Attempt attempt, GString *answer, Ro
                                                    : "cannot connect to";
     roux_error_set(err, ROUX_ERROR_CONNECTION, "%s Trino at %s: %s", fault, http->url->origin,
                    reason);
+    bool is_refusal = attempt.status >= 400 && attempt.status < 500 && attempt.status != 429;
+    roux_error_transient(err, !is_refusal && attempt.code != CURLE_PEER_FAILED_VERIFICATION);
     return roux_error_hint(err, "%s", advise(http, attempt));
 }
 
@@ -201,6 +203,7 @@ static bool fail_in_doubt(const RouxTrinoHttp *http, Attempt attempt, GString *a
     g_autofree char *reason = describe(http, attempt, answer);
     roux_error_set(err, ROUX_ERROR_CONNECTION, "Trino at %s did not confirm the statement: %s",
                    http->url->origin, reason);
+    roux_error_transient(err, false);
     return roux_error_hint(err, "It was not sent again, as that could write twice. See whether it "
                                 "ran before you repeat it.");
 }

@@ -23,15 +23,9 @@ static void resolve_temporaries(RouxTrinoSource *self)
 
 RouxTrinoSource *roux_trino_source_new(RouxTrino *trino, const char *sql, RouxError **err)
 {
-    g_autoptr(GPtrArray) statements = roux_sql_scan(&roux_trino_dialect, sql, err);
+    g_autoptr(GPtrArray) statements = roux_sql_scan_one(&roux_trino_dialect, sql, err);
     if (!statements)
         return NULL;
-    if (statements->len != 1) {
-        roux_error_set(err, ROUX_ERROR_SQL, "the SQL holds %u statements, where one is needed",
-                       statements->len);
-        roux_error_sql(err, sql, -1);
-        return NULL;
-    }
     RouxTrinoSource *self = g_new(RouxTrinoSource, 1);
     *self = (RouxTrinoSource){trino, g_strdup(sql), .statement = statements->pdata[0]};
     self->statements = g_steal_pointer(&statements);

@@ -1,6 +1,7 @@
 #include "connectors/trino/trino.h"
 
 #include "connectors/trino/connect.h"
+#include "connectors/trino/drop.h"
 #include "connectors/trino/functions.h"
 #include "connectors/trino/ledger.h"
 #include "connectors/trino/publish.h"
@@ -54,4 +55,6 @@ const RouxConnector roux_trino_connector = {
     .unlock = roux_trino_unlock,
     .query = roux_trino_query,
     .load_temporary = roux_trino_load_temporary,
+    .drop = roux_trino_drop,
+    .has_ledger = roux_trino_has_ledger,
 };

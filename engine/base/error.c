@@ -12,6 +12,7 @@ static RouxError *error_new(RouxErrorCode code, const char *format, va_list argu
     error->code = code;
     error->message = g_strdup_vprintf(format, arguments);
     error->sql_offset = -1;
+    error->is_transient = code == ROUX_ERROR_CONNECTION;
     return error;
 }
 
@@ -70,9 +71,16 @@ RouxError *roux_error_copy(const RouxError *error)
     RouxError *first = NULL;
     for (RouxError **slot = &first; error; error = error->cause, slot = &(*slot)->cause) {
         *slot = g_new(RouxError, 1);
-        **slot = (RouxError){
-            error->code, g_strdup(error->message), g_strdup(error->hint), g_strdup(error->file),
-            error->line, g_strdup(error->sql),     error->sql_offset,     NULL};
+        **slot = (RouxError){error->code,
+                             g_strdup(error->message),
+                             g_strdup(error->hint),
+                             g_strdup(error->file),
+                             error->line,
+                             g_strdup(error->sql),
+                             error->sql_offset,
+                             NULL,
+                             g_strdup(error->detail),
+                             error->is_transient};
     }
     return first;
 }
@@ -113,6 +121,13 @@ bool roux_error_sql(RouxError **err, const char *sql, long offset)
         root->sql = g_strdup(sql);
         root->sql_offset = offset;
     }
+    return false;
+}
+
+bool roux_error_transient(RouxError **err, bool is_transient)
+{
+    if (err && *err)
+        roux_error_root(*err)->is_transient = is_transient;
     return false;
 }
 
@@ -173,6 +188,9 @@ char *roux_error_format(const RouxError *error)
         g_string_append_printf(out, ":%ld", error->line);
     if (error->sql)
         append_sql(out, error->sql, error->sql_offset);
+    g_auto(GStrv) details = g_strsplit(error->detail ? error->detail : "", "\n", -1);
+    for (char **line = details; *line; line++)
+        g_string_append_printf(out, "\n  %s", *line);
     if (error->hint)
         g_string_append_printf(out, "\n  hint: %s", error->hint);
     return g_string_free(out, false);
@@ -186,6 +204,7 @@ void roux_error_free(RouxError *error)
         g_free(error->hint);
         g_free(error->file);
         g_free(error->sql);
+        g_free(error->detail);
         g_free(error);
         error = cause;
     }

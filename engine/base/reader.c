@@ -1,5 +1,7 @@
 #include "base/reader.h"
 
+#include "base/spool.h"
+
 RouxRead roux_reader_next(RouxReader *reader, const RouxBatch **batch, RouxError **err)
 {
     return reader->next(reader, batch, err);
@@ -113,4 +115,37 @@ RouxReader *roux_reader_limit_take(RouxReader *source, size_t n_rows, bool *cut)
     *self = (LimitedReader){
         {source->schema, source->unsettled, limited_next, limited_close}, source, n_rows, cut, {0}};
     return &self->reader;
+}
+
+typedef struct {
+    RouxSpool *spool;
+    size_t rows_left;
+} Head;
+
+static bool add_to_head(void *data, const RouxBatch *batch, RouxError **err)
+{
+    Head *head = data;
+    RouxBatch first = {batch->schema, MIN(batch->n_rows, head->rows_left), batch->columns};
+    head->rows_left -= first.n_rows;
+    return first.n_rows == 0 || roux_spool_add(head->spool, &first, err);
+}
+
+static bool collect(void *builder, const RouxBatch *batch, G_GNUC_UNUSED RouxError **err)
+{
+    roux_builder_append_batch(builder, batch);
+    return true;
+}
+
+RouxBuilder *roux_reader_head_take(RouxReader *source, size_t n_rows, RouxError **err)
+{
+    g_autoptr(RouxReader) all = source;
+    g_autoptr(RouxSpool) spool = all ? roux_spool_new(all->schema) : NULL;
+    if (!all || !roux_reader_drain(all, add_to_head, &(Head){spool, n_rows}, err))
+        return NULL;
+    g_autoptr(RouxReader) rows =
+        roux_reader_settle_take(roux_spool_read_take(g_steal_pointer(&spool)), NULL, err);
+    g_autoptr(RouxBuilder) builder = rows ? roux_builder_new(rows->schema) : NULL;
+    bool is_whole =
+        rows && roux_reader_drain(rows, collect, builder, err) && roux_builder_finish(builder, err);
+    return is_whole ? g_steal_pointer(&builder) : NULL;
 }

@@ -3,7 +3,7 @@
 #ifndef ROUX_BASE_READER_H
 #define ROUX_BASE_READER_H
 
-#include "base/base.h"
+#include "base/builder.h"
 
 /* Yields one borrowed batch, of any size, which must outlive the reader. */
 RouxReader *roux_reader_of_batch(const RouxBatch *batch);
@@ -27,5 +27,7 @@ RouxReader *roux_reader_limit_take(RouxReader *source, size_t n_rows, bool *cut)
 
 /* Reads to the end, handing each batch to `watch`, which may be NULL. */
 bool roux_reader_drain(RouxReader *reader, RouxBatchWatcher watch, void *data, RouxError **err);
+/* Reads to the end, and gives the first `n_rows`, settled, in a builder whose batch is finished. */
+RouxBuilder *roux_reader_head_take(RouxReader *source, size_t n_rows, RouxError **err);
 
 #endif

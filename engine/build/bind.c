@@ -100,7 +100,8 @@ static const char *schema_for(const Binder *binder, const RouxDataset *dataset, 
     bool captured =
         g_ptr_array_find_with_equal_func(binder->statement->ctes, folded, g_str_equal, NULL) ||
         roux_catalog_may_hide(binder->dialect, dataset);
-    if (!captured && !(configured && dataset->producer))
+    if (roux_session_is_scratch(binder->session, table) ||
+        (!captured && !(configured && dataset->producer)))
         return NULL;
     const char *schema = binder->bound->conn ? binder->bound->conn->default_schema : configured;
     return schema || !captured ? schema : binder->dialect->own_schema;
@@ -167,6 +168,13 @@ static bool find_parameter(const Binder *binder, const char *name, RouxValue *va
             return true;
         }
     }
+    for (size_t i = 0; i < G_N_ELEMENTS(binder->session->params); i++) {
+        if (g_strcmp0(binder->session->params[i].name, name) == 0) {
+            *value = binder->session->params[i].value;
+            binder->session->params_were_read |= !binder->session->is_checking;
+            return true;
+        }
+    }
     if (g_str_equal(name, "today") && !roux_flow_variable(binder->bound->flow, name, NULL)) {
         roux_fingerprint_note_variable(binder->session->fingerprint, name, NULL);
         *value = roux_session_today(binder->session);
@@ -194,6 +202,18 @@ static bool bind_parameter(const Binder *binder, const RouxParamRef *parameter, 
     return true;
 }
 
+/* Without the values of its parameters, and once however often it runs. */
+static void log_statement(GString *log, const char *sql, RouxSpan span)
+{
+    enum { MAX_LOG_BYTES = 16 << 10 };
+    if (log->len > MAX_LOG_BYTES)
+        return;
+    g_autofree char *text = g_strndup(sql + span.start, MIN(span.end - span.start, MAX_LOG_BYTES));
+    if (!strstr(log->str, text))
+        g_string_append_printf(log, "%s%s%s", log->len ? ";\n" : "", text,
+                               strlen(text) < span.end - span.start ? " ..." : "");
+}
+
 static bool bind(Binder *binder, RouxError **err)
 {
     RouxSession *session = binder->session;
@@ -219,6 +239,8 @@ static bool bind(Binder *binder, RouxError **err)
         roux_session_today(session);
     if (bound->conn && !statement->is_query)
         session->stages_in_doubt = true;
+    if (session->sql_log && !session->is_checking)
+        log_statement(session->sql_log, bound->user_sql, statement->span);
     bound->text = roux_rewrite_text(bound->rewrite);
     return true;
 }

@@ -50,7 +50,9 @@ static void inherit(Task *task, const RouxOutcome *upstream)
 {
     RouxOutcome *outcome = task->job.outcome;
     const GPtrArray *inputs = outcome->recipe->inputs;
-    for (size_t i = 0; upstream->status == ROUX_STALE && !task->job.stale_input; i++)
+    for (size_t i = 0; upstream->status == ROUX_STALE && !task->job.stale_input &&
+                       i < outcome->recipe->n_read_inputs;
+         i++)
         if (((RouxDataset *)inputs->pdata[i])->producer == upstream->recipe)
             task->job.stale_input = inputs->pdata[i];
     if (upstream->status < ROUX_FAILED || outcome->status != ROUX_PENDING)
@@ -232,10 +234,36 @@ static void run_tasks(const RouxFlow *flow, const RouxBuildSettings *settings,
     g_free(build);
 }
 
+static bool check_range(const RouxFlow *flow, const RouxBuildSettings *settings,
+                        const RouxChoice *choices, RouxError **err)
+{
+    const RouxPeriods *periods = NULL;
+    if (!settings->from && !settings->to)
+        return true;
+    for (size_t i = 0; i < flow->recipes->len; i++) {
+        const RouxWriting *writing = &((RouxRecipe *)flow->recipes->pdata[i])->writing;
+        periods =
+            choices[i] != ROUX_LEFT_OUT && writing->partition_column ? &writing->periods : periods;
+    }
+    if (!periods)
+        return roux_error_set(
+            err, ROUX_ERROR_USAGE,
+            "--from and --to choose periods, and no chosen recipe has a \"partition\"");
+    if (settings->full_refresh) {
+        roux_error_set(err, ROUX_ERROR_USAGE, "--full-refresh is for all periods, not some");
+        return roux_error_hint(err,
+                               "Leave it out: --from and --to build even periods that are fresh.");
+    }
+    RouxPeriodRange from = {INT64_MIN, INT64_MIN}, to = {INT64_MAX, INT64_MAX};
+    return (!settings->from || roux_period_parse(periods, settings->from, &from, err)) &&
+           (!settings->to || roux_period_parse(periods, settings->to, &to, err)) &&
+           (from.first <= to.last || roux_error_set(err, ROUX_ERROR_USAGE, "--from is after --to"));
+}
+
 RouxReport *roux_build(const RouxFlow *flow, const RouxBuildSettings *settings, RouxError **err)
 {
     g_autofree RouxChoice *choices = roux_flow_select(flow, &settings->selection, err);
-    if (!choices)
+    if (!choices || !check_range(flow, settings, choices, err))
         return NULL;
     g_autoptr(RouxReport) report = g_new(RouxReport, 1);
     *report =

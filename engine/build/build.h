@@ -2,8 +2,9 @@
  * write. It knows connectors and recipe types only by their tables.
  *
  *   build.c      the order of work, and the threads
- *   job.c        one recipe: decide, lock, run, publish
- *   plan.c       whether it is stale, from the fingerprint.h and the ledger.h
+ *   job.c        one recipe, and its retries; make.c locks, runs, checks and publishes it
+ *   plan.c       whether it is stale, from the fingerprint.h and the ledger.h; backfill.c, where
+ *   increment.h  changing an output in place; check.h, its checks
  *   run.c        what a recipe reads, through a session.h; write.c, what it stages
  *   history.c    past builds */
 #ifndef ROUX_BUILD_BUILD_H
@@ -32,7 +33,10 @@ typedef struct {
     int64_t rows_fetched;
     double seconds;
     RouxError *error;
-    char *sql; /* in a dry run; may be NULL */
+    char *sql;          /* that it ran or, in a dry run, would start with; may be NULL */
+    json_t *checks;     /* as roux_checks_run lists them */
+    json_t *partitions; /* the periods that were built */
+    int n_attempts;
 } RouxOutcome;
 
 typedef struct {
@@ -57,6 +61,7 @@ typedef struct {
 typedef struct {
     RouxSelection selection;
     bool force, full_refresh;
+    const char *from, *to; /* the periods to build, both included; may be NULL */
     bool dry_run;
     bool explain; /* in a dry run, also find the SQL */
     int n_threads;

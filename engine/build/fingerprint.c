@@ -20,8 +20,8 @@ struct RouxFingerprint {
 };
 
 /* Options that change how or when a recipe runs, but not its result. */
-static const char *const neutral_options[] = {"description", "tags",   "timeout",
-                                              "protected",   "always", NULL};
+static const char *const neutral_options[] = {"description", "tags",    "timeout",     "protected",
+                                              "always",      "retries", "retry_delay", NULL};
 
 static void set_take(json_t *parts, const char *prefix, const char *name, char *hash)
 {
@@ -176,10 +176,16 @@ static const char *first_changed_read(json_t *read, const RouxPresent *present)
 }
 
 char *roux_fingerprint_compare(const RouxFingerprint *current, const json_t *previous,
-                               const RouxPresent *present)
+                               const RouxPresent *present, bool of_rows)
 {
-    const char *changed =
-        first_difference(current->declared, json_object_get(previous, "declared"), false);
+    static const char *const beside_rows[] = {"option checks", "option indexes"};
+    g_autoptr(json_t) declared = json_copy(current->declared);
+    json_t *before = json_object_get(previous, "declared");
+    for (size_t i = 0; of_rows && i < G_N_ELEMENTS(beside_rows); i++) {
+        json_object_del(declared, beside_rows[i]);
+        json_object_set(declared, beside_rows[i], json_object_get(before, beside_rows[i]));
+    }
+    const char *changed = first_difference(declared, before, false);
     const char *variable =
         first_difference(current->declared_with, json_object_get(previous, "declared_with"), true);
     if (changed && variable)
@@ -191,4 +197,14 @@ char *roux_fingerprint_compare(const RouxFingerprint *current, const json_t *pre
     if (changed)
         return g_strdup_printf("%s changed", changed);
     return g_strdup(json_string_value(json_object_get(previous, "unwatched")));
+}
+
+void roux_fingerprint_inherit(RouxFingerprint *self, const json_t *previous,
+                              const RouxPresent *present)
+{
+    const char *name;
+    json_t *hash;
+    json_object_foreach (json_object_get(previous, "read"), name, hash)
+        if (!json_object_get(self->read, name))
+            set_take(self->read, name, "", hash_now(name, present));
 }

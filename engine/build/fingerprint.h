@@ -36,6 +36,8 @@ typedef struct {
 
 /* Why an output stored with `previous` is stale; NULL if it is fresh. */
 char *roux_fingerprint_compare(const RouxFingerprint *current, const json_t *previous,
-                               const RouxPresent *present);
+                               const RouxPresent *present, bool of_rows);
+void roux_fingerprint_inherit(RouxFingerprint *self, const json_t *previous,
+                              const RouxPresent *present);
 
 #endif

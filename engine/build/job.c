@@ -1,50 +1,22 @@
 #include "build/job.h"
 
-#include "build/outputs.h"
-#include "build/plan.h"
+#include <math.h>
 
-typedef struct {
-    RouxJob *job;
-    const RouxRecipe *recipe;
-    RouxEntry *entries; /* one for each output */
-    RouxFingerprint *fingerprint;
-    RouxRun run;
-} Work;
+#include "build/make.h"
 
-static bool is_forced(const Work *work)
-{
-    return work->job->settings->force || work->job->settings->full_refresh;
-}
+#define MAX_RETRY_DELAY_S 300.0
 
-static void decide(Work *work)
-{
-    RouxOutcome *outcome = work->job->outcome;
-    g_free(outcome->reason);
-    outcome->reason = roux_plan_reason(work->recipe, work->entries, work->fingerprint,
-                                       work->job->settings->now_us);
-    if (!outcome->reason && work->job->stale_input)
-        outcome->reason = g_strdup_printf("input %s is stale", work->job->stale_input->name);
-    if (!outcome->reason && is_forced(work))
-        outcome->reason = g_strdup("forced");
-}
-
-static bool is_held_back(const Work *work)
+static bool is_held_back(const RouxWork *work)
 {
     return !work->job->named &&
            roux_options_boolean(roux_recipe_options(work->recipe), "protected", false);
 }
 
-static bool plan(Work *work, RouxError **err)
+static bool plan(RouxWork *work, RouxError **err)
 {
     RouxJob *job = work->job;
-    for (size_t i = 0; i < work->recipe->outputs->len; i++)
-        if (!roux_warehouse_entry(job->warehouse, work->recipe->outputs->pdata[i], &job->monitor,
-                                  &work->entries[i], err))
-            return false;
     g_autoptr(RouxError) error = NULL;
-    work->fingerprint = roux_plan_fingerprint(&work->run.session, work->recipe, &error);
-    decide(work);
-    if (!error)
+    if (roux_work_plan(work, &error))
         return true;
     /* A missing input stops only a recipe that is about to run. */
     if (error->code != ROUX_ERROR_NOT_FOUND || !(job->settings->dry_run || is_held_back(work)))
@@ -54,56 +26,7 @@ static bool plan(Work *work, RouxError **err)
     return true;
 }
 
-static void start_run(Work *work)
-{
-    const json_t *memo = json_object_get(work->entries[0].record, "memo");
-    work->run.session.recipe = work->recipe;
-    work->run.session.fingerprint = work->fingerprint;
-    work->run.session.stages = g_new0(RouxStage, work->recipe->outputs->len);
-    if (!work->job->settings->full_refresh)
-        work->run.previous_memo = g_strdup(json_string_value(memo));
-}
-
-/* The SQL is left out where it depends on inputs that a dry run does not build. */
-static void explain(Work *work)
-{
-    const RouxRecipeType *type = work->recipe->declaration->type;
-    if (!work->job->settings->explain || !type->explain)
-        return;
-    g_autoptr(RouxError) error = NULL;
-    start_run(work);
-    work->run.is_dry = true;
-    work->job->outcome->sql = type->explain(&work->run, &error);
-}
-
-static bool run_and_publish(Work *work, RouxError **err)
-{
-    RouxJob *job = work->job;
-    start_run(work);
-    work->run.session.access = ROUX_ACCESS_QUERY;
-    roux_monitor_start_timeout(&job->monitor, work->recipe->timeout_seconds);
-    job->running_since_us = g_get_monotonic_time();
-    bool ran = work->recipe->declaration->type->run(&work->run, err);
-    job->running_since_us = 0;
-    return ran && roux_run_finish(&work->run, err) && roux_monitor_check(&job->monitor, err) &&
-           roux_outputs_publish(&work->run, work->entries, err);
-}
-
-static RouxStatus build(Work *work, RouxError **err)
-{
-    RouxSession *session = &work->run.session;
-    if (!roux_check_env_is_set(roux_recipe_options(work->recipe), err) ||
-        !roux_outputs_lock(session, work->recipe, work->entries, err))
-        return ROUX_FAILED;
-    decide(work); /* another build may have done the work while this one waited */
-    RouxStatus status = ROUX_FRESH;
-    if (work->job->outcome->reason)
-        status = run_and_publish(work, err) ? ROUX_BUILT : ROUX_FAILED;
-    roux_outputs_unlock(session, work->recipe);
-    return status;
-}
-
-static RouxStatus perform(Work *work, RouxError **err)
+static RouxStatus perform(RouxWork *work, RouxError **err)
 {
     if (!roux_monitor_check(&work->job->monitor, err) || !plan(work, err))
         return ROUX_FAILED;
@@ -112,35 +35,77 @@ static RouxStatus perform(Work *work, RouxError **err)
     if (is_held_back(work))
         return ROUX_PROTECTED;
     if (!work->job->settings->dry_run)
-        return build(work, err);
-    explain(work);
+        return roux_make(work, err);
+    roux_make_explain(work);
     return ROUX_STALE;
+}
+
+static void attempt(RouxJob *job)
+{
+    RouxOutcome *outcome = job->outcome;
+    RouxWork work;
+    roux_work_init(&work, job);
+    outcome->n_attempts++;
+    outcome->status = perform(&work, &outcome->error);
+    for (size_t i = 0; i < work.recipe->outputs->len; i++)
+        if (work.entries[i].exists && outcome->status < ROUX_FAILED)
+            outcome->rows[i] = roux_options_integer(work.entries[i].record, "rows", -1);
+    outcome->rows_fetched += work.run.session.rows_fetched;
+    roux_work_clear(&work, outcome->status >= ROUX_FAILED);
+}
+
+/* Waits for the next attempt, if there is to be one. Each wait is twice the last. */
+static bool back_off(RouxJob *job)
+{
+    RouxOutcome *outcome = job->outcome;
+    const RouxRecipe *recipe = outcome->recipe;
+    const RouxError *cause = roux_error_root(outcome->error);
+    if (!cause || !cause->is_transient || outcome->n_attempts > recipe->n_retries ||
+        job->settings->dry_run)
+        return false;
+    double delay_s = MIN(ldexp(recipe->retry_delay_seconds, outcome->n_attempts - 1),
+                         MAX(recipe->retry_delay_seconds, MAX_RETRY_DELAY_S));
+    roux_monitor_notice(&job->monitor, "attempt %d of %d failed, so trying again in %gs: %s",
+                        outcome->n_attempts, recipe->n_retries + 1, delay_s, cause->message);
+    g_clear_pointer(&outcome->error, roux_error_free);
+    job->monitor.deadline_us = 0;
+    int64_t until_us = g_get_monotonic_time() + (int64_t)(delay_s * G_USEC_PER_SEC);
+    for (int pause = 0;
+         g_get_monotonic_time() < until_us && roux_monitor_pause(&job->monitor, pause, NULL);)
+        pause = MIN(pause + 1, ROUX_POLL_MS);
+    roux_warehouse_reconnect(job->warehouse);
+    return true;
+}
+
+/* flow.lua may have put a secret from the environment into its SQL. */
+static char *without_secrets(GString *sql)
+{
+    enum { MIN_SECRET_BYTES = 4 };
+    static const char *const signs[] = {"PASS", "_PWD", "SECRET", "TOKEN", "KEY", "URL"};
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+            if (strcasestr(*name, signs[i]) && strlen(g_getenv(*name)) >= MIN_SECRET_BYTES)
+                g_string_replace(sql, g_getenv(*name), "***", 0);
+    return g_strdup(sql->str);
 }
 
 void roux_job_perform(RouxJob *job)
 {
     RouxOutcome *outcome = job->outcome;
-    const RouxRecipe *recipe = outcome->recipe;
     int64_t start_us = g_get_monotonic_time();
-    Work work = {
-        job, recipe, .entries = g_new0(RouxEntry, recipe->outputs->len),
-        .run.session = {job->warehouse, &job->monitor, ROUX_ACCESS_LOOK, job->settings->now_us}};
-
-    outcome->status = perform(&work, &outcome->error);
+    g_autoptr(GString) sql_log = g_string_new(NULL);
+    job->sql_log = sql_log;
+    do
+        attempt(job);
+    while (back_off(job));
     if (outcome->error && outcome->error->code == ROUX_ERROR_CANCELLED) {
         outcome->status = ROUX_CANCELLED;
         g_clear_pointer(&outcome->error, roux_error_free);
     }
-    roux_recipe_blame(recipe, NULL, &outcome->error);
-
-    for (size_t i = 0; i < recipe->outputs->len; i++) {
-        if (work.entries[i].exists && outcome->status < ROUX_FAILED)
-            outcome->rows[i] = roux_options_integer(work.entries[i].record, "rows", -1);
-        roux_entry_clear(&work.entries[i]);
-    }
-    outcome->rows_fetched = work.run.session.rows_fetched;
-    roux_run_clear(&work.run, outcome->status >= ROUX_FAILED);
-    roux_fingerprint_free(work.fingerprint);
-    g_free(work.entries);
+    roux_recipe_blame(outcome->recipe, NULL, &outcome->error);
+    if (sql_log->len)
+        outcome->sql = without_secrets(sql_log);
+    g_clear_pointer(&job->build_id, g_free);
     outcome->seconds = (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
 }

@@ -14,6 +14,8 @@ typedef struct {
     RouxMonitor monitor;
     /* When the recipe's own code began, on the monotonic clock; 0 while it is not running. */
     _Atomic int64_t running_since_us;
+    GString *sql_log; /* gets the statements that it runs; may be NULL */
+    char *build_id;   /* that it last tried to publish */
 } RouxJob;
 
 /* Fills the outcome. */

@@ -11,7 +11,7 @@ typedef struct {
     int format;     /* 0: it is not Roux's */
     char *build_id; /* NULL: no build of it has finished */
     /* Read-only; NULL without a build. Its members are "recipe", "built_at", "fingerprint",
-     * "types", "rows" (not for a view) and, if the recipe keeps one, "memo". */
+     * "types", "rows" (not for a view) and, where they apply, "memo", "volumes" and "increment". */
     json_t *record;
     bool replaced; /* with format 0: what Roux made there has been replaced or altered */
 } RouxEntry;

@@ -137,26 +137,28 @@ bool roux_outputs_lock(RouxSession *session, const RouxRecipe *recipe, RouxEntry
     return ok;
 }
 
-static RouxEntry entry_for(const RouxRun *run, const RouxStage *stage, const char *build_id)
+static RouxEntry entry_for(const RouxRun *run, size_t index, const char *build_id)
 {
     const RouxSession *session = &run->session;
+    const RouxStage *stage = &session->stages[index];
+    const RouxDataset *output = session->recipe->outputs->pdata[index];
     json_t *record = json_pack(
         "{ss so so so so* ss*}", "recipe", roux_recipe_name(session->recipe), "built_at",
         roux_instant_to_json(session->now_us), "fingerprint",
         roux_fingerprint_to_json(session->fingerprint), "types", roux_schema_to_json(stage->schema),
         "rows", stage->n_rows < 0 ? NULL : json_integer(stage->n_rows), "memo", run->memo);
+    json_object_update(record, json_object_get(run->kept, output->name));
     return (RouxEntry){true, ROUX_LEDGER_FORMAT, g_strdup(build_id), .record = record};
 }
 
-bool roux_outputs_publish(RouxRun *run, RouxEntry *entries, RouxError **err)
+bool roux_outputs_publish(RouxRun *run, const char *build_id, RouxEntry *entries, RouxError **err)
 {
     RouxSession *session = &run->session;
     g_autoptr(GArray) groups = group_outputs(session, session->recipe, err);
-    g_autofree char *build_id = g_uuid_string_random();
     for (size_t g = 0; groups && g < groups->len; g++) {
         Group *group = &g_array_index(groups, Group, g);
         for (size_t i = 0; i < group->n; i++)
-            group->entries[i] = entry_for(run, &session->stages[group->indexes[i]], build_id);
+            group->entries[i] = entry_for(run, group->indexes[i], build_id);
         if (!roux_entries_publish(group->conn, group->places, group->entries, group->n, err))
             return false;
         adopt_entries(session, session->recipe, group, entries);

@@ -9,7 +9,7 @@
 bool roux_outputs_lock(RouxSession *session, const RouxRecipe *recipe, RouxEntry *entries,
                        RouxError **err);
 /* Publishes the run's stages, and replaces `entries` with theirs. */
-bool roux_outputs_publish(RouxRun *run, RouxEntry *entries, RouxError **err);
+bool roux_outputs_publish(RouxRun *run, const char *build_id, RouxEntry *entries, RouxError **err);
 void roux_outputs_unlock(RouxSession *session, const RouxRecipe *recipe);
 
 #endif

@@ -51,24 +51,23 @@ static char *measure(void *base, const RouxDataset *source, RouxError **err)
     return version;
 }
 
-static bool note_source(const RouxSession *base, RouxFingerprint *fingerprint,
-                        const RouxDataset *source, RouxError **err)
+static bool version_of_source(const RouxSession *base, const RouxDataset *source, char **version,
+                              RouxError **err)
 {
-    const char *version = NULL;
-    if (!roux_connection_has_sql(source->connection) ||
-        json_object_get(source->place.options, "version")) {
-        version = roux_warehouse_version(base->warehouse, source, measure, (void *)base, err);
-        if (!version)
-            return false;
-    }
-    roux_fingerprint_note_input(fingerprint, source, version);
-    return true;
+    if (roux_connection_has_sql(source->connection) &&
+        !json_object_get(source->place.options, "version"))
+        return true;
+    *version =
+        g_strdup(roux_warehouse_version(base->warehouse, source, measure, (void *)base, err));
+    return *version != NULL;
 }
 
-static bool note_built(const RouxSession *base, RouxFingerprint *fingerprint,
-                       const RouxDataset *input, RouxError **err)
+bool roux_plan_version(const RouxSession *base, const RouxDataset *input, char **version,
+                       RouxError **err)
 {
     g_auto(RouxEntry) entry = {0};
+    if (!input->producer)
+        return version_of_source(base, input, version, err);
     if (!roux_warehouse_entry(base->warehouse, input, base->monitor, &entry, err))
         return false;
     if (!entry.exists) {
@@ -76,7 +75,7 @@ static bool note_built(const RouxSession *base, RouxFingerprint *fingerprint,
         return roux_error_hint(err, "Run \"roux build %s\" first.", input->name);
     }
     /* A view shows its tables as they are now, so it is rebuilt, with a new id, when they are. */
-    roux_fingerprint_note_input(fingerprint, input, entry.build_id);
+    *version = g_steal_pointer(&entry.build_id);
     return true;
 }
 
@@ -84,10 +83,14 @@ RouxFingerprint *roux_plan_fingerprint(const RouxSession *base, const RouxRecipe
                                        RouxError **err)
 {
     g_autoptr(RouxFingerprint) fingerprint = roux_fingerprint_new(recipe);
-    for (size_t i = 0; i < recipe->inputs->len; i++) {
+    for (size_t i = 0; i < recipe->n_read_inputs; i++) {
         const RouxDataset *input = recipe->inputs->pdata[i];
-        if (!(input->producer ? note_built : note_source)(base, fingerprint, input, err))
+        g_autofree char *version = NULL;
+        if (json_object_get(recipe->writing.follows, input->name))
+            continue;
+        if (!roux_plan_version(base, input, &version, err))
             return NULL;
+        roux_fingerprint_note_input(fingerprint, input, version);
     }
     return g_steal_pointer(&fingerprint);
 }
@@ -98,7 +101,7 @@ static char *read_module(const RouxFlow *flow, const char *path)
 }
 
 char *roux_plan_reason(const RouxRecipe *recipe, const RouxEntry *entries,
-                       const RouxFingerprint *fingerprint, int64_t now_us)
+                       const RouxFingerprint *fingerprint, int64_t now_us, bool of_rows)
 {
     size_t n_built = 0;
     for (size_t i = 0; i < recipe->outputs->len; i++) {
@@ -110,13 +113,15 @@ char *roux_plan_reason(const RouxRecipe *recipe, const RouxEntry *entries,
     if (n_built == 0)
         return g_strdup("never built");
     RouxPresent present = {recipe->flow, now_us, read_module};
-    for (size_t i = 0; i < recipe->outputs->len; i++) {
+    /* Rows are not gathered twice for the sake of their rejects. */
+    size_t n_outputs = roux_writing_is_incremental(&recipe->writing) ? 1 : recipe->outputs->len;
+    for (size_t i = 0; i < n_outputs; i++) {
         const RouxDataset *output = recipe->outputs->pdata[i];
         if (!entries[i].exists || !entries[i].build_id)
             return g_strdup_printf("output %s is missing", output->name);
         const json_t *previous = json_object_get(entries[i].record, "fingerprint");
         char *reason =
-            fingerprint ? roux_fingerprint_compare(fingerprint, previous, &present) : NULL;
+            fingerprint ? roux_fingerprint_compare(fingerprint, previous, &present, of_rows) : NULL;
         if (reason)
             return reason;
         /* Outputs on two connections are published one after the other. */
@@ -125,4 +130,11 @@ char *roux_plan_reason(const RouxRecipe *recipe, const RouxEntry *entries,
     }
     bool always = roux_options_boolean(roux_recipe_options(recipe), "always", false);
     return always ? g_strdup("it always runs") : NULL;
+}
+
+void roux_plan_inherit(RouxFingerprint *fingerprint, const RouxRecipe *recipe, const json_t *record,
+                       int64_t now_us)
+{
+    RouxPresent present = {recipe->flow, now_us, read_module};
+    roux_fingerprint_inherit(fingerprint, json_object_get(record, "fingerprint"), &present);
 }

@@ -55,6 +55,8 @@ bool roux_run_recount(RouxRun *run, RouxError **err)
     for (size_t i = 0; run->session.stages_in_doubt && i < outputs->len; i++) {
         const RouxDataset *output = outputs->pdata[i];
         RouxStage *stage = &run->session.stages[i];
+        if (run->increment && output == run->increment->output)
+            continue; /* its batch is counted when it is applied */
         if (stage->name && roux_connection_has_sql(output->connection) &&
             !recount(run, output, stage, err))
             return roux_error_wrap(err, "output \"%s\"", output->name);

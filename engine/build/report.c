@@ -42,14 +42,20 @@ static json_t *outcome_to_json(const RouxOutcome *outcome)
     for (size_t i = 0; i < recipe->outputs->len; i++) {
         const RouxDataset *output = recipe->outputs->pdata[i];
         json_t *rows = outcome->rows[i] < 0 ? json_null() : json_integer(outcome->rows[i]);
-        json_array_append_new(outputs, json_pack("{ss so}", "name", output->name, "rows", rows));
+        json_array_append_new(
+            outputs,
+            json_pack("{ss so sO*}", "name", output->name, "rows", rows, "partitions",
+                      i == 0 && recipe->writing.partition_column ? outcome->partitions : NULL));
     }
     g_autofree char *error = outcome->error ? roux_error_format(outcome->error) : NULL;
-    return json_pack("{ss ss so so sI so so so*}", "name", roux_recipe_name(recipe), "status",
-                     roux_status_name(outcome->status), "reason", text_or_null(outcome->reason),
-                     "outputs", outputs, "rows_fetched", (json_int_t)outcome->rows_fetched,
-                     "seconds", seconds_to_json(outcome->seconds), "error", text_or_null(error),
-                     "sql", outcome->sql ? text_or_null(outcome->sql) : NULL);
+    return json_pack("{ss ss so so sI so so so* sO* so*}", "name", roux_recipe_name(recipe),
+                     "status", roux_status_name(outcome->status), "reason",
+                     text_or_null(outcome->reason), "outputs", outputs, "rows_fetched",
+                     (json_int_t)outcome->rows_fetched, "seconds",
+                     seconds_to_json(outcome->seconds), "error", text_or_null(error), "sql",
+                     outcome->sql ? text_or_null(outcome->sql) : NULL, "checks",
+                     json_array_size(outcome->checks) ? outcome->checks : NULL, "attempts",
+                     outcome->n_attempts > 1 ? json_integer(outcome->n_attempts) : NULL);
 }
 
 json_t *roux_report_to_json(const RouxReport *report)
@@ -67,7 +73,10 @@ json_t *roux_report_to_json(const RouxReport *report)
 RouxOutcome *roux_outcome_new(const RouxRecipe *recipe)
 {
     RouxOutcome *outcome = g_new(RouxOutcome, 1);
-    *outcome = (RouxOutcome){.recipe = recipe, .rows = g_new(int64_t, recipe->outputs->len)};
+    *outcome = (RouxOutcome){.recipe = recipe,
+                             .rows = g_new(int64_t, recipe->outputs->len),
+                             .checks = json_array(),
+                             .partitions = json_array()};
     for (size_t i = 0; i < recipe->outputs->len; i++)
         outcome->rows[i] = -1;
     return outcome;
@@ -79,6 +88,8 @@ void roux_outcome_free(RouxOutcome *outcome)
     g_free(outcome->rows);
     roux_error_free(outcome->error);
     g_free(outcome->sql);
+    json_decref(outcome->checks);
+    json_decref(outcome->partitions);
     g_free(outcome);
 }
 

@@ -8,8 +8,15 @@
 
 void roux_run_clear(RouxRun *run, bool failed)
 {
+    roux_run_reset(run);
+    roux_session_clear(&run->session, failed);
+}
+
+void roux_run_reset(RouxRun *run)
+{
     RouxSession *session = &run->session;
-    roux_session_clear(session, failed);
+    g_clear_pointer(&run->increment, roux_increment_free);
+    g_clear_pointer(&run->kept, json_decref);
     for (size_t i = 0; session->stages && i < session->recipe->outputs->len; i++)
         roux_stage_clear(&session->stages[i]);
     g_clear_pointer(&session->stages, g_free);

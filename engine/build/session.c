@@ -30,6 +30,8 @@ void roux_session_clear(RouxSession *session, bool failed)
     g_clear_pointer(&session->leases, g_free);
     g_clear_pointer(&session->rejects, g_ptr_array_unref);
     g_clear_pointer(&session->scratch, g_ptr_array_unref);
+    g_clear_pointer(&session->glob_parts, g_strfreev);
+    g_clear_pointer(&session->file_types, roux_schema_free);
 }
 
 RouxConn *roux_session_conn(RouxSession *session, const RouxConnection *connection,
@@ -55,7 +57,8 @@ bool roux_session_check_dataset(const RouxSession *session, const RouxDataset *d
                                 RouxError **err)
 {
     const RouxRecipe *recipe = session->recipe;
-    if (!recipe || dataset->producer == recipe || g_ptr_array_find(recipe->inputs, dataset, NULL))
+    if (!recipe || dataset->producer == recipe || session->is_checking ||
+        roux_recipe_reads(recipe, dataset))
         return true;
     roux_error_set(err, ROUX_ERROR_SCRIPT, "dataset \"%s\" is not an input of this recipe",
                    dataset->name);
@@ -82,6 +85,8 @@ bool roux_session_locate(RouxSession *session, const RouxDataset *dataset, RouxP
     *place = dataset->place;
     if (stage)
         place->name = stage->name;
+    if (roux_session_is_scratch(session, place->name))
+        place->schema = NULL;
     return roux_dataset_check_env(dataset, err);
 }
 
@@ -171,16 +176,18 @@ static RouxReader *read_file(RouxSession *session, RouxConn *conn, const RouxDat
     if (written)
         request.types = written;
     request.as_written = written != NULL;
+    request.parts = file == session->glob && !session->is_checking ? session->glob_parts : NULL;
+    request.suggested_types = session->file_types;
     request.rejects = slot_for_rejects(session, file);
     return roux_reader_watch_take(roux_conn_read(conn, &request, err), count_moved, session);
 }
 
 static RouxReader *read_table(RouxSession *session, RouxConn *conn, const RouxDataset *table,
-                              RouxPlace place, RouxError **err)
+                              RouxReadRequest request, RouxError **err)
 {
-    if (!place.schema && roux_catalog_may_hide(conn->dialect, table))
-        place.schema = conn->default_schema;
-    return roux_session_count_take(session, roux_conn_scan(conn, &place, err));
+    if (!request.place.schema && roux_catalog_may_hide(conn->dialect, table))
+        request.place.schema = conn->default_schema;
+    return roux_session_count_take(session, roux_conn_scan(conn, &request, err));
 }
 
 RouxReader *roux_session_read(RouxSession *session, const RouxDataset *dataset,
@@ -192,7 +199,7 @@ RouxReader *roux_session_read(RouxSession *session, const RouxDataset *dataset,
     RouxConn *conn = roux_session_conn(session, dataset->connection, ROUX_ACCESS_LOOK, err);
     RouxReader *rows = NULL;
     if (conn && conn->dialect)
-        rows = read_table(session, conn, dataset, request.place, err);
+        rows = read_table(session, conn, dataset, request, err);
     else if (conn)
         rows = read_file(session, conn, dataset, request, err);
     if (!rows)
@@ -251,12 +258,37 @@ const char *roux_session_load_scratch(RouxSession *session, const RouxConnection
     RouxConn *conn = roux_session_conn(session, connection, session->access, err);
     if (!conn)
         return NULL;
+    g_autofree char *table =
+        g_strdup_printf("_roux_rows_%u", session->scratch ? session->scratch->len + 1 : 1);
+    roux_session_claim_scratch(session, connection, table);
+    return roux_conn_load_temporary(conn, table, rows, err)
+               ? session->scratch->pdata[session->scratch->len - 1]
+               : NULL;
+}
+
+void roux_session_claim_scratch(RouxSession *session, const RouxConnection *connection,
+                                const char *table)
+{
     if (!session->scratch)
         session->scratch = g_ptr_array_new_with_free_func(g_free);
-    char *table = g_strdup_printf("_roux_rows_%u", session->scratch->len + 1);
-    g_ptr_array_add(session->scratch, table);
+    if (!roux_session_is_scratch(session, table))
+        g_ptr_array_add(session->scratch, g_strdup(table));
     roux_session_spoil(session, connection); /* closing it is what frees the table's space */
-    return roux_conn_load_temporary(conn, table, rows, err) ? table : NULL;
+}
+
+void roux_session_suggest_type(RouxSession *session, const char *column, RouxType type)
+{
+    if (!session->file_types)
+        session->file_types = roux_schema_new();
+    roux_schema_add(session->file_types, column, type);
+    roux_session_forget_files(session);
+}
+
+void roux_session_forget_files(RouxSession *session)
+{
+    for (size_t i = 0; i < roux_session_flow(session)->connections->len; i++)
+        if (session->leases[i].conn)
+            g_ptr_array_set_size(session->leases[i].loaded_files, 0);
 }
 
 bool roux_session_is_scratch(const RouxSession *session, const char *table)

@@ -20,12 +20,19 @@ typedef struct {
     const RouxRecipe *recipe;     /* limits it to that recipe's datasets; may be NULL */
     RouxStage *stages;            /* with a recipe: one for each output, zeroed until written */
     RouxFingerprint *fingerprint; /* is told what gets read; may be NULL */
+    GString *sql_log;             /* gets each statement, as it was written; may be NULL */
+    RouxParam params[3];          /* of the period that is being built; or nameless */
+    bool is_checking;             /* so it may read what only the recipe's checks name */
+    const RouxDataset *glob;      /* of which only `glob_parts` are read, if they are set */
+    char **glob_parts;            /* the session's own */
 
     int64_t rows_fetched;
-    bool stages_in_doubt; /* a statement that may have changed one has run */
-    RouxLease *leases;    /* one for each connection of the flow */
-    GPtrArray *rejects;   /* one slot for each read of a file */
-    GPtrArray *scratch;   /* the names of the recipe's own temporary tables */
+    bool params_were_read;
+    RouxSchema *file_types; /* suggested to every file; may be NULL */
+    bool stages_in_doubt;   /* a statement that may have changed one has run */
+    RouxLease *leases;      /* one for each connection of the flow */
+    GPtrArray *rejects;     /* one slot for each read of a file */
+    GPtrArray *scratch;     /* the names of the recipe's own temporary tables */
 } RouxSession;
 
 /* Readers must be closed first. After a failure, no connection is trusted for other work. */
@@ -41,9 +48,17 @@ void roux_session_spoil(RouxSession *session, const RouxConnection *connection);
 bool roux_session_load_file(RouxSession *session, const RouxConnection *connection,
                             const RouxDataset *file, const char *table, RouxError **err);
 
+/* Has them loaded again when they are next named. */
+void roux_session_forget_files(RouxSession *session);
+/* Has files read a column, if they have it, in this type from now on. */
+void roux_session_suggest_type(RouxSession *session, const char *column, RouxType type);
+
 /* Loads rows into a new temporary table, and gives its name, which the session owns. */
 const char *roux_session_load_scratch(RouxSession *session, const RouxConnection *connection,
                                       RouxReader *rows, RouxError **err);
+/* Lets SQL name a temporary table that the caller makes. */
+void roux_session_claim_scratch(RouxSession *session, const RouxConnection *connection,
+                                const char *table);
 bool roux_session_is_scratch(const RouxSession *session, const char *table);
 
 /* Fails if the session's recipe neither reads nor writes the dataset. */

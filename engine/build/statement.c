@@ -12,6 +12,7 @@ void roux_bound_free(RouxBound *bound)
         return;
     roux_rewrite_free(bound->rewrite);
     g_ptr_array_unref(bound->other_tables);
+    g_free(bound->narrowed);
     g_free(bound->user_sql);
     g_free(bound->user_file);
     g_free(bound);
@@ -85,7 +86,7 @@ RouxReader *roux_session_run_take(RouxSession *session, RouxBound *bound, RouxEr
 {
     if (!bound)
         return NULL;
-    RouxReader *rows = roux_conn_query(bound->conn, bound->text, err);
+    RouxReader *rows = roux_conn_query(bound->conn, roux_bound_sql(bound), err);
     if (!bound->is_query) {
         /* Closing a reader early cancels its statement, which must not undo a write. */
         rows = roux_spool_all_take(rows, err);

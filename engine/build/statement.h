@@ -9,6 +9,7 @@ typedef struct {
     const RouxConnection *connection;
     RouxConn *conn; /* NULL if it is only for show */
     const char *text;
+    char *narrowed; /* a query around the text, to be run in its place; may be NULL */
     bool is_query;
     const RouxDataset *file; /* the first file that it reads; may be NULL */
 
@@ -18,6 +19,11 @@ typedef struct {
     GPtrArray *other_tables; /* the bare names in it that are not datasets */
     const RouxFlow *flow;
 } RouxBound;
+
+static inline const char *roux_bound_sql(const RouxBound *bound)
+{
+    return bound->narrowed ? bound->narrowed : bound->text;
+}
 
 typedef enum {
     ROUX_BIND_WATCHED,   /* the tables that it reads count towards freshness */

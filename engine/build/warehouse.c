@@ -128,10 +128,22 @@ bool roux_warehouse_entry(RouxWarehouse *warehouse, const RouxDataset *output, R
         state->ledger_failure = read_ledger(warehouse, output->connection, monitor);
     state->ledger_was_read = true;
     *entry = roux_entry_copy(&warehouse->datasets[output->index].entry);
+    RouxError *failure = roux_error_copy(state->ledger_failure);
     pthread_mutex_unlock(&state->mutex);
-    if (state->ledger_failure)
-        return roux_error_take(err, roux_error_copy(state->ledger_failure));
-    return roux_entry_check_format(entry, output->name, err);
+    return failure ? roux_error_take(err, failure)
+                   : roux_entry_check_format(entry, output->name, err);
+}
+
+void roux_warehouse_reconnect(RouxWarehouse *warehouse)
+{
+    for (size_t i = 0; i < warehouse->flow->connections->len; i++) {
+        ConnectionState *state = &warehouse->connections[i];
+        roux_pool_close_idle(state->pool);
+        pthread_mutex_lock(&state->mutex);
+        state->ledger_was_read &= !state->ledger_failure;
+        g_clear_pointer(&state->ledger_failure, roux_error_free);
+        pthread_mutex_unlock(&state->mutex);
+    }
 }
 
 void roux_warehouse_update(RouxWarehouse *warehouse, const RouxDataset *output,

@@ -21,6 +21,9 @@ RouxConn *roux_warehouse_borrow(RouxWarehouse *warehouse, const RouxConnection *
 void roux_warehouse_return(RouxWarehouse *warehouse, const RouxConnection *connection,
                            RouxConn *conn, bool reusable);
 
+/* Before a retry: forgets idle connections, and ledgers that could not be read. */
+void roux_warehouse_reconnect(RouxWarehouse *warehouse);
+
 /* A copy of an output's entry. The first call for a connection reads all of its entries. */
 bool roux_warehouse_entry(RouxWarehouse *warehouse, const RouxDataset *output, RouxMonitor *monitor,
                           RouxEntry *entry, RouxError **err);

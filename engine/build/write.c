@@ -1,6 +1,7 @@
 /* How a running recipe fills the stages of its outputs. */
 #include "base/reader.h"
 #include "base/text.h"
+#include "build/batch.h"
 #include "build/run.h"
 #include "build/statement.h"
 #include "sql/quote.h"
@@ -80,7 +81,9 @@ static bool stage(RouxRun *run, const RouxDataset *output, RouxStageRequest requ
     request.place = output->place;
     request.n_indexes = indexes ? indexes->len : 0;
     request.indexes = indexes ? (const RouxIndex *)(void *)indexes->data : NULL;
-    bool filled = conn && roux_conn_stage(conn, &request, &staged, err);
+    bool is_batch = run->increment && output == run->increment->output;
+    bool filled = is_batch ? roux_batch_receive(run->increment, &request, &staged, err)
+                           : conn && roux_conn_stage(conn, &request, &staged, err);
     /* A failure may have cost an earlier stage, which a script that catches it must not publish. */
     roux_stage_clear(kept);
     if (filled)
@@ -103,7 +106,7 @@ static bool write_rows_take(RouxRun *run, const char *name, RouxReader *source,
     const RouxDataset *output = rows ? find_output(run, name, err) : NULL;
     if (!output)
         return false;
-    if (run->session.recipe->as_view)
+    if (run->session.recipe->writing.mode == ROUX_WRITE_VIEW)
         return fail_as_view(run, "its rows come from elsewhere", err);
     if (rows->schema->n_fields == 0)
         return roux_error_set(err, ROUX_ERROR_DATA, "output \"%s\" would have no columns", name);
@@ -122,7 +125,8 @@ const char *roux_run_load_take(RouxRun *run, const char *name, RouxReader *sourc
     g_autoptr(RouxReader) rows = source;
     const RouxRecipe *recipe = run->session.recipe;
     const RouxConnection *connection = roux_flow_connection(recipe->flow, name, err);
-    if (!connection || (recipe->as_view && !fail_as_view(run, "its rows come from elsewhere", err)))
+    if (!connection || (recipe->writing.mode == ROUX_WRITE_VIEW &&
+                        !fail_as_view(run, "its rows come from elsewhere", err)))
         return NULL;
     return roux_session_load_scratch(&run->session, connection, rows, err);
 }
@@ -131,7 +135,7 @@ static bool stage_query(RouxRun *run, const RouxDataset *output, const RouxBound
                         const RouxSchema *known, RouxError **err)
 {
     const RouxRecipe *recipe = run->session.recipe;
-    if (recipe->as_view && bound->file)
+    if (recipe->writing.mode == ROUX_WRITE_VIEW && bound->file)
         return fail_as_view(run, "it reads a file", err);
     g_autoptr(RouxSchema) columns = NULL;
     if (shares_shape(recipe)) {
@@ -142,8 +146,9 @@ static bool stage_query(RouxRun *run, const RouxDataset *output, const RouxBound
         columns = roux_schema_copy(none->schema);
     }
     g_auto(Shape) shape = shape_for(run, columns, known);
-    RouxStageRequest request = {
-        .query = bound->text, .as_view = recipe->as_view, .types = shape.types};
+    RouxStageRequest request = {.query = roux_bound_sql(bound),
+                                .as_view = recipe->writing.mode == ROUX_WRITE_VIEW,
+                                .types = shape.types};
     return stage(run, output, request, shape.indexes, err) || roux_bound_blame(bound, err);
 }
 
@@ -165,6 +170,8 @@ bool roux_run_write_query(RouxRun *run, const char *name, const RouxQuery *query
         roux_error_sql(err, bound->text, 0);
         return roux_bound_blame(bound, err);
     }
+    if (run->increment && !roux_batch_narrow(run->increment, bound, err))
+        return false;
     if (bound->connection == output->connection)
         return stage_query(run, output, bound, query->types, err);
     RouxReader *rows = roux_session_run_take(session, g_steal_pointer(&bound), err);
@@ -189,7 +196,9 @@ bool roux_run_copy(RouxRun *run, const char *from, const char *to, RouxError **e
     const RouxDataset *output = input ? find_output(run, to, err) : NULL;
     if (!output)
         return false;
-    if (input->connection != output->connection || !roux_connection_has_sql(input->connection))
+    /* A query can be narrowed to the rows that an incremental output lacks. */
+    if (!roux_connection_has_sql(input->connection) ||
+        (input->connection != output->connection && !run->increment))
         return roux_session_feed(&run->session, input, recipe->types, copy_rows_take,
                                  &(Copying){run, to}, err);
     g_autofree char *sql = roux_sql_format(&roux_standard_dialect, "SELECT * FROM %I", from);
@@ -215,8 +224,11 @@ static bool check_columns_met(const RouxRun *run, RouxError **err)
     return true;
 }
 
-static bool stage_rejects(RouxRun *run, const RouxDataset *output, RouxError **err)
+bool roux_run_stage_rejects(RouxRun *run, RouxError **err)
 {
+    const RouxDataset *output = run->session.recipe->rejects;
+    if (!output)
+        return true;
     g_autoptr(RouxReader) rows = roux_run_take_rejects(run, err);
     if (!rows || !stage(run, output, (RouxStageRequest){.rows = rows}, NULL, err))
         return false;
@@ -239,5 +251,5 @@ bool roux_run_finish(RouxRun *run, RouxError **err)
         return roux_error_hint(err, "Write it in the script, or take it out of \"outputs\".");
     }
     return check_columns_met(run, err) && roux_run_recount(run, err) &&
-           (!recipe->rejects || stage_rejects(run, recipe->rejects, err));
+           roux_run_stage_rejects(run, err);
 }

@@ -46,12 +46,15 @@ static int run(RouxCli *cli)
     g_auto(RouxSelectionFlags) chosen = {0};
     gboolean force = false, full_refresh = false, dry_run = false, json = false;
     g_autofree char *trigger = NULL;
+    g_autofree char *from = NULL, *to = NULL;
     int n_threads = CLAMP((int)g_get_num_processors(), 2, MAX_DEFAULT_THREADS);
     const GOptionEntry flags[] = {
         ROUX_FLAG("force", NONE, &force, "Build even what is fresh", NULL),
         ROUX_FLAG("full-refresh", NONE, &full_refresh,
                   "The same, forgetting what earlier builds kept", NULL),
         ROUX_SELECTION_FLAGS(chosen),
+        ROUX_FLAG("from", FILENAME, &from, "Build the periods from this one on", "DATE"),
+        ROUX_FLAG("to", FILENAME, &to, "Build the periods up to this one, included", "DATE"),
         ROUX_FLAG("dry-run", NONE, &dry_run, "Show the reasons and the SQL, and build nothing",
                   NULL),
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &n_threads, "Run up to N recipes at once", "N"},
@@ -70,6 +73,8 @@ static int run(RouxCli *cli)
         .selection = roux_cli_selection(cli, &chosen),
         .force = force,
         .full_refresh = full_refresh,
+        .from = from,
+        .to = to,
         .dry_run = dry_run,
         .explain = true,
         .n_threads = n_threads,
@@ -91,6 +96,7 @@ const RouxCommand roux_build_command = {
                "  roux build\n"
                "  roux build report --var top_n=10\n"
                "  roux build orders --downstream --dry-run\n"
+               "  roux build daily --from 2026-01-01 --to 2026-01-31\n"
                "  roux build --tag nightly --json",
     .max_arguments = INT_MAX,
     .run = run,

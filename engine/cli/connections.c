@@ -20,6 +20,7 @@ static const Guarantee guarantees[] = {
      "others' views may break when a table's columns change"},
     {GUARANTEE(enforces_read_only), "the database enforces read_only",
      "Roux enforces read_only, by running only queries"},
+    {GUARANTEE(amends), "tables can be written incrementally", "tables can only be replaced whole"},
 };
 
 static json_t *guarantees_to_json(const RouxGuarantees *given)

@@ -31,10 +31,13 @@ static void append_result(GString *line, const RouxOutcome *outcome)
     for (size_t i = 0; roux_recipe_output(recipe, i); i++)
         n_rows += outcome->rows[i];
     g_string_append(line, ": ");
-    if (recipe->as_view)
+    if (recipe->writing.mode == ROUX_WRITE_VIEW)
         g_string_append(line, "a view");
     else
         append_rows(line, n_rows);
+    size_t n_periods = json_array_size(outcome->partitions);
+    if (n_periods)
+        g_string_append_printf(line, ", %zu period%s", n_periods, n_periods == 1 ? "" : "s");
     g_string_append(line, " in ");
     roux_append_seconds(line, outcome->seconds);
 }

@@ -18,24 +18,24 @@ bool roux_row_flags_check(RouxCli *cli, RouxRowFlags *flags)
             roux_cli_check_least(cli, "--limit", flags->limit, 0));
 }
 
+size_t roux_row_flags_limit(const RouxRowFlags *flags)
+{
+    if (flags->limit != ROUX_LIMIT_UNSET)
+        return (size_t)flags->limit;
+    return flags->format == TABLE ? TABLE_ROWS : 0;
+}
+
 void roux_row_flags_clear(RouxRowFlags *flags)
 {
     g_free(flags->format_name);
 }
 
-static bool collect(void *builder, const RouxBatch *batch, RouxError **err)
+static bool print_table_take(RouxReader *rows, RouxError **err)
 {
-    roux_builder_append_batch(builder, batch);
-    return roux_builder_finish(builder, err);
-}
-
-static bool print_table(RouxReader *rows, RouxError **err)
-{
-    g_autoptr(RouxBuilder) all = roux_builder_new(rows->schema);
-    if (!roux_reader_drain(rows, collect, all, err))
-        return false;
-    roux_listing_print(all);
-    return true;
+    g_autoptr(RouxBuilder) all = roux_reader_head_take(rows, SIZE_MAX, err);
+    if (all)
+        roux_listing_print(all);
+    return all != NULL;
 }
 
 typedef struct {
@@ -83,18 +83,19 @@ static bool print_stream(RouxReader *rows, int format, RouxError **err)
 bool roux_print_rows_take(RouxReader *source, const RouxRowFlags *flags, RouxError **err)
 {
     bool by_default = flags->limit == ROUX_LIMIT_UNSET, cut = false;
-    int limit = !by_default ? flags->limit : flags->format == TABLE ? TABLE_ROWS : 0;
+    size_t limit = roux_row_flags_limit(flags);
     if (limit)
-        source = roux_reader_limit_take(source, (size_t)limit, &cut);
+        source = roux_reader_limit_take(source, limit, &cut);
     g_autoptr(RouxReader) rows = roux_reader_settle_take(source, NULL, err);
     if (!rows)
         return false;
     if (rows->schema->n_fields == 0)
         return roux_reader_drain(rows, NULL, NULL, err);
-    if (!(flags->format == TABLE ? print_table(rows, err) : print_stream(rows, flags->format, err)))
+    if (!(flags->format == TABLE ? print_table_take(g_steal_pointer(&rows), err)
+                                 : print_stream(rows, flags->format, err)))
         return false;
     g_autofree char *notice = g_strdup_printf(
-        "these are the first %d rows, and there are more; --limit 0 shows all", limit);
+        "these are the first %zu rows, and there are more; --limit 0 shows all", limit);
     if (cut && by_default)
         roux_print_said(NULL, ROUX_SAY_NOTICE, notice);
     return true;

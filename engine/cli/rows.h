@@ -19,6 +19,8 @@ enum { ROUX_LIMIT_UNSET = INT_MIN };
                   "Stop after N rows (0: all; for a table, 50 by default)", "N")
 
 bool roux_row_flags_check(RouxCli *cli, RouxRowFlags *flags);
+/* How many rows are printed; 0: all. */
+size_t roux_row_flags_limit(const RouxRowFlags *flags);
 void roux_row_flags_clear(RouxRowFlags *flags);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RouxRowFlags, roux_row_flags_clear)
 

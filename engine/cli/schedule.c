@@ -52,7 +52,7 @@ static int list(RouxCli *cli, const RouxFlow *flow, bool json)
         roux_listing_new((const char *[]){"schedule", "when", "builds", "next", "last run", NULL});
     for (size_t i = 0; i < flow->schedules->len; i++) {
         const RouxSchedule *schedule = flow->schedules->pdata[i];
-        int64_t next_us = roux_schedule_next(schedule, cli->now_us);
+        int64_t next_us = roux_turn_next(flow->dir, schedule, cli->now_us);
         json_t *item = roux_schedule_describe(schedule);
         json_object_update_new(
             item, json_pack("{so? so?}", "next",

@@ -29,7 +29,7 @@ static int run(RouxCli *cli)
     if (status != ROUX_EXIT_DONE)
         return status;
     g_autoptr(RouxReader) rows =
-        roux_reader_settle_take(roux_subject_read(&subject, &cli->error), NULL, &cli->error);
+        roux_reader_settle_take(roux_subject_read(&subject, 0, &cli->error), NULL, &cli->error);
     if (!rows)
         return roux_cli_failure(cli);
     g_autoptr(json_t) fields =

@@ -58,9 +58,10 @@ int roux_subject_open(RouxCli *cli, RouxSubject *subject)
     return built ? ROUX_EXIT_DONE : ROUX_EXIT_FAILED;
 }
 
-RouxReader *roux_subject_read(RouxSubject *subject, RouxError **err)
+RouxReader *roux_subject_read(RouxSubject *subject, size_t rows_wanted, RouxError **err)
 {
-    return roux_session_read(&subject->session, subject->dataset, (RouxReadRequest){0}, err);
+    RouxReadRequest request = {.rows_wanted = rows_wanted};
+    return roux_session_read(&subject->session, subject->dataset, request, err);
 }
 
 void roux_subject_clear(RouxSubject *subject)

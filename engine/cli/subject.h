@@ -18,8 +18,8 @@ typedef struct {
 
 /* Finds what the first argument names. Returns ROUX_EXIT_DONE if there is something to read. */
 int roux_subject_open(RouxCli *cli, RouxSubject *subject);
-/* A table's rows may be unsettled. */
-RouxReader *roux_subject_read(RouxSubject *subject, RouxError **err);
+/* A table's rows may be unsettled, and may end after `rows_wanted` unless that is 0. */
+RouxReader *roux_subject_read(RouxSubject *subject, size_t rows_wanted, RouxError **err);
 void roux_subject_clear(RouxSubject *subject);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RouxSubject, roux_subject_clear)
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/reader.h"
+#include "base/spool.h"
 #include "base/text.h"
 #include "base/type.h"
 #include "connection/query_reader.h"
@@ -11,7 +12,8 @@
 bool roux_connector_check(const RouxConnector *c, RouxError **err)
 {
     bool writes = c->read_ledger && c->lock && c->stage && c->publish && c->unlock;
-    bool reads = c->dialect ? c->query && c->load_temporary : c->read && c->version;
+    bool reads = c->dialect ? c->query && c->load_temporary && c->drop && c->has_ledger
+                            : c->read && c->version;
     if (c->struct_size >= sizeof *c && c->url_prefixes && c->open && c->close && writes && reads)
         return true;
     return roux_error_set(err, ROUX_ERROR_USAGE, "connector \"%s\" lacks a required entry",
@@ -49,18 +51,22 @@ RouxReader *roux_conn_query(RouxConn *conn, const char *sql, RouxError **err)
     return roux_query_reader_take(conn, ready(conn)->query(conn, sql, err));
 }
 
-RouxReader *roux_conn_scan(RouxConn *conn, const RouxPlace *place, RouxError **err)
+RouxReader *roux_conn_scan(RouxConn *conn, const RouxReadRequest *request, RouxError **err)
 {
-    g_autofree char *sql =
-        roux_sql_format(conn->dialect, "SELECT * FROM %T", place->schema, place->name);
-    return roux_conn_query(conn, sql, err);
+    g_autoptr(GString) sql = g_string_new(NULL);
+    roux_sql_append(sql, conn->dialect, "SELECT * FROM %T", request->place.schema,
+                    request->place.name);
+    if (request->rows_wanted)
+        g_string_append_printf(sql, " %s",
+                               roux_sql_limit(conn->dialect, request->rows_wanted).text);
+    return roux_conn_query(conn, sql->str, err);
 }
 
 RouxReader *roux_conn_read(RouxConn *conn, const RouxReadRequest *request, RouxError **err)
 {
     if (!conn->dialect)
         return conn->connector->read(conn, request, err);
-    return roux_reader_settle_take(roux_conn_scan(conn, &request->place, err), request->types, err);
+    return roux_reader_settle_take(roux_conn_scan(conn, request, err), request->types, err);
 }
 
 bool roux_conn_execute(RouxConn *conn, const char *sql, RouxError **err)
@@ -74,12 +80,18 @@ char *roux_conn_version(RouxConn *conn, const RouxPlace *place, RouxError **err)
     return ready(conn)->version(conn, place, err);
 }
 
+json_t *roux_conn_parts(RouxConn *conn, const RouxPlace *place, RouxError **err)
+{
+    return conn->connector->parts ? ready(conn)->parts(conn, place, err) : json_object();
+}
+
 /* Borrowed rows, under names that the database can hold. */
 typedef struct {
     RouxReader reader;
     RouxReader *source;
     RouxSchema *schema;
     RouxBatch batch;
+    int64_t n_rows;
 } FittedReader;
 
 static RouxRead fitted_next(RouxReader *reader, const RouxBatch **batch, RouxError **err)
@@ -89,6 +101,7 @@ static RouxRead fitted_next(RouxReader *reader, const RouxBatch **batch, RouxErr
     if (read == ROUX_READ_BATCH) {
         self->batch = (RouxBatch){self->schema, (*batch)->n_rows, (*batch)->columns};
         *batch = &self->batch;
+        self->n_rows += (int64_t)self->batch.n_rows;
     }
     return read;
 }
@@ -116,7 +129,7 @@ static RouxReader *fit_names(RouxConn *conn, RouxReader *rows, RouxError **err)
                             long_name, field->name, conn->dialect->name, max_bytes);
     }
     FittedReader *self = g_new(FittedReader, 1);
-    *self = (FittedReader){{schema, false, fitted_next, fitted_close}, rows, schema, {0}};
+    *self = (FittedReader){{schema, false, fitted_next, fitted_close}, rows, schema, {0}, 0};
     return &self->reader;
 }
 
@@ -124,6 +137,50 @@ bool roux_conn_load_temporary(RouxConn *conn, const char *name, RouxReader *rows
 {
     g_autoptr(RouxReader) fitted = fit_names(conn, rows, err);
     return fitted && ready(conn)->load_temporary(conn, name, fitted, err);
+}
+
+bool roux_conn_fill_temporary(RouxConn *conn, const char *name, const RouxStageRequest *request,
+                              RouxStage *filled, RouxError **err)
+{
+    if (request->query && conn->connector->query_temporary)
+        return ready(conn)->query_temporary(conn, name, request, filled, err);
+    g_autoptr(RouxReader) result =
+        request->query ? roux_spool_all_take(
+                             roux_reader_settle_take(roux_conn_query(conn, request->query, err),
+                                                     request->types, err),
+                             err)
+                       : NULL;
+    RouxReader *rows = request->query ? result : request->rows;
+    g_autoptr(RouxReader) fitted = rows ? fit_names(conn, rows, err) : NULL;
+    if (!fitted || !ready(conn)->load_temporary(conn, name, fitted, err))
+        return false;
+    *filled = (RouxStage){roux_schema_copy(fitted->schema), ((FittedReader *)fitted)->n_rows,
+                          g_strdup(name)};
+    return true;
+}
+
+static bool add_names(void *names, const RouxBatch *batch, G_GNUC_UNUSED RouxError **err)
+{
+    for (size_t row = 0; row < batch->n_rows; row++) {
+        RouxValue value = roux_column_value(batch->columns, row);
+        g_autofree char *name = g_strndup(value.text.bytes, value.text.length);
+        g_strv_builder_add(names, name);
+    }
+    return true;
+}
+
+char **roux_conn_list_ledger(RouxConn *conn, const char *schema, RouxError **err)
+{
+    bool found = false;
+    if (!ready(conn)->has_ledger(conn, schema, &found, err))
+        return NULL;
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_autofree char *sql = roux_sql_format(
+        conn->dialect, "SELECT DISTINCT \"name\" FROM %T ORDER BY 1", schema, "_roux_ledger");
+    g_autoptr(RouxReader) rows = found ? roux_conn_query(conn, sql, err) : NULL;
+    return !found || (rows && roux_reader_drain(rows, add_names, names, err))
+               ? g_strv_builder_end(names)
+               : NULL;
 }
 
 bool roux_conn_read_ledger(RouxConn *conn, const RouxPlace *places, size_t n, RouxLedgerRow *rows,
@@ -153,6 +210,16 @@ bool roux_conn_publish(RouxConn *conn, const RouxPlace *places, const RouxLedger
                        RouxError **err)
 {
     return ready(conn)->publish(conn, places, rows, n, err);
+}
+
+bool roux_conn_amend(RouxConn *conn, const RouxPlace *place, RouxError **err)
+{
+    return ready(conn)->amend(conn, place, err);
+}
+
+bool roux_conn_drop(RouxConn *conn, const RouxPlace *place, bool is_view, RouxError **err)
+{
+    return ready(conn)->drop(conn, place, is_view, err);
 }
 
 void roux_conn_unlock(RouxConn *conn)

@@ -18,17 +18,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxConn, roux_conn_close)
 
 /* Readers from these three stay valid through other calls on the connection. */
 RouxReader *roux_conn_query(RouxConn *conn, const char *sql, RouxError **err);
-/* Every row of a table. */
-RouxReader *roux_conn_scan(RouxConn *conn, const RouxPlace *place, RouxError **err);
+/* The rows of a table, unsettled. */
+RouxReader *roux_conn_scan(RouxConn *conn, const RouxReadRequest *request, RouxError **err);
 /* Reads a place of any connector. The reader is settled, with the request's types. */
 RouxReader *roux_conn_read(RouxConn *conn, const RouxReadRequest *request, RouxError **err);
 /* Runs one statement to its end. */
 bool roux_conn_execute(RouxConn *conn, const char *sql, RouxError **err);
 char *roux_conn_version(RouxConn *conn, const RouxPlace *place, RouxError **err);
+json_t *roux_conn_parts(RouxConn *conn, const RouxPlace *place, RouxError **err);
 
 /* This and roux_conn_stage shorten column names that are too long, with a notice. */
 bool roux_conn_load_temporary(RouxConn *conn, const char *name, RouxReader *rows, RouxError **err);
+/* The same from a request, whose place and indexes are ignored. */
+bool roux_conn_fill_temporary(RouxConn *conn, const char *name, const RouxStageRequest *request,
+                              RouxStage *filled, RouxError **err);
 
+/* The names that a schema's ledger lists, in order. */
+char **roux_conn_list_ledger(RouxConn *conn, const char *schema, RouxError **err);
 bool roux_conn_read_ledger(RouxConn *conn, const RouxPlace *places, size_t n, RouxLedgerRow *rows,
                            RouxError **err);
 bool roux_conn_lock(RouxConn *conn, const RouxPlace *places, size_t n, RouxError **err);
@@ -36,6 +42,8 @@ bool roux_conn_stage(RouxConn *conn, const RouxStageRequest *request, RouxStage 
                      RouxError **err);
 bool roux_conn_publish(RouxConn *conn, const RouxPlace *places, const RouxLedgerRow *rows, size_t n,
                        RouxError **err);
+bool roux_conn_amend(RouxConn *conn, const RouxPlace *place, RouxError **err);
+bool roux_conn_drop(RouxConn *conn, const RouxPlace *place, bool is_view, RouxError **err);
 void roux_conn_unlock(RouxConn *conn);
 
 void roux_stage_clear(RouxStage *stage);

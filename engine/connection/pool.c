@@ -91,3 +91,12 @@ void roux_pool_return(RouxPool *pool, RouxConn *conn, bool reusable)
     if (!reusable)
         roux_conn_close(conn);
 }
+
+void roux_pool_close_idle(RouxPool *pool)
+{
+    pthread_mutex_lock(&pool->mutex);
+    GQueue idle = pool->idle;
+    g_queue_init(&pool->idle);
+    pthread_mutex_unlock(&pool->mutex);
+    g_queue_clear_full(&idle, (GDestroyNotify)roux_conn_close);
+}

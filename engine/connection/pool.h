@@ -19,6 +19,8 @@ void roux_pool_free(RouxPool *pool);
 
 RouxConn *roux_pool_borrow(RouxPool *pool, RouxAccess access, RouxMonitor *monitor,
                            RouxError **err);
+/* Closes the handles that are not lent, as their server may have been lost. */
+void roux_pool_close_idle(RouxPool *pool);
 /* A handle that is not `reusable` is closed. */
 void roux_pool_return(RouxPool *pool, RouxConn *conn, bool reusable);
 

@@ -17,8 +17,6 @@ typedef struct {
 } RouxCron;
 
 bool roux_cron_parse(const char *line, RouxCron *cron, RouxError **err);
-/* Takes only the names of the IANA database. */
-GTimeZone *roux_cron_zone_new(const char *name, RouxError **err);
 
 /* The first firing later than `after_us`, or ROUX_NEVER.
  *

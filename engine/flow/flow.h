@@ -3,7 +3,9 @@
 #ifndef ROUX_FLOW_FLOW_H
 #define ROUX_FLOW_FLOW_H
 
+#include "flow/check.h"
 #include "flow/declaration.h"
+#include "flow/writing.h"
 #include "roux/connector.h"
 
 #define ROUX_STATE_DIR ".roux" /* beside flow.lua */
@@ -40,6 +42,7 @@ struct RouxRecipe {
     RouxFlow *flow;
     size_t index;         /* in the flow's list */
     GPtrArray *inputs;    /* RouxDataset */
+    size_t n_read_inputs; /* those after them are read only by its checks */
     GPtrArray *outputs;   /* RouxDataset; ends with `rejects`, if there is one */
     RouxDataset *rejects; /* takes the rows that `max_rejects`, its own or an input's, lets by */
     GPtrArray *consumers; /* RouxRecipe, once for each input of theirs that this one makes */
@@ -48,7 +51,10 @@ struct RouxRecipe {
     RouxSchema *types; /* may be NULL */
     GArray *indexes;   /* RouxIndex */
     double timeout_seconds;
-    bool as_view;
+    int n_retries;
+    double retry_delay_seconds;
+    RouxWriting writing;
+    GArray *checks; /* RouxCheck */
 };
 
 struct RouxFlow {
@@ -83,10 +89,13 @@ RouxDataset *roux_flow_dataset(const RouxFlow *flow, const char *name, RouxError
 const RouxConnection *roux_flow_connection(const RouxFlow *flow, const char *name, RouxError **err);
 const json_t *roux_flow_variable(const RouxFlow *flow, const char *name, RouxError **err);
 
-/* NULL if no recipe reads the dataset. */
-const RouxRecipe *roux_flow_first_reader(const RouxFlow *flow, const RouxDataset *dataset);
 /* Adds a file to a table like `file_hashes`. `text` is NULL for one that cannot be read. */
 void roux_flow_note_file(json_t *file_hashes, const char *path, const char *text);
+
+/* Accepts NULL. */
+void roux_recipe_add_input(RouxRecipe *recipe, RouxDataset *dataset);
+/* Whether it is an input that the recipe's rows are made from. */
+bool roux_recipe_reads(const RouxRecipe *recipe, const RouxDataset *dataset);
 
 /* Fails if an option of the dataset came from an unset env(). */
 bool roux_dataset_check_env(const RouxDataset *dataset, RouxError **err);

@@ -74,10 +74,13 @@ static bool declare_recipes(RouxFlow *flow, RouxError **err)
         g_autoptr(RouxError) error = NULL;
         g_ptr_array_set_size(recipe->inputs, 0);
         bool declared = recipe->declaration->type->declare(recipe, &error);
+        recipe->n_read_inputs = recipe->inputs->len;
         if (declared && !recipe->rejects && may_reject_rows(recipe)) {
             g_autofree char *name = g_strconcat(roux_recipe_output(recipe, 0), "_rejects", NULL);
             recipe->rejects = roux_flow_add_output(flow, recipe, name, &error);
         }
+        if (!error && roux_recipe_check_follows(recipe, &error))
+            roux_recipe_add_check_inputs(recipe, &error);
         if (error) {
             fail_in(recipe->declaration, NULL, &error);
             all_declared = roux_error_take(err, g_steal_pointer(&error));

@@ -13,6 +13,14 @@ static const RouxOptionSpec common_options[] = {
     {"tags", ROUX_OPTION_TEXTS, false},
     {"indexes", ROUX_OPTION_LIST, false},
     {"write", ROUX_OPTION_TEXT, false},
+    {"key", ROUX_OPTION_TEXTS, false},
+    {"cursor", ROUX_OPTION_TEXT, false},
+    {"lookback", ROUX_OPTION_SCALAR, false},
+    {"delete_missing", ROUX_OPTION_BOOLEAN, false},
+    {"partition", ROUX_OPTION_TABLE, false},
+    {"checks", ROUX_OPTION_LIST, false},
+    {"retries", ROUX_OPTION_INTEGER, false},
+    {"retry_delay", ROUX_OPTION_SCALAR, false},
     {"timeout", ROUX_OPTION_SCALAR, false},
     {"always", ROUX_OPTION_BOOLEAN, false},
     {"protected", ROUX_OPTION_BOOLEAN, false},
@@ -52,20 +60,19 @@ static bool read_timeout(RouxRecipe *recipe, RouxError **err)
     return roux_error_wrap(err, "option \"timeout\"");
 }
 
-static bool read_write_mode(RouxRecipe *recipe, RouxError **err)
+static bool read_retries(RouxRecipe *recipe, RouxError **err)
 {
-    static const char *const modes[] = {"replace", "view"};
-    const char *mode = roux_options_text(roux_recipe_options(recipe), "write", "replace");
-    recipe->as_view = g_str_equal(mode, "view");
-    if (!recipe->as_view && !g_str_equal(mode, "replace")) {
-        roux_error_set(err, ROUX_ERROR_USAGE, "there is no way to write called \"%s\"", mode);
-        return roux_error_suggest(err, mode, modes, G_N_ELEMENTS(modes));
-    }
-    if (recipe->as_view && recipe->indexes->len) {
-        roux_error_set(err, ROUX_ERROR_USAGE, "a view cannot have indexes");
-        return roux_error_hint(err, "Remove \"indexes\", or write a table.");
-    }
-    return true;
+    enum { MAX_RETRIES = 100 };
+    const json_t *options = roux_recipe_options(recipe),
+                 *delay = json_object_get(options, "retry_delay");
+    int64_t n_retries = roux_options_integer(options, "retries", 0);
+    if (n_retries < 0 || n_retries > MAX_RETRIES)
+        return roux_error_set(err, ROUX_ERROR_USAGE, "\"retries\" is not from 0 to %d",
+                              MAX_RETRIES);
+    recipe->n_retries = (int)n_retries;
+    recipe->retry_delay_seconds = 1;
+    return !delay || roux_duration_from_json(delay, &recipe->retry_delay_seconds, err) ||
+           roux_error_wrap(err, "option \"retry_delay\"");
 }
 
 static bool read_outputs(RouxRecipe *recipe, RouxError **err)
@@ -96,8 +103,9 @@ bool roux_flow_add_recipe(RouxFlow *flow, const RouxDeclaration *declaration, co
         bool (*read)(RouxRecipe *, RouxError **);
     } readers[] = {{"indexes", read_indexes},
                    {"timeout", read_timeout},
-                   {"write", read_write_mode},
-                   {"outputs", read_outputs}};
+                   {"retries", read_retries},
+                   {"outputs", read_outputs},
+                   {"checks", roux_recipe_read_checks}};
     json_t *options = declaration->options;
     if (!roux_options_check(options, declaration->type->options, common_options, culprit, err))
         return false;
@@ -111,7 +119,9 @@ bool roux_flow_add_recipe(RouxFlow *flow, const RouxDeclaration *declaration, co
         .consumers = g_ptr_array_new(),
         .types = roux_options_types(options, "types"),
         .indexes = g_array_new(false, false, sizeof(RouxIndex)),
+        .checks = g_array_new(false, false, sizeof(RouxCheck)),
     };
+    g_array_set_clear_func(recipe->checks, roux_check_clear);
     g_array_set_clear_func(recipe->indexes, index_clear);
     g_ptr_array_add(flow->recipes, recipe);
     g_hash_table_insert(flow->recipes_by_name, declaration->name, recipe);
@@ -120,7 +130,7 @@ bool roux_flow_add_recipe(RouxFlow *flow, const RouxDeclaration *declaration, co
         if (!readers[i].read(recipe, err))
             return false;
     }
-    return true;
+    return roux_recipe_read_writing(recipe, culprit, err);
 }
 
 void roux_recipe_free(RouxRecipe *recipe)
@@ -129,6 +139,8 @@ void roux_recipe_free(RouxRecipe *recipe)
     g_ptr_array_unref(recipe->outputs);
     g_ptr_array_unref(recipe->consumers);
     g_array_unref(recipe->indexes);
+    g_array_unref(recipe->checks);
+    roux_periods_clear(&recipe->writing.periods);
     roux_schema_free(recipe->types);
     g_free(recipe->script);
     g_free(recipe);
@@ -168,7 +180,13 @@ bool roux_recipe_blame(const RouxRecipe *recipe, const char *option, RouxError *
     return roux_declaration_blame(recipe->declaration, option, err);
 }
 
-static void add_input(RouxRecipe *recipe, RouxDataset *dataset)
+bool roux_recipe_reads(const RouxRecipe *recipe, const RouxDataset *dataset)
+{
+    guint index = 0;
+    return g_ptr_array_find(recipe->inputs, dataset, &index) && index < recipe->n_read_inputs;
+}
+
+void roux_recipe_add_input(RouxRecipe *recipe, RouxDataset *dataset)
 {
     if (dataset && !g_ptr_array_find(recipe->inputs, dataset, NULL))
         g_ptr_array_add(recipe->inputs, dataset);
@@ -182,7 +200,7 @@ bool roux_recipe_add_inputs(RouxRecipe *recipe, const char *option, RouxError **
         RouxDataset *dataset = roux_flow_dataset(recipe->flow, name, err);
         if (!dataset)
             return roux_recipe_blame(recipe, option, err);
-        add_input(recipe, dataset);
+        roux_recipe_add_input(recipe, dataset);
     }
     return true;
 }
@@ -197,8 +215,9 @@ bool roux_recipe_add_sql_inputs(RouxRecipe *recipe, RouxSource sql, RouxError **
     for (size_t i = 0; statements && i < statements->len; i++) {
         const GArray *tables = ((RouxStatement *)statements->pdata[i])->tables;
         for (size_t j = 0; j < tables->len; j++)
-            add_input(recipe,
-                      roux_flow_dataset_at(recipe->flow, &g_array_index(tables, RouxTableRef, j)));
+            roux_recipe_add_input(
+                recipe,
+                roux_flow_dataset_at(recipe->flow, &g_array_index(tables, RouxTableRef, j)));
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #include "base/duration.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "base/zone.h"
 #include "flow/declaration.h"
 
 enum { DEFAULT_TIMEOUT_SECONDS = 6 * 3600, DEFAULT_POLL_SECONDS = 10 };
@@ -75,7 +76,7 @@ static bool read_clock(RouxSchedule *schedule, const char **culprit, RouxError *
     *culprit = "zone";
     schedule->zone_name = roux_options_text(schedule->options, "zone", "UTC");
     if (!roux_check_env_is_set(json_object_get(schedule->options, "zone"), err) ||
-        !(schedule->zone = roux_cron_zone_new(schedule->zone_name, err)))
+        !(schedule->zone = roux_zone_new(schedule->zone_name, err)))
         return false;
     *culprit = "catch_up";
     return read_catch_up(schedule, err);

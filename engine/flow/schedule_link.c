@@ -35,14 +35,14 @@ static bool check_selection(const RouxFlow *flow, const json_t *options, const c
     return can_select(flow, (RouxSelection){.tags = tags}, err);
 }
 
-const RouxRecipe *roux_flow_first_reader(const RouxFlow *flow, const RouxDataset *dataset)
+static bool is_read(const RouxFlow *flow, const RouxDataset *dataset)
 {
     for (size_t i = 0; i < flow->recipes->len; i++) {
         const RouxRecipe *recipe = flow->recipes->pdata[i];
         if (g_ptr_array_find(recipe->inputs, dataset, NULL))
-            return recipe;
+            return true;
     }
-    return NULL;
+    return false;
 }
 
 static bool check_watchable(const RouxFlow *flow, const char *name, RouxError **err)
@@ -55,7 +55,7 @@ static bool check_watchable(const RouxFlow *flow, const char *name, RouxError **
         return roux_error_hint(err, "Watch what it is made from, or use \"after\" with the "
                                     "schedule that builds it.");
     }
-    if (!roux_flow_first_reader(flow, dataset)) {
+    if (!is_read(flow, dataset)) {
         roux_error_set(err, ROUX_ERROR_USAGE, "no recipe reads \"%s\"", name);
         return roux_error_hint(err, "Make it a recipe's input, so that a change makes that stale.");
     }

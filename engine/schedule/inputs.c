@@ -11,20 +11,15 @@
 
 enum { MEASURE_SECONDS = 300 };
 
-/* The planner is asked about a recipe that reads nothing else, so that the two cannot disagree on
- * what a change is. */
-static json_t *version_of(const RouxSession *session, RouxDataset *source)
+/* The planner's own, so that the two cannot disagree on what a change is. */
+static json_t *version_of(const RouxSession *session, const RouxDataset *source)
 {
-    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
-    g_ptr_array_add(inputs, source);
-    RouxRecipe reader = *roux_flow_first_reader(roux_session_flow(session), source);
-    reader.inputs = inputs;
     g_autoptr(RouxError) error = NULL;
-    g_autoptr(RouxFingerprint) fingerprint = roux_plan_fingerprint(session, &reader, &error);
-    if (!fingerprint)
+    g_autofree char *version = NULL;
+    if (!roux_plan_version(session, source, &version, &error))
         return json_string(error->code == ROUX_ERROR_NOT_FOUND ? MISSING : UNREADABLE);
-    g_autoptr(json_t) parts = roux_fingerprint_to_json(fingerprint);
-    g_autofree char *hash = roux_hash_json(json_object_get(parts, "inputs"));
+    g_autoptr(json_t) text = json_string(version ? version : "");
+    g_autofree char *hash = roux_hash_json(text);
     return json_string(hash);
 }
 

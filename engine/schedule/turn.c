@@ -179,6 +179,13 @@ bool roux_turn_take(const RouxTurn *turn, RouxTurnResult *result, RouxError **er
     return taken;
 }
 
+int64_t roux_turn_next(const char *dir, const RouxSchedule *schedule, int64_t now_us)
+{
+    g_autoptr(json_t) state = roux_state_read(dir, schedule->name, "json", NULL);
+    int64_t settled_us = roux_options_integer(state, "settled_us", now_us);
+    return roux_schedule_next(schedule, MAX(settled_us, now_us));
+}
+
 json_t *roux_turn_last_run(const char *dir, const char *schedule)
 {
     g_autoptr(json_t) state = roux_state_read(dir, schedule, "json", NULL);

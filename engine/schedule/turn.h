@@ -27,6 +27,8 @@ typedef enum {
 /* Fails if the scheduler itself is in trouble. That may be so even though a run took place. */
 bool roux_turn_take(const RouxTurn *turn, RouxTurnResult *result, RouxError **err);
 
+/* Its next firing, which is later than `now_us` alone would say if it has seen a later clock. */
+int64_t roux_turn_next(const char *dir, const RouxSchedule *schedule, int64_t now_us);
 /* The number and status of the schedule's last finished run; NULL if it has had none. */
 json_t *roux_turn_last_run(const char *dir, const char *schedule);
 

@@ -71,19 +71,15 @@ static bool has_values(const Side *side, size_t key)
     return false;
 }
 
-static bool is_time(RouxType type)
-{
-    return type.kind == ROUX_DATE || type.kind == ROUX_TIMESTAMP || type.kind == ROUX_TIMESTAMPTZ;
-}
-
 /* Text meets a date as a date, since that is how a script writes one. */
 static RouxType shared_type(lua_State *L, const Side *left, const Side *right, size_t key)
 {
     RouxType a = key_field(left, key)->type;
     RouxType b = key_field(right, key)->type;
-    if (roux_type_equal(a, b) || !has_values(right, key) || (is_time(a) && b.kind == ROUX_TEXT))
+    if (roux_type_equal(a, b) || !has_values(right, key) ||
+        (roux_kind_is_time(a.kind) && b.kind == ROUX_TEXT))
         return a;
-    if (!has_values(left, key) || (is_time(b) && a.kind == ROUX_TEXT))
+    if (!has_values(left, key) || (roux_kind_is_time(b.kind) && a.kind == ROUX_TEXT))
         return b;
     RouxType both = roux_type_widen(a, b);
     if (both.kind == ROUX_TEXT)

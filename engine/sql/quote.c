@@ -200,6 +200,17 @@ void roux_sql_in_byte_order(GString *sql, const RouxDialect *dialect, const char
     g_string_append_printf(sql, "%s%s%s", around.before, text_sql, around.after);
 }
 
+void roux_sql_comparable(GString *sql, const RouxDialect *dialect, const char *value_sql,
+                         RouxKind kind)
+{
+    g_autofree char *text =
+        g_strdup_printf("CAST(%s AS %s)", value_sql, roux_sql_kind_name(dialect, ROUX_TEXT));
+    if (kind == ROUX_TEXT)
+        roux_sql_in_byte_order(sql, dialect, text);
+    else
+        g_string_append(sql, value_sql);
+}
+
 void roux_sql_sort_key(GString *sql, const RouxDialect *dialect, const char *key, bool descending)
 {
     if (dialect->lacks_nulls_last)

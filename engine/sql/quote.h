@@ -32,6 +32,9 @@ typedef struct {
 RouxLimitClause roux_sql_limit(const RouxDialect *dialect, size_t n_rows);
 /* A text expression, made to compare and sort byte by byte. */
 void roux_sql_in_byte_order(GString *sql, const RouxDialect *dialect, const char *text_sql);
+/* The same for a value that Roux reads as this kind, whatever the database holds it as. */
+void roux_sql_comparable(GString *sql, const RouxDialect *dialect, const char *value_sql,
+                         RouxKind kind);
 /* An item of ORDER BY that puts NULL last. `key` is an expression, not a position. */
 void roux_sql_sort_key(GString *sql, const RouxDialect *dialect, const char *key, bool descending);
 

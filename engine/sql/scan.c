@@ -106,3 +106,14 @@ GPtrArray *roux_sql_scan(const RouxDialect *dialect, const char *sql, RouxError 
     }
     return statements;
 }
+
+GPtrArray *roux_sql_scan_one(const RouxDialect *dialect, const char *sql, RouxError **err)
+{
+    g_autoptr(GPtrArray) statements = roux_sql_scan(dialect, sql, err);
+    if (!statements || statements->len == 1)
+        return g_steal_pointer(&statements);
+    roux_error_set(err, ROUX_ERROR_SQL, "the SQL holds %u statements, where one is needed",
+                   statements->len);
+    roux_error_sql(err, sql, -1);
+    return NULL;
+}

@@ -43,6 +43,9 @@ typedef struct {
  * judging the grammar is left to the database. Linear in the text. */
 GPtrArray *roux_sql_scan(const RouxDialect *dialect, const char *sql, RouxError **err);
 
+/* The same, but the text must hold exactly one. */
+GPtrArray *roux_sql_scan_one(const RouxDialect *dialect, const char *sql, RouxError **err);
+
 /* Splits the `table` option, such as public.orders or "My Schema"."Orders". An unquoted part
  * keeps its case. `*schema` is NULL when there is none, and CATALOG.SCHEMA for three parts. */
 bool roux_sql_parse_table(const char *text, char **schema, char **name, RouxError **err);

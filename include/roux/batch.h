@@ -108,6 +108,16 @@ static inline bool roux_kind_has_bytes(RouxKind kind)
     return kind == ROUX_TEXT || kind == ROUX_DECIMAL || kind == ROUX_BLOB;
 }
 
+static inline bool roux_kind_is_number(RouxKind kind)
+{
+    return kind >= ROUX_INTEGER && kind <= ROUX_DECIMAL;
+}
+
+static inline bool roux_kind_is_time(RouxKind kind)
+{
+    return kind >= ROUX_DATE && kind <= ROUX_TIMESTAMPTZ;
+}
+
 static inline bool roux_column_has_value(const RouxColumn *column, size_t row)
 {
     return !column->valid || (column->valid[row / 8] >> (row % 8) & 1);

@@ -31,6 +31,7 @@ typedef struct {
     bool shared_locks;       /* builds on different machines take turns; otherwise only on one */
     bool guards_attachments; /* others' views and indexes are kept, or the build is refused */
     bool enforces_read_only; /* the database refuses writes; otherwise Roux lets only queries by */
+    bool amends; /* a table's rows can be changed in place, unseen until they are published */
 } RouxGuarantees;
 
 /* An open connection. An implementation embeds this first, zeroed, and fills the first part. */
@@ -65,6 +66,12 @@ typedef struct {
     bool hopeful;
     /* Two more columns end each row: its file (text) and its line (integer). */
     bool traced;
+    /* The caller will take no more rows than this, so the reader may end there. 0: all. */
+    size_t rows_wanted;
+    /* Of a place with parts: the only ones to read, NULL-terminated. NULL: all. */
+    char *const *parts;
+    /* Types for columns that the place may lack, which its own options beat; may be NULL. */
+    const RouxSchema *suggested_types;
     /* May be NULL. If the place sets `max_rejects`, this is set, once the rows have been read to
      * their end, to the rows that were left out, of which there may be none: file (text), line
      * (integer), reason (text) and row_text (text). The caller closes that reader, which needs
@@ -151,6 +158,20 @@ struct RouxConnector {
 
     /* Optional: a closer guess than `dialect` at what a URL leads to. It opens nothing. */
     const RouxDialect *(*guess_dialect)(const char *url);
+    /* With the guarantee `amends`. From now on, statements that change the rows of this locked
+     * table are its stage: `publish` commits them and `unlock` undoes them. Nothing is staged
+     * after this. */
+    bool (*amend)(RouxConn *, const RouxPlace *, RouxError **);
+    /* Optional: load_temporary from a request's query, whose rows then stay in the database. */
+    bool (*query_temporary)(RouxConn *, const char *name, const RouxStageRequest *, RouxStage *,
+                            RouxError **);
+    /* With a dialect. Drops a locked table or view and its ledger row, unless others rely on it. */
+    bool (*drop)(RouxConn *, const RouxPlace *, bool is_view, RouxError **);
+    /* With a dialect. Whether the schema, which may be NULL, has a ledger. */
+    bool (*has_ledger)(RouxConn *, const char *schema, bool *found, RouxError **);
+    /* Optional: a JSON object with the version of each part of a place, such as each file of a
+     * glob, by name. It is empty for a place that is all one. */
+    struct json_t *(*parts)(RouxConn *, const RouxPlace *, RouxError **);
 };
 
 #endif

@@ -81,6 +81,7 @@ typedef struct {
     bool ctes_see_all;      /* a CTE sees later ones, and a UNION itself, without RECURSIVE */
 
     RouxAffixes row_limit; /* around the count that ends a query; zeroed: FETCH FIRST */
+    bool assigns_rows;     /* SET (a, b) = (SELECT …) */
     bool lacks_nulls_last;
     bool lacks_target_alias; /* INSERT INTO t AS a */
     bool has_catalogs;       /* a schema with a dot in it is CATALOG.SCHEMA */

@@ -19,6 +19,7 @@ typedef enum {
     ROUX_ERROR_LIMIT,   /* past a stated limit, or out of memory */
     ROUX_ERROR_TIMEOUT,
     ROUX_ERROR_CANCELLED,
+    ROUX_ERROR_CHECK,   /* the rows are not as the flow says that they must be */
     ROUX_ERROR_RESTART, /* a hopeful read guessed wrong; reading again succeeds */
 } RouxErrorCode;
 
@@ -32,6 +33,8 @@ typedef struct RouxError {
     char *sql;               /* the statement at fault; may be NULL */
     long sql_offset;         /* bytes into `sql`; -1 when unknown */
     struct RouxError *cause; /* owned; NULL at the root */
+    char *detail;            /* lines of evidence, such as rows; may be NULL */
+    bool is_transient;       /* the same work may well succeed later; set for a lost server */
 } RouxError;
 
 /* These return false, so that a caller can fail in one statement. `err` may be NULL. */
@@ -43,6 +46,7 @@ bool roux_error_wrap(RouxError **err, const char *format, ...) ROUX_PRINTF(2);
 bool roux_error_hint(RouxError **err, const char *format, ...) ROUX_PRINTF(2);
 bool roux_error_at(RouxError **err, const char *file, long line);
 bool roux_error_sql(RouxError **err, const char *sql, long offset);
+bool roux_error_transient(RouxError **err, bool is_transient);
 /* Hands `error` on to the caller. */
 bool roux_error_take(RouxError **err, RouxError *error);
 

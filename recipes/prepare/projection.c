@@ -50,11 +50,6 @@ RouxSchema *roux_projection_schema(const RouxProjection *self)
 
 /* Binding a step to its input's columns */
 
-static bool is_time(RouxKind kind)
-{
-    return kind >= ROUX_DATE && kind <= ROUX_TIMESTAMPTZ;
-}
-
 /* Where values are typed one by one, the database would print a number among texts in its own
  * way, and with fewer digits. */
 static bool stream_if_mixed(RouxProjection *self, const RouxField *field, RouxError **err)
@@ -83,7 +78,7 @@ long roux_projection_operand(RouxProjection *self, const char *name, bool needs_
         return column;
     if (!roux_pipeline_settle(pipeline, (size_t)column, err) || !stream_if_mixed(self, field, err))
         return -1;
-    if (is_time(field->type.kind))
+    if (roux_kind_is_time(field->type.kind))
         self->why_streamed = "its table may spell a time in any way";
     for (size_t i = 0; i < self->operations->len; i++) {
         RouxOperation *operation = self->operations->pdata[i];
@@ -104,12 +99,14 @@ static bool check_convertible(const RouxField *field, RouxType to, RouxError **e
 {
     RouxKind from = field->type.kind;
     if (from == to.kind || from == ROUX_TEXT || to.kind == ROUX_TEXT ||
-        (from <= ROUX_DECIMAL && to.kind <= ROUX_DECIMAL) || (is_time(from) && is_time(to.kind)))
+        (from <= ROUX_DECIMAL && to.kind <= ROUX_DECIMAL) ||
+        (roux_kind_is_time(from) && roux_kind_is_time(to.kind)))
         return true;
     roux_error_set(err, ROUX_ERROR_USAGE, "column \"%s\" is of type %s, which cannot become %s",
                    field->name, roux_type_name(field->type).text, roux_type_name(to).text);
-    return roux_error_hint(err, is_time(to.kind) ? "Read it with step.parse_date first."
-                                                 : "Name another column, or convert it first.");
+    return roux_error_hint(err, roux_kind_is_time(to.kind)
+                                    ? "Read it with step.parse_date first."
+                                    : "Name another column, or convert it first.");
 }
 
 static long find_result(const RouxProjection *self, const char *name)

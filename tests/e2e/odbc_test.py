@@ -43,6 +43,8 @@ class ConnectingTest(connection_test.ConnectionTest):
         for rest in (f"PWD={{{PASSWORD}", f"PWD=a;{PASSWORD}", f"PWD={{a}}{PASSWORD}"):
             self.assert_fails(f"{MARIADB};{rest}", "KEY=value")
         self.assert_fails(f"{self.space.url};RouxDialect=MariaBD", '"MariaDB"')
+        self.assert_fails(f"{self.space.url},PWD={PASSWORD}", "runs on into the password")
+        self.assert_fails("odbc:Driver={SQLite3}", "Add Database=PATH")
 
     def test_a_server_that_refuses(self) -> None:
         closed = self.enterContext(socket.socket())

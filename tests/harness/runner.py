@@ -114,10 +114,10 @@ def main() -> int:
     total: Counter[str] = Counter()
     with closing(Servers()) as servers:
         builds = arguments.build or [ROOT / "build"]
-        for index, build in enumerate(builds):
+        for build in builds:
             # Trino's cases wait for the cluster, whatever the build, so only the last gets them.
             chosen = [case for case in cases if build == builds[-1] or not is_on("trino", case)]
-            context = Context(build.resolve(), servers, arguments.update and index == 0)
+            context = Context(build.resolve(), servers, arguments.update)
             print(f"running {len(chosen)} cases against {os.path.relpath(build)}/", flush=True)
             total += run_all(chosen, context, jobs, verbose=arguments.verbose)
     print(f"tests: {summary(total)}")

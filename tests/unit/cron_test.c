@@ -1,3 +1,4 @@
+#include "base/zone.h"
 #include "flow/cron.h"
 
 #include <string.h>
@@ -16,7 +17,7 @@ static void assert_fires(const char *line, const char *zone_name, const char *af
 {
     RouxCron cron;
     g_assert_true(roux_cron_parse(line, &cron, NULL));
-    g_autoptr(GTimeZone) zone = roux_cron_zone_new(zone_name, NULL);
+    g_autoptr(GTimeZone) zone = roux_zone_new(zone_name, NULL);
     g_autoptr(GString) actual = g_string_new(NULL);
     for (int64_t us = instant(after); actual->len < strlen(expected);) {
         us = roux_cron_next(&cron, zone, us);
@@ -126,7 +127,7 @@ static void test_zones_are_iana_names(void)
 {
     const char *const names[] = {"UTC+3", "+02:00", "", "Europe", "localtime", "Etc/../UTC"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        g_assert_null(roux_cron_zone_new(names[i], NULL));
+        g_assert_null(roux_zone_new(names[i], NULL));
 }
 
 /* The model shares no code with what it checks: it makes its own lines, and watches a clock. */
@@ -225,7 +226,7 @@ static void test_against_a_model(void)
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     g_autofree time_t *walls = g_new(time_t, WINDOW_MINUTES);
     for (size_t i = 0; i < G_N_ELEMENTS(windows); i++) {
-        g_autoptr(GTimeZone) zone = roux_cron_zone_new(windows[i][0], NULL);
+        g_autoptr(GTimeZone) zone = roux_zone_new(windows[i][0], NULL);
         int64_t start_us = instant(windows[i][1]);
         g_setenv("TZ", windows[i][0], true);
         tzset();

@@ -1,0 +1,1 @@
+dataset "places" { table = "places" }
