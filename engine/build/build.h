@@ -36,6 +36,7 @@ typedef struct {
     char *sql;          /* that it ran or, in a dry run, would start with; may be NULL */
     json_t *checks;     /* as roux_checks_run lists them */
     json_t *partitions; /* the periods that were built */
+    json_t *watermark;  /* as published; may be NULL */
     int n_attempts;
 } RouxOutcome;
 

@@ -107,6 +107,12 @@ static bool run_all(Checking *checking, RouxError **err)
             if (applies(checking, check, j) && !run_check(checking, check, j, err))
                 return false;
     }
+    return true;
+}
+
+static void keep_offenders(const Checking *checking)
+{
+    const RouxRecipe *recipe = checking->session->recipe;
     for (size_t i = 0; i < checking->n_subjects; i++) {
         g_autoptr(RouxError) error = NULL;
         if (!roux_offenders_save(recipe->flow->state_dir, checking->subjects[i].output->name,
@@ -114,7 +120,6 @@ static bool run_all(Checking *checking, RouxError **err)
             roux_monitor_notice(checking->session->monitor, "cannot keep the rows that failed: %s",
                                 error->message);
     }
-    return true;
 }
 
 bool roux_checks_run(RouxSession *session, RouxCheckSubject *subjects, size_t n_subjects,
@@ -128,6 +133,7 @@ bool roux_checks_run(RouxSession *session, RouxCheckSubject *subjects, size_t n_
     int64_t rows_fetched = session->rows_fetched;
     session->is_checking = true;
     bool ran = run_all(&checking, err);
+    keep_offenders(&checking);
     session->is_checking = false;
     session->rows_fetched = rows_fetched;
     if (!checking.failure)

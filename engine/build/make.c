@@ -207,7 +207,11 @@ static bool check_and_publish(RouxWork *work, bool afresh, bool is_unfinished, R
     g_free(job->build_id);
     job->build_id = is_same ? NULL : g_uuid_string_random();
     g_autofree char *build_id = g_strdup(is_same ? work->entries[0].build_id : job->build_id);
-    return roux_outputs_publish(&work->run, build_id, work->entries, err);
+    if (!roux_outputs_publish(&work->run, build_id, work->entries, err))
+        return false;
+    if (increment && increment->writing->cursor)
+        job->outcome->watermark = json_incref(json_object_get(increment->state, "watermark"));
+    return true;
 }
 
 /* What is there stays until all of its successor is ready. */

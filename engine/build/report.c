@@ -44,8 +44,9 @@ static json_t *outcome_to_json(const RouxOutcome *outcome)
         json_t *rows = outcome->rows[i] < 0 ? json_null() : json_integer(outcome->rows[i]);
         json_array_append_new(
             outputs,
-            json_pack("{ss so sO*}", "name", output->name, "rows", rows, "partitions",
-                      i == 0 && recipe->writing.partition_column ? outcome->partitions : NULL));
+            json_pack("{ss so sO* sO*}", "name", output->name, "rows", rows, "partitions",
+                      i == 0 && recipe->writing.partition_column ? outcome->partitions : NULL,
+                      "watermark", i == 0 ? outcome->watermark : NULL));
     }
     g_autofree char *error = outcome->error ? roux_error_format(outcome->error) : NULL;
     return json_pack("{ss ss so so sI so so so* sO* so*}", "name", roux_recipe_name(recipe),
@@ -90,6 +91,7 @@ void roux_outcome_free(RouxOutcome *outcome)
     g_free(outcome->sql);
     json_decref(outcome->checks);
     json_decref(outcome->partitions);
+    json_decref(outcome->watermark);
     g_free(outcome);
 }
 

@@ -118,6 +118,21 @@ static bool look_back(RouxIncrement *self, RouxError **err)
     return blame(self, "lookback", err);
 }
 
+/* One mistyped year would otherwise hide every later row, and each build would still succeed. */
+static void notice_if_far_ahead(const RouxIncrement *self)
+{
+    enum { FAR_DAYS = 31 };
+    const RouxValue *mark = &self->bound;
+    if (mark->is_null || !roux_kind_is_time(mark->type.kind))
+        return;
+    int64_t day = mark->type.kind == ROUX_DATE ? mark->i64 : roux_date_of(mark->i64);
+    if (day > roux_date_of(self->session->now_us) + FAR_DAYS)
+        roux_monitor_notice(self->session->monitor,
+                            "its watermark, %s, is far in the future, and no earlier row is read; "
+                            "mend the source, and then build it with --full-refresh",
+                            roux_options_text(self->state, "watermark", ""));
+}
+
 bool roux_watermark_start(RouxIncrement *self, RouxError **err)
 {
     const char *cursor = self->writing->cursor;
@@ -128,8 +143,11 @@ bool roux_watermark_start(RouxIncrement *self, RouxError **err)
     /* With a key, reading every row again is harmless; without one, the table says where it is. */
     if (!cursor || !self->table.name || (is_another && self->writing->key))
         return true;
-    return (!is_another || raise_to_greatest(self, &self->table, err)) &&
-           roux_watermark_value(self, &self->bound, err) && look_back(self, err);
+    if ((is_another && !raise_to_greatest(self, &self->table, err)) ||
+        !roux_watermark_value(self, &self->bound, err))
+        return false;
+    notice_if_far_ahead(self);
+    return look_back(self, err);
 }
 
 static char *compare_with_bound(const RouxIncrement *self, const RouxDialect *dialect,

@@ -93,6 +93,9 @@ static void add_output(GString *details, const json_t *output, bool is_alone)
     for (size_t i = 0; (period = roux_options_item(output, "partitions", i)); i++)
         g_string_append_printf(text, "%s%s%s", text->len ? ", " : "", i ? "" : "partitions ",
                                period);
+    const char *watermark = roux_options_text(output, "watermark", NULL);
+    if (watermark)
+        g_string_append_printf(text, "%swatermark %s", text->len ? ", " : "", watermark);
     g_autofree char *label = g_strconcat("output ", roux_options_text(output, "name", ""), NULL);
     add_detail(details, label, text->str);
 }

@@ -1,0 +1,2 @@
+dataset "file" { file = "in.csv" }
+recipe.sync "days" { input = "file", write = "append", cursor = "day" }
