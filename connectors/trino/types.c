@@ -5,6 +5,7 @@
 #include "base/calendar.h"
 #include "base/text.h"
 #include "base/value.h"
+#include "base/zone.h"
 #include "roux/options.h"
 
 static RouxType type_of(const char *name)
@@ -51,9 +52,7 @@ bool roux_trino_is_nested(const char *type_name)
 
 static int64_t offset_at(GTimeZone *zone, int64_t utc_us)
 {
-    int interval =
-        g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, utc_us / ROUX_US_PER_SECOND);
-    return g_time_zone_get_offset(zone, interval) * ROUX_US_PER_SECOND;
+    return roux_zone_offset(zone, utc_us / ROUX_US_PER_SECOND) * ROUX_US_PER_SECOND;
 }
 
 /* False unless the zone's clocks showed that time exactly once. */

@@ -12,6 +12,12 @@ typedef struct {
     int year, month, day;
 } RouxCivilDate;
 
+/* The whole units in a time, counted downwards before the epoch too. */
+static inline int64_t roux_floor_divide(int64_t value, int64_t unit)
+{
+    return value / unit - (value % unit < 0);
+}
+
 /* False for a date that does not exist. */
 bool roux_date_from_civil(RouxCivilDate date, int64_t *days);
 RouxCivilDate roux_date_to_civil(int64_t days);

@@ -38,22 +38,16 @@ bool roux_periods_are_utc(const RouxPeriods *periods)
     return g_str_has_suffix(periods->zone_name, "UTC");
 }
 
-static int64_t floor_divide(int64_t a, int64_t b)
-{
-    return a / b - (a % b < 0);
-}
-
 static int64_t offset_at(const RouxPeriods *periods, int64_t instant_us)
 {
-    int interval = g_time_zone_find_interval(periods->zone, G_TIME_TYPE_UNIVERSAL,
-                                             floor_divide(instant_us, ROUX_US_PER_SECOND));
-    return g_time_zone_get_offset(periods->zone, interval) * ROUX_US_PER_SECOND;
+    return roux_zone_offset(periods->zone, roux_floor_divide(instant_us, ROUX_US_PER_SECOND)) *
+           ROUX_US_PER_SECOND;
 }
 
 /* A time that the clocks repeat is its first occurrence, and one that they skip the gap's end. */
 static int64_t instant_of(const RouxPeriods *periods, int64_t local_us)
 {
-    gint64 seconds = floor_divide(local_us, ROUX_US_PER_SECOND);
+    gint64 seconds = roux_floor_divide(local_us, ROUX_US_PER_SECOND);
     int interval = g_time_zone_adjust_time(periods->zone, G_TIME_TYPE_DAYLIGHT, &seconds);
     return (seconds - g_time_zone_get_offset(periods->zone, interval)) * ROUX_US_PER_SECOND;
 }
@@ -69,8 +63,8 @@ static int64_t period_on(const RouxPeriods *periods, int64_t days)
     if (periods->unit == ROUX_DAY)
         return days;
     if (periods->unit == ROUX_HOUR)
-        return floor_divide(instant_of(periods, days * ROUX_US_PER_DAY) + hour_shift(periods),
-                            US_PER_HOUR);
+        return roux_floor_divide(instant_of(periods, days * ROUX_US_PER_DAY) + hour_shift(periods),
+                                 US_PER_HOUR);
     RouxCivilDate date = roux_date_to_civil(days);
     return periods->unit == ROUX_YEAR ? date.year : date.year * INT64_C(12) + date.month - 1;
 }
@@ -78,7 +72,7 @@ static int64_t period_on(const RouxPeriods *periods, int64_t days)
 int64_t roux_period_at(const RouxPeriods *periods, int64_t instant_us)
 {
     if (periods->unit == ROUX_HOUR)
-        return floor_divide(instant_us + hour_shift(periods), US_PER_HOUR);
+        return roux_floor_divide(instant_us + hour_shift(periods), US_PER_HOUR);
     return period_on(periods, roux_date_of(instant_us + offset_at(periods, instant_us)));
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/calendar.h"
 #include "base/number.h"
+#include "base/text.h"
 
 bool roux_value_from_json(const json_t *json, RouxValue *value)
 {
@@ -101,4 +102,11 @@ int roux_value_compare(const RouxValue *a, const RouxValue *b)
     default:
         return ORDER(a->i64, b->i64);
     }
+}
+
+char *roux_value_excerpt(const RouxValue *value)
+{
+    g_autoptr(GString) printed = g_string_new(value->is_null ? "NULL" : "");
+    roux_value_print(printed, value);
+    return roux_excerpt(printed->str, printed->len);
 }

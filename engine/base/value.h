@@ -34,6 +34,8 @@ json_t *roux_value_to_json(const RouxValue *value);
 /* The one text form of each type, which roux_value_cast reads back: true, 1.5, 2026-01-31,
  * 2026-01-31 08:00:00, 2026-01-31 08:00:00+00:00, \x00ff. NULL prints nothing. */
 void roux_value_print(GString *out, const RouxValue *value);
+/* The same as roux_excerpt cuts it for a message, or "NULL". */
+char *roux_value_excerpt(const RouxValue *value);
 
 /* Orders two values of one kind: text by bytes, NaN after numbers, NULL last. */
 int roux_value_compare(const RouxValue *a, const RouxValue *b);

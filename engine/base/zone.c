@@ -42,3 +42,9 @@ GTimeZone *roux_zone_new(const char *name, RouxError **err)
     }
     return zone;
 }
+
+int64_t roux_zone_offset(GTimeZone *zone, int64_t instant)
+{
+    return g_time_zone_get_offset(zone,
+                                  g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, instant));
+}

@@ -5,5 +5,7 @@
 #include "base/base.h"
 
 GTimeZone *roux_zone_new(const char *name, RouxError **err);
+/* How far its clocks are ahead of UTC at an instant. Both are in seconds. */
+int64_t roux_zone_offset(GTimeZone *zone, int64_t instant);
 
 #endif

@@ -1,7 +1,6 @@
 #include "build/merge.h"
 
 #include "base/calendar.h"
-#include "base/text.h"
 #include "base/value.h"
 #include "build/changes.h"
 #include "build/old_rows.h"
@@ -36,9 +35,7 @@ static bool find_repeated_key(RouxIncrement *self, const RouxTable *table, const
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < roux_keys_count(self); i++) {
         RouxValue value = roux_column_value(&row->batch.columns[i], 0);
-        g_autoptr(GString) printed = g_string_new(value.is_null ? "NULL" : "");
-        roux_value_print(printed, &value);
-        g_autofree char *shown = roux_excerpt(printed->str, printed->len);
+        g_autofree char *shown = roux_value_excerpt(&value);
         g_string_append_printf(text, "%s%s = %s", i ? ", " : "", roux_keys_name(self, table, i),
                                shown);
     }

@@ -119,9 +119,7 @@ static bool deal_with_strays(RouxIncrement *self, const RouxField *column, RouxE
     if (!row || row->batch.n_rows == 0)
         return row != NULL;
     RouxValue value = roux_column_value(row->batch.columns, 0);
-    g_autoptr(GString) printed = g_string_new(value.is_null ? "NULL" : "");
-    roux_value_print(printed, &value);
-    g_autofree char *shown = roux_excerpt(printed->str, printed->len);
+    g_autofree char *shown = roux_value_excerpt(&value);
     roux_error_set(err, ROUX_ERROR_DATA, "a row has %s = %s, which is outside the period",
                    column->name, shown);
     return roux_error_hint(

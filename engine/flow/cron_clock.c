@@ -2,6 +2,8 @@
  * and a wall time is what the zone's clock shows, counted as if it were UTC. */
 #include <string.h>
 
+#include "base/calendar.h"
+#include "base/zone.h"
 #include "flow/cron.h"
 
 enum {
@@ -11,17 +13,6 @@ enum {
     EPOCH_WEEKDAY = 4,
     SEARCH_DAYS = 41 * 366, /* 29 February returns to a given weekday within 40 years */
 };
-
-static int64_t offset_at(GTimeZone *zone, int64_t instant)
-{
-    return g_time_zone_get_offset(zone,
-                                  g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, instant));
-}
-
-static int64_t floor_divide(int64_t value, int64_t unit)
-{
-    return value / unit - (value % unit < 0);
-}
 
 static bool matches_day(const RouxCron *cron, int64_t days)
 {
@@ -36,8 +27,8 @@ static bool matches_day(const RouxCron *cron, int64_t days)
 /* The first wall time past `wall` that the line names, up to `last_day`; or ROUX_NEVER. */
 static int64_t next_wall(const RouxCron *cron, int64_t wall, int64_t last_day)
 {
-    int64_t start = (floor_divide(wall, MINUTE) + 1) * MINUTE;
-    for (int64_t day = MAX(floor_divide(start, DAY), ROUX_MIN_DAY); day <= last_day; day++) {
+    int64_t start = (roux_floor_divide(wall, MINUTE) + 1) * MINUTE;
+    for (int64_t day = MAX(roux_floor_divide(start, DAY), ROUX_MIN_DAY); day <= last_day; day++) {
         if (!matches_day(cron, day))
             continue;
         for (int64_t time = MAX(start - day * DAY, 0); time < DAY; time += MINUTE)
@@ -51,10 +42,10 @@ static int64_t next_wall(const RouxCron *cron, int64_t wall, int64_t last_day)
 /* The instant at which the offset changes, between one before that and one after. */
 static int64_t find_jump(GTimeZone *zone, int64_t before, int64_t after)
 {
-    int64_t old_offset = offset_at(zone, before);
+    int64_t old_offset = roux_zone_offset(zone, before);
     while (after - before > 1) {
         int64_t middle = before + (after - before) / 2;
-        *(offset_at(zone, middle) == old_offset ? &before : &after) = middle;
+        *(roux_zone_offset(zone, middle) == old_offset ? &before : &after) = middle;
     }
     return after;
 }
@@ -63,10 +54,10 @@ static int64_t find_jump(GTimeZone *zone, int64_t before, int64_t after)
  * do, since it takes the second of two occurrences. */
 static int64_t firing_of(const RouxCron *cron, GTimeZone *zone, int64_t wall, int64_t after)
 {
-    int64_t by_old = wall - offset_at(zone, wall - DAY),
-            by_new = wall - offset_at(zone, wall + DAY);
-    bool shows_by_old = by_old + offset_at(zone, by_old) == wall;
-    bool shows_by_new = by_new + offset_at(zone, by_new) == wall;
+    int64_t by_old = wall - roux_zone_offset(zone, wall - DAY),
+            by_new = wall - roux_zone_offset(zone, wall + DAY);
+    bool shows_by_old = by_old + roux_zone_offset(zone, by_old) == wall;
+    bool shows_by_new = by_new + roux_zone_offset(zone, by_new) == wall;
     if (cron->minute.is_star || cron->hour.is_star) {
         if (shows_by_old && by_old > after)
             return by_old;
@@ -80,11 +71,12 @@ static int64_t firing_of(const RouxCron *cron, GTimeZone *zone, int64_t wall, in
  * the least that the clock will show, and goes on until no wall time could come sooner. */
 int64_t roux_cron_next(const RouxCron *cron, GTimeZone *zone, int64_t after_us)
 {
-    int64_t after = floor_divide(after_us, ROUX_US_PER_SECOND), best = ROUX_NEVER;
-    int64_t last_day = MIN(floor_divide(after, DAY) + SEARCH_DAYS, ROUX_MAX_DAY - 1);
-    int64_t wall = after + MIN(offset_at(zone, after), offset_at(zone, after + DAY));
+    int64_t after = roux_floor_divide(after_us, ROUX_US_PER_SECOND), best = ROUX_NEVER;
+    int64_t last_day = MIN(roux_floor_divide(after, DAY) + SEARCH_DAYS, ROUX_MAX_DAY - 1);
+    int64_t wall = after + MIN(roux_zone_offset(zone, after), roux_zone_offset(zone, after + DAY));
     while ((wall = next_wall(cron, wall, last_day)) != ROUX_NEVER) {
-        if (wall - MAX(offset_at(zone, wall - DAY), offset_at(zone, wall + DAY)) >= best)
+        if (wall - MAX(roux_zone_offset(zone, wall - DAY), roux_zone_offset(zone, wall + DAY)) >=
+            best)
             break;
         int64_t firing = firing_of(cron, zone, wall, after);
         best = MIN(best, firing);
