@@ -1,4 +1,5 @@
 #include "base/reader.h"
+#include "base/table_json.h"
 #include "build/offenders.h"
 #include "cli/rows.h"
 #include "cli/subject.h"
@@ -24,7 +25,7 @@ static int show_failed(RouxCli *cli, const RouxRowFlags *output)
         roux_print_labelled(stderr, ROUX_RED, "check", title);
         if (!json_object_get(entry, "types"))
             continue;
-        g_autoptr(RouxBuilder) rows = roux_offenders_rows(entry, &cli->error);
+        g_autoptr(RouxBuilder) rows = roux_table_from_json(entry, &cli->error);
         if (!rows || !roux_print_rows_take(roux_reader_of_batch(&rows->batch), output, &cli->error))
             return ROUX_EXIT_FAILED;
     }
