@@ -16,6 +16,7 @@ LAYERS = (
     "engine/eventstore",
     "engine/flow",
     "engine/build",
+    "engine/notebook",
     "engine/schedule",
     "connectors",
     "recipes",

@@ -89,6 +89,9 @@ RouxDataset *roux_flow_dataset(const RouxFlow *flow, const char *name, RouxError
 const RouxConnection *roux_flow_connection(const RouxFlow *flow, const char *name, RouxError **err);
 const json_t *roux_flow_variable(const RouxFlow *flow, const char *name, RouxError **err);
 
+/* The rule for the name of a dataset, a recipe or any other `kind` of thing. */
+bool roux_flow_check_name(const char *kind, const char *name, RouxError **err);
+
 /* Adds a file to a table like `file_hashes`. `text` is NULL for one that cannot be read. */
 void roux_flow_note_file(json_t *file_hashes, const char *path, const char *text);
 

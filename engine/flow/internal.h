@@ -17,7 +17,6 @@ bool roux_flow_order(RouxFlow *flow, RouxError **err);
 
 /* Adds a declaration that has no options yet. */
 RouxDeclaration *roux_flow_declare(RouxFlow *flow, const char *kind, const char *name);
-bool roux_flow_check_name(const char *kind, const char *name, RouxError **err);
 
 bool roux_flow_add_connection(RouxFlow *flow, const RouxDeclaration *declaration,
                               const char **culprit, RouxError **err);

@@ -1,0 +1,20 @@
+/* A notebook as one HTML page that needs no network, and in which nothing that a user wrote or
+ * queried can run. */
+#ifndef ROUX_NOTEBOOK_PAGE_H
+#define ROUX_NOTEBOOK_PAGE_H
+
+#include "notebook/notebook.h"
+#include "notebook/result.h"
+
+typedef struct {
+    const RouxNotebook *notebook;
+    /* One for each cell. Of a cell that has none, the page has only the name and "no access". */
+    RouxResult *const *results;
+    const char *role; /* whom it is for; may be NULL */
+    int64_t now_us;
+    RouxMonitor *monitor; /* for notices */
+} RouxPage;
+
+void roux_page_render(GString *out, const RouxPage *page);
+
+#endif

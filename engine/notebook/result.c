@@ -1,0 +1,49 @@
+#include "notebook/result.h"
+
+#include "base/calendar.h"
+#include "base/text.h"
+
+RouxResult *roux_result_new(void)
+{
+    return g_new0(RouxResult, 1);
+}
+
+void roux_result_free(RouxResult *result)
+{
+    if (!result)
+        return;
+    roux_builder_free(result->rows);
+    json_decref(result->chart);
+    json_decref(result->value);
+    json_decref(result->statements);
+    g_free(result->printed);
+    g_free(result->sql);
+    g_free(result);
+}
+
+char *roux_result_summary(const RouxResult *result)
+{
+    if (!result->rows)
+        return g_strdup(result->chart ? "chart" : "value");
+    size_t n_rows = result->rows->batch.n_rows;
+    bool is_cut = !result->chart && (result->has_more || n_rows > ROUX_SHOWN_ROWS);
+    g_autofree char *count = roux_count_text((int64_t)(is_cut ? ROUX_SHOWN_ROWS : n_rows));
+    const char *lead = is_cut ? "the first " : "";
+    return g_strconcat(result->chart ? "chart of " : lead, count, n_rows == 1 ? " row" : " rows",
+                       NULL);
+}
+
+char *roux_result_age(const RouxResult *result, int64_t now_us)
+{
+    static const struct {
+        const char *name;
+        int64_t seconds;
+    } units[] = {{"day", 86400}, {"hour", 3600}, {"minute", 60}};
+    int64_t seconds = (now_us - result->at_us) / ROUX_US_PER_SECOND;
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        long n = (long)(seconds / units[i].seconds);
+        if (n > 0)
+            return g_strdup_printf("%ld %s%s ago", n, units[i].name, n == 1 ? "" : "s");
+    }
+    return g_strdup("just now");
+}
