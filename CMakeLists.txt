@@ -23,8 +23,8 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
-  glib-2.0 jansson lua5.4 sqlite3 libcmark-gfm libcurl libpq libpcre2-8 libxxhash odbc odbcinst yajl
-  zlib)
+  glib-2.0 jansson lua5.4 sqlite3 libcmark-gfm libcurl libpq libpcre2-8 libseccomp libxxhash odbc
+  odbcinst yajl zlib)
 pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
 find_library(CSV_LIBRARY csv REQUIRED)
 

@@ -134,6 +134,16 @@ char *roux_excerpt(const char *bytes, size_t length)
     return g_string_free(out, false);
 }
 
+bool roux_is_utf8(const char *bytes, size_t length)
+{
+    const char *end = bytes + length;
+    while (!g_utf8_validate_len(bytes, (size_t)(end - bytes), &bytes)) {
+        if (*bytes++)
+            return false;
+    }
+    return true;
+}
+
 char *roux_count_text(int64_t count)
 {
     GString *out = g_string_new(NULL);

@@ -22,6 +22,8 @@ char *roux_name_with_hash(const char *name, const char *seed, size_t max_bytes);
 char *roux_excerpt(const char *bytes, size_t length);
 /* Appends text with control characters and invalid bytes as escapes, safe for a terminal. */
 void roux_append_printable(GString *out, const char *bytes, size_t length);
+/* Unlike GLib's check, it lets text hold a NUL. */
+bool roux_is_utf8(const char *bytes, size_t length);
 /* How many columns of a terminal valid UTF-8 takes. */
 size_t roux_display_width(const char *text, size_t length);
 /* 1234567 as "1,234,567". */

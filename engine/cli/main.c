@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/terminal.h"
+#include "notebook/lua_cell.h"
 
 static const RouxCommand *const commands[] = {
     &roux_init_command,        &roux_build_command,    &roux_status_command, &roux_graph_command,
@@ -124,6 +125,7 @@ static int dispatch(RouxCli *cli, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    roux_lua_cell_serve_if_asked(argc, argv);
     setlocale(LC_CTYPE, "");
     handle_signals();
     RouxCli cli = {.interrupted = &interrupted,

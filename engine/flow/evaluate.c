@@ -226,12 +226,7 @@ static void set_proxy(lua_State *L, const char *name, lua_CFunction index)
 static int open_roux(lua_State *L)
 {
     lua_newtable(L);
-    roux_lua_push_null(L);
-    lua_setfield(L, -2, "null");
-    roux_lua_push_json_module(L);
-    lua_setfield(L, -2, "json");
-    roux_lua_push_date_module(L);
-    lua_setfield(L, -2, "date");
+    roux_lua_add_helpers(L);
     return 1;
 }
 

@@ -136,7 +136,11 @@ const RouxConnection *roux_flow_connection(const RouxFlow *flow, const char *nam
 
 const json_t *roux_flow_variable(const RouxFlow *flow, const char *name, RouxError **err)
 {
-    json_t *all = flow->variables;
+    return roux_variable_among(flow->variables, name, err);
+}
+
+const json_t *roux_variable_among(json_t *all, const char *name, RouxError **err)
+{
     const json_t *value = json_object_get(all, name);
     if (value)
         return value;

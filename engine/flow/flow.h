@@ -88,6 +88,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxFlow, roux_flow_free)
 RouxDataset *roux_flow_dataset(const RouxFlow *flow, const char *name, RouxError **err);
 const RouxConnection *roux_flow_connection(const RouxFlow *flow, const char *name, RouxError **err);
 const json_t *roux_flow_variable(const RouxFlow *flow, const char *name, RouxError **err);
+/* The same, given only its `variables`. */
+const json_t *roux_variable_among(json_t *all, const char *name, RouxError **err);
 
 /* The rule for the name of a dataset, a recipe or any other `kind` of thing. */
 bool roux_flow_check_name(const char *kind, const char *name, RouxError **err);

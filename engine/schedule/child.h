@@ -1,5 +1,4 @@
-/* A child process with a time limit. It has a process group of its own, and is killed if the
- * calling thread dies, so that nothing runs on unwatched. */
+/* The scheduler's child processes: roux itself, and the commands of alerts. */
 #ifndef ROUX_SCHEDULE_CHILD_H
 #define ROUX_SCHEDULE_CHILD_H
 
@@ -10,13 +9,12 @@ typedef struct {
     const char *schedule; /* its messages are logged under this name; NULL: not at all */
     double timeout_seconds;
     /* For a child with nothing to clean up, which is killed without warning: at its time limit, or
-     * as soon as this says that its answer is no longer wanted. May be NULL. */
+     * as soon as this says that roux's answer is no longer wanted. May be NULL. */
     bool (*is_moot)(const void *data);
     const void *data;
 } RouxChild;
 
-/* Both fail with ROUX_ERROR_TIMEOUT past the limit. For another exit status than 0, the error is
- * the last that the child printed, or else says how it ended. */
+/* Both fail as roux_process_run does. */
 
 /* Runs roux on the flow, with these further arguments, which end with NULL. `*output` is the JSON
  * that it printed, even if it failed; or NULL. It is stopped if the scheduler is interrupted. */

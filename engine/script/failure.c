@@ -77,6 +77,8 @@ static bool fail_on_memory(const RouxSandbox *sandbox, RouxError **err)
 {
     roux_error_set(err, ROUX_ERROR_LIMIT, "the script needs more than its %zu MB of memory",
                    sandbox->max_bytes >> 20);
+    if (sandbox->settings->memory_hint)
+        return roux_error_hint(err, "%s", sandbox->settings->memory_hint);
     return roux_error_hint(err, "Leave large work to SQL, or stream rows with query_to_iter.");
 }
 

@@ -179,6 +179,13 @@ void roux_frame_push_rows(lua_State *L, int frame, const RouxRowId *rows, size_t
     assemble(L, batch->schema, n);
 }
 
+void roux_frame_push(lua_State *L, const RouxBatch *batch)
+{
+    const RouxSchema *schema = roux_lua_push_shape(L, batch->schema);
+    push_columns(L, batch, NULL, batch->n_rows);
+    assemble(L, schema, batch->n_rows);
+}
+
 RouxDraft roux_draft_push(lua_State *L)
 {
     RouxBox *schema = roux_lua_push_box(L, (GDestroyNotify)roux_schema_free);

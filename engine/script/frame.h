@@ -7,6 +7,8 @@
 
 /* roux.frame { columns = …, rows = … }. */
 int roux_frame_construct(lua_State *L);
+/* Pushes a frame with a copy of the rows. */
+void roux_frame_push(lua_State *L, const RouxBatch *batch);
 /* Replaces the box on top of the stack, which holds a reader, with a frame of all its rows. The
  * reader may be unsettled. */
 void roux_frame_load(lua_State *L);

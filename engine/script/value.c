@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "base/text.h"
 #include "base/type.h"
 #include "base/value.h"
 #include "script/binding.h"
@@ -67,17 +68,6 @@ void roux_lua_push_value(lua_State *L, const RouxValue *value, bool inferred)
     }
 }
 
-/* GLib stops at a NUL, which text may hold. */
-static bool is_utf8(const char *bytes, size_t length)
-{
-    const char *end = bytes + length;
-    while (!g_utf8_validate_len(bytes, (size_t)(end - bytes), &bytes)) {
-        if (*bytes++)
-            return false;
-    }
-    return true;
-}
-
 bool roux_lua_to_value(lua_State *L, int index, RouxValue *value, RouxError **err)
 {
     *value = roux_value_null(roux_type(ROUX_TEXT));
@@ -92,7 +82,7 @@ bool roux_lua_to_value(lua_State *L, int index, RouxValue *value, RouxError **er
     case LUA_TSTRING:
         value->is_null = false;
         value->text.bytes = lua_tolstring(L, index, &value->text.length);
-        if (!is_utf8(value->text.bytes, value->text.length))
+        if (!roux_is_utf8(value->text.bytes, value->text.length))
             value->type.kind = ROUX_BLOB;
         return true;
     default:

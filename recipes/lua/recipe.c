@@ -5,38 +5,9 @@
 #include "script/modules.h"
 #include "script/value.h"
 
-static int read_variable(lua_State *L)
+static const json_t *read_variable(void *run, const char *name, RouxError **err)
 {
-    const char *name = roux_lua_check_text(L, 2);
-    const json_t *value = roux_run_variable(roux_lua_data(L), name, roux_lua_error(L));
-    if (!value)
-        return roux_lua_raise(L);
-    roux_lua_push_json(L, value);
-    return 1;
-}
-
-static int refuse_assignment(lua_State *L)
-{
-    return roux_lua_fail(L, "Set it in flow.lua, or with --var.", "roux.vars is read-only");
-}
-
-static int iterate_variables(lua_State *L)
-{
-    lua_getglobal(L, "pairs");
-    roux_lua_push_json(L, roux_run_variables(roux_lua_data(L)));
-    lua_call(L, 1, 3);
-    return 3;
-}
-
-/* Every read goes to the run, which records it. */
-static void push_variables(lua_State *L)
-{
-    static const luaL_Reg metamethods[] = {{"__index", read_variable},
-                                           {"__newindex", refuse_assignment},
-                                           {"__pairs", iterate_variables},
-                                           {NULL, NULL}};
-    lua_newuserdatauv(L, 0, 0);
-    roux_lua_set_type(L, "roux.vars", metamethods);
+    return name ? roux_run_variable(run, name, err) : roux_run_variables(run);
 }
 
 static int today(lua_State *L)
@@ -65,14 +36,9 @@ static int open_module(lua_State *L)
     };
     luaL_newlib(L, functions);
     roux_lua_guard_module(L);
-    push_variables(L);
+    roux_lua_push_variables(L, read_variable);
     lua_setfield(L, -2, "vars");
-    roux_lua_push_null(L);
-    lua_setfield(L, -2, "null");
-    roux_lua_push_json_module(L);
-    lua_setfield(L, -2, "json");
-    roux_lua_push_date_module(L);
-    lua_setfield(L, -2, "date");
+    roux_lua_add_helpers(L);
     return 1;
 }
 
