@@ -2,6 +2,7 @@
 #include "connectors/sqlite/database.h"
 
 #include "base/monitor.h"
+#include "connectors/sqlite/inspect.h"
 
 #define URL_PREFIX "sqlite:"
 #define IN_MEMORY ":memory:"
@@ -140,6 +141,11 @@ static RouxConn *open_database(const RouxConnSettings *settings, bool create, Ro
     return &self->base;
 }
 
+static bool lacks_logins(G_GNUC_UNUSED const char *url)
+{
+    return true;
+}
+
 const RouxConnector roux_sqlite_connector = {
     .struct_size = sizeof(RouxConnector),
     .name = "sqlite",
@@ -158,4 +164,6 @@ const RouxConnector roux_sqlite_connector = {
     .amend = roux_sqlite_amend,
     .drop = roux_sqlite_drop,
     .has_ledger = roux_sqlite_has_ledger,
+    .lacks_logins = lacks_logins,
+    .inspect = roux_sqlite_inspect,
 };

@@ -107,6 +107,12 @@ static const char *schema_for(const Binder *binder, const RouxDataset *dataset, 
     return schema || !captured ? schema : binder->dialect->own_schema;
 }
 
+char *roux_file_table(const RouxDialect *dialect, const RouxDataset *file)
+{
+    g_autofree char *prefixed = g_strconcat("_roux_file_", file->name, NULL);
+    return roux_name_with_hash(prefixed, prefixed, dialect->max_name_bytes);
+}
+
 static bool name_file(const Binder *binder, const RouxDataset *file, const RouxTableRef *table,
                       GString *sql, RouxError **err)
 {
@@ -116,9 +122,7 @@ static bool name_file(const Binder *binder, const RouxDataset *file, const RouxT
                        file->name);
         return fail_at(binder->query, (long)table->span.start, err);
     }
-    g_autofree char *prefixed = g_strconcat("_roux_file_", file->name, NULL);
-    g_autofree char *name =
-        roux_name_with_hash(prefixed, prefixed, binder->dialect->max_name_bytes);
+    g_autofree char *name = roux_file_table(binder->dialect, file);
     roux_sql_name(sql, binder->dialect, bound->conn ? name : file->name);
     bound->file = bound->file ? bound->file : file;
     return !bound->conn ||

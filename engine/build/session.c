@@ -8,7 +8,7 @@
 struct RouxLease {
     RouxConn *conn;
     bool spoilt;
-    GPtrArray *loaded_files; /* RouxDataset */
+    GHashTable *loaded_files; /* RouxDataset to RouxSchema */
 };
 
 const RouxFlow *roux_session_flow(const RouxSession *session)
@@ -25,7 +25,7 @@ void roux_session_clear(RouxSession *session, bool failed)
             continue;
         roux_warehouse_return(session->warehouse, connections->pdata[i], lease->conn,
                               !failed && !lease->spoilt);
-        g_ptr_array_unref(lease->loaded_files);
+        g_hash_table_unref(lease->loaded_files);
     }
     g_clear_pointer(&session->leases, g_free);
     g_clear_pointer(&session->rejects, g_ptr_array_unref);
@@ -43,7 +43,9 @@ RouxConn *roux_session_conn(RouxSession *session, const RouxConnection *connecti
     if (!lease->conn) {
         lease->conn =
             roux_warehouse_borrow(session->warehouse, connection, access, session->monitor, err);
-        lease->loaded_files = lease->conn ? g_ptr_array_new() : NULL;
+        if (lease->conn)
+            lease->loaded_files =
+                g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)roux_schema_free);
     }
     return lease->conn;
 }
@@ -226,12 +228,14 @@ bool roux_session_feed(RouxSession *session, const RouxDataset *dataset, const R
 typedef struct {
     RouxConn *conn;
     const char *table;
+    RouxSchema *schema; /* of what was loaded */
 } Loading;
 
 static bool load_rows_take(void *data, RouxReader *rows, RouxError **err)
 {
-    const Loading *loading = data;
+    Loading *loading = data;
     bool loaded = roux_conn_load_temporary(loading->conn, loading->table, rows, err);
+    loading->schema = loaded ? roux_schema_copy(rows->schema) : NULL;
     roux_reader_close(rows);
     return loaded;
 }
@@ -239,17 +243,24 @@ static bool load_rows_take(void *data, RouxReader *rows, RouxError **err)
 bool roux_session_load_file(RouxSession *session, const RouxConnection *connection,
                             const RouxDataset *file, const char *table, RouxError **err)
 {
-    Loading loading = {roux_session_conn(session, connection, session->access, err), table};
+    Loading loading = {roux_session_conn(session, connection, session->access, err), table, NULL};
     if (!loading.conn)
         return false;
-    GPtrArray *loaded = session->leases[connection->index].loaded_files;
-    if (g_ptr_array_find(loaded, file, NULL))
+    /* An output may have been written again. */
+    if (roux_session_loaded_schema(session, connection, file) && !roux_session_stage(session, file))
         return true;
     if (!roux_session_feed(session, file, NULL, load_rows_take, &loading, err))
         return false;
-    if (!roux_session_stage(session, file)) /* an output may be written again */
-        g_ptr_array_add(loaded, (RouxDataset *)file);
+    g_hash_table_insert(session->leases[connection->index].loaded_files, (RouxDataset *)file,
+                        loading.schema);
     return true;
+}
+
+const RouxSchema *roux_session_loaded_schema(const RouxSession *session,
+                                             const RouxConnection *connection,
+                                             const RouxDataset *file)
+{
+    return g_hash_table_lookup(session->leases[connection->index].loaded_files, file);
 }
 
 const char *roux_session_load_scratch(RouxSession *session, const RouxConnection *connection,
@@ -288,7 +299,7 @@ void roux_session_forget_files(RouxSession *session)
 {
     for (size_t i = 0; i < roux_session_flow(session)->connections->len; i++)
         if (session->leases[i].conn)
-            g_ptr_array_set_size(session->leases[i].loaded_files, 0);
+            g_hash_table_remove_all(session->leases[i].loaded_files);
 }
 
 bool roux_session_is_scratch(const RouxSession *session, const char *table)

@@ -47,6 +47,10 @@ void roux_session_spoil(RouxSession *session, const RouxConnection *connection);
 /* Makes sure that a file is on the connection, as the temporary table `table`. */
 bool roux_session_load_file(RouxSession *session, const RouxConnection *connection,
                             const RouxDataset *file, const char *table, RouxError **err);
+/* The columns with which it was loaded on a connection that the session holds; or NULL. */
+const RouxSchema *roux_session_loaded_schema(const RouxSession *session,
+                                             const RouxConnection *connection,
+                                             const RouxDataset *file);
 
 /* Has them loaded again when they are next named. */
 void roux_session_forget_files(RouxSession *session);

@@ -39,6 +39,9 @@ RouxBound *roux_session_bind(RouxSession *session, const RouxQuery *query,
 void roux_bound_free(RouxBound *bound);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxBound, roux_bound_free)
 
+/* The name of the temporary table into which binding loads a file. */
+char *roux_file_table(const RouxDialect *dialect, const RouxDataset *file);
+
 /* Moves an error in the bound text to the user's own SQL, file and line. Returns false. */
 bool roux_bound_blame(const RouxBound *bound, RouxError **err);
 /* Runs it. Passes NULL through. The reader may be unsettled. */

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 typedef struct {
+    RouxConnSettings settings;
     RouxPool *pool;
     pthread_mutex_t mutex; /* also guards the entries of its datasets */
     bool ledger_was_read;
@@ -17,21 +18,42 @@ typedef struct {
 
 struct RouxWarehouse {
     const RouxFlow *flow;
+    const RouxRole *role;
     ConnectionState *connections;
     DatasetState *datasets;
 };
 
+static bool needs_login(const RouxWarehouse *warehouse, const RouxConnection *connection)
+{
+    return warehouse->role && roux_connection_has_logins(connection);
+}
+
+static void set_up_connection(RouxWarehouse *warehouse, const RouxConnection *connection)
+{
+    ConnectionState *state = &warehouse->connections[connection->index];
+    const RouxConnector *connector = connection->connector;
+    state->settings = connection->settings;
+    state->settings.read_only |= warehouse->role != NULL;
+    if (needs_login(warehouse, connection)) {
+        const char *url = state->settings.url = roux_role_login(warehouse->role, connection, NULL);
+        connector = url ? roux_registry_connector(warehouse->flow->registry, url) : NULL;
+    }
+    state->pool = roux_pool_new(connector, &state->settings);
+    pthread_mutex_init(&state->mutex, NULL);
+}
+
 RouxWarehouse *roux_warehouse_new(const RouxFlow *flow)
 {
+    return roux_warehouse_new_for_role(flow, NULL);
+}
+
+RouxWarehouse *roux_warehouse_new_for_role(const RouxFlow *flow, const RouxRole *role)
+{
     RouxWarehouse *warehouse = g_new(RouxWarehouse, 1);
-    *warehouse = (RouxWarehouse){flow, g_new0(ConnectionState, flow->connections->len),
+    *warehouse = (RouxWarehouse){flow, role, g_new0(ConnectionState, flow->connections->len),
                                  g_new0(DatasetState, flow->datasets->len)};
-    for (size_t i = 0; i < flow->connections->len; i++) {
-        const RouxConnection *connection = flow->connections->pdata[i];
-        warehouse->connections[i].pool =
-            roux_pool_new(connection->connector, &connection->settings);
-        pthread_mutex_init(&warehouse->connections[i].mutex, NULL);
-    }
+    for (size_t i = 0; i < flow->connections->len; i++)
+        set_up_connection(warehouse, flow->connections->pdata[i]);
     for (size_t i = 0; i < flow->datasets->len; i++)
         pthread_mutex_init(&warehouse->datasets[i].version_mutex, NULL);
     return warehouse;
@@ -63,14 +85,23 @@ const RouxFlow *roux_warehouse_flow(const RouxWarehouse *warehouse)
     return warehouse->flow;
 }
 
+const RouxRole *roux_warehouse_role(const RouxWarehouse *warehouse)
+{
+    return warehouse->role;
+}
+
 RouxConn *roux_warehouse_borrow(RouxWarehouse *warehouse, const RouxConnection *connection,
                                 RouxAccess access, RouxMonitor *monitor, RouxError **err)
 {
     RouxConn *conn = NULL;
-    if (roux_check_env_is_set(connection->declaration->options, err))
+    bool is_known = roux_check_env_is_set(connection->declaration->options, err);
+    bool as_role = is_known && needs_login(warehouse, connection);
+    if (is_known && (!as_role || roux_role_login(warehouse->role, connection, err)))
         conn =
             roux_pool_borrow(warehouse->connections[connection->index].pool, access, monitor, err);
     if (!conn && roux_monitor_check(monitor, NULL)) {
+        if (as_role)
+            roux_declaration_blame(warehouse->role->declaration, "logins", err);
         roux_declaration_blame(connection->declaration, "url", err);
         roux_error_wrap(err, "connection \"%s\"", connection->name);
     }

@@ -5,15 +5,20 @@
 
 #include "build/ledger.h"
 #include "connection/pool.h"
-#include "flow/flow.h"
+#include "flow/role.h"
 
 typedef struct RouxWarehouse RouxWarehouse;
 
 RouxWarehouse *roux_warehouse_new(const RouxFlow *flow);
+/* The same places for reading only, with every server opened through the role's own login, or not
+ * at all. It does not apply the role's `read` list: notebook/access.h does. */
+RouxWarehouse *roux_warehouse_new_for_role(const RouxFlow *flow, const RouxRole *role);
 void roux_warehouse_free(RouxWarehouse *warehouse);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxWarehouse, roux_warehouse_free)
 
 const RouxFlow *roux_warehouse_flow(const RouxWarehouse *warehouse);
+/* NULL for the owner's. */
+const RouxRole *roux_warehouse_role(const RouxWarehouse *warehouse);
 
 /* As the pool's, but an error names the connection and its line. */
 RouxConn *roux_warehouse_borrow(RouxWarehouse *warehouse, const RouxConnection *connection,

@@ -4,6 +4,7 @@
 
 #include "base/reader.h"
 #include "base/spool.h"
+#include "base/table_json.h"
 #include "base/text.h"
 #include "base/type.h"
 #include "connection/query_reader.h"
@@ -18,6 +19,11 @@ bool roux_connector_check(const RouxConnector *c, RouxError **err)
         return true;
     return roux_error_set(err, ROUX_ERROR_USAGE, "connector \"%s\" lacks a required entry",
                           c->name);
+}
+
+bool roux_connector_has_logins(const RouxConnector *connector, const char *url)
+{
+    return connector->dialect && !(connector->lacks_logins && connector->lacks_logins(url));
 }
 
 /* The connector, once the connection is free for a call on it. */
@@ -73,6 +79,23 @@ bool roux_conn_execute(RouxConn *conn, const char *sql, RouxError **err)
 {
     g_autoptr(RouxReader) reader = roux_conn_query(conn, sql, err);
     return reader && roux_reader_drain(reader, NULL, NULL, err);
+}
+
+json_t *roux_conn_fetch(RouxConn *conn, const char *sql, RouxError **err)
+{
+    g_autoptr(RouxBuilder) rows =
+        roux_reader_head_take(roux_conn_query(conn, sql, err), SIZE_MAX, err);
+    if (!rows)
+        return NULL;
+    g_autoptr(json_t) table = json_object();
+    roux_table_to_json(table, &rows->batch, rows->batch.n_rows);
+    return json_incref(json_object_get(table, "rows"));
+}
+
+bool roux_conn_inspect(RouxConn *conn, const char *sql, bool identify, RouxInspection *found,
+                       RouxError **err)
+{
+    return !conn->connector->inspect || ready(conn)->inspect(conn, sql, identify, found, err);
 }
 
 char *roux_conn_version(RouxConn *conn, const RouxPlace *place, RouxError **err)
@@ -240,4 +263,12 @@ void roux_ledger_row_clear(RouxLedgerRow *row)
     g_free(row->record);
     g_strfreev(row->columns);
     *row = (RouxLedgerRow){0};
+}
+
+void roux_inspection_clear(RouxInspection *inspection)
+{
+    g_free(inspection->meaning);
+    json_decref(inspection->reads);
+    g_free(inspection->personal);
+    *inspection = (RouxInspection){0};
 }

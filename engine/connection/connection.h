@@ -9,6 +9,8 @@
 
 /* Fails if the table lacks a call that it must have. */
 bool roux_connector_check(const RouxConnector *connector, RouxError **err);
+/* Whether the database at that URL tells users apart. */
+bool roux_connector_has_logins(const RouxConnector *connector, const char *url);
 
 RouxConn *roux_conn_open(const RouxConnector *connector, const RouxConnSettings *settings,
                          bool create, RouxMonitor *monitor, RouxError **err);
@@ -24,6 +26,11 @@ RouxReader *roux_conn_scan(RouxConn *conn, const RouxReadRequest *request, RouxE
 RouxReader *roux_conn_read(RouxConn *conn, const RouxReadRequest *request, RouxError **err);
 /* Runs one statement to its end. */
 bool roux_conn_execute(RouxConn *conn, const char *sql, RouxError **err);
+/* A small result, as a JSON list of rows, each a list of printed values and nulls. */
+json_t *roux_conn_fetch(RouxConn *conn, const char *sql, RouxError **err);
+/* `found` starts zeroed, and is to be cleared even after a failure. */
+bool roux_conn_inspect(RouxConn *conn, const char *sql, bool identify, RouxInspection *found,
+                       RouxError **err);
 char *roux_conn_version(RouxConn *conn, const RouxPlace *place, RouxError **err);
 json_t *roux_conn_parts(RouxConn *conn, const RouxPlace *place, RouxError **err);
 
@@ -48,5 +55,7 @@ void roux_conn_unlock(RouxConn *conn);
 
 void roux_stage_clear(RouxStage *stage);
 void roux_ledger_row_clear(RouxLedgerRow *row);
+void roux_inspection_clear(RouxInspection *inspection);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RouxInspection, roux_inspection_clear)
 
 #endif

@@ -1,4 +1,5 @@
 /* Declared connections. */
+#include "connection/connection.h"
 #include "base/options.h"
 #include "flow/internal.h"
 
@@ -84,11 +85,28 @@ bool roux_connection_has_sql(const RouxConnection *connection)
     return !connection->connector || connection->connector->dialect;
 }
 
+bool roux_connection_has_logins(const RouxConnection *connection)
+{
+    return !connection->connector ||
+           roux_connector_has_logins(connection->connector, connection->settings.url);
+}
+
+#define SECRET_OPTIONS                                                                             \
+    "(?<=[?&])\\w*(password|token)=[^&]*"                                                          \
+    "|\\w*(pwd|pass|token|secret)\\w* *= *(\\{([^}]|\\}\\})*\\}|[^;]*)"
+
+static char *without(const char *pattern, const char *url)
+{
+    g_autoptr(GRegex) unwanted = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(unwanted, url, -1, 0, "", 0, NULL);
+}
+
 char *roux_connection_address(const RouxConnection *connection)
 {
-    g_autoptr(GRegex) credentials =
-        g_regex_new("(?<=://).*@|(?<=[?&])\\w*(password|token)=[^&]*"
-                    "|\\w*(pwd|pass|token|secret)\\w* *= *(\\{([^}]|\\}\\})*\\}|[^;]*)",
-                    G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_literal(credentials, connection->settings.url, -1, 0, "", 0, NULL);
+    return without("(?<=://).*@|" SECRET_OPTIONS, connection->settings.url);
+}
+
+char *roux_url_without_password(const char *url)
+{
+    return without("://[^:@/]*\\K:.*(?=@)|" SECRET_OPTIONS, url);
 }

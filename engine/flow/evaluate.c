@@ -30,6 +30,40 @@ static const RouxSourceFile *remember_file(RouxFlow *flow, RouxSource source)
     return file;
 }
 
+/* JSON has no table such as { "a", b = { "x" } }, so that becomes { "a", { b = { "x" } } }. */
+static void push_as_list(lua_State *L, int table)
+{
+    roux_lua_push_keys(L, table);
+    for (lua_Integer i = 1; i <= (lua_Integer)lua_rawlen(L, -1); i++) {
+        bool is_named = lua_rawgeti(L, -1, i) == LUA_TSTRING;
+        lua_newtable(L);
+        lua_pushvalue(L, -2);
+        lua_pushvalue(L, -1);
+        lua_rawget(L, table);
+        if (is_named)
+            lua_rawset(L, -3);
+        lua_rawseti(L, is_named ? -3 : -5, i);
+        lua_pop(L, is_named ? 1 : 3);
+    }
+}
+
+/* Replaces a role's options, the only argument, by a copy whose `read` is a list. */
+static void respell_read(lua_State *L)
+{
+    lua_settop(L, 1);
+    lua_newtable(L);
+    for (lua_pushnil(L); lua_next(L, 1); lua_settop(L, 3)) {
+        lua_pushvalue(L, 3);
+        if (lua_istable(L, 4) && lua_type(L, 3) == LUA_TSTRING &&
+            g_str_equal(lua_tostring(L, 3), "read"))
+            push_as_list(L, 4);
+        else
+            lua_pushvalue(L, 4);
+        lua_rawset(L, 2);
+    }
+    lua_replace(L, 1);
+}
+
 /* The second call of `dataset "name" { … }`. */
 static int take_options(lua_State *L)
 {
@@ -38,6 +72,8 @@ static int take_options(lua_State *L)
     if (!lua_istable(L, 1) || declaration->options)
         return luaL_error(L, "%s \"%s\" takes one table of options, in braces", declaration->kind,
                           declaration->name);
+    if (g_str_equal(declaration->kind, "role"))
+        respell_read(L);
     RouxError **err = roux_lua_error(L);
     declaration->options = roux_lua_to_json(L, 1, err);
     if (!declaration->options) {
@@ -244,7 +280,7 @@ static int print_once(lua_State *L)
 
 static int set_up(lua_State *L)
 {
-    static const char *const kinds[] = {"connection", "dataset", "schedule"};
+    static const char *const kinds[] = {"connection", "dataset", "schedule", "role"};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         push_declarer(L, kinds[i], NULL);
         lua_setglobal(L, kinds[i]);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "flow/internal.h"
+#include "flow/role.h"
 #include "flow/schedule.h"
 
 enum { DEFAULT_HISTORY_SECONDS = 90 * 86400 };
@@ -22,6 +23,7 @@ static RouxFlow *flow_new(const RouxRegistry *registry, const char *dir)
         .datasets = g_ptr_array_new_with_free_func((GDestroyNotify)roux_dataset_free),
         .recipes = g_ptr_array_new_with_free_func((GDestroyNotify)roux_recipe_free),
         .schedules = g_ptr_array_new_with_free_func((GDestroyNotify)roux_schedule_free),
+        .roles = g_ptr_array_new_with_free_func((GDestroyNotify)roux_role_free),
         .datasets_by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .recipes_by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .file_hashes = json_object(),
@@ -76,6 +78,7 @@ void roux_flow_free(RouxFlow *flow)
         return;
     g_hash_table_unref(flow->recipes_by_name);
     g_hash_table_unref(flow->datasets_by_name);
+    g_ptr_array_unref(flow->roles);
     g_ptr_array_unref(flow->schedules);
     g_ptr_array_unref(flow->recipes);
     g_ptr_array_unref(flow->datasets);

@@ -68,6 +68,7 @@ struct RouxFlow {
     GPtrArray *datasets;     /* RouxDataset */
     GPtrArray *recipes;      /* RouxRecipe, each after those that it reads from */
     GPtrArray *schedules;    /* RouxSchedule */
+    GPtrArray *roles;        /* RouxRole */
     GHashTable *datasets_by_name, *recipes_by_name;
     const RouxConnection *file_system;
     json_t *file_hashes;    /* of flow.lua and each module that it asked for, by path */
@@ -106,7 +107,12 @@ bool roux_recipe_reads(const RouxRecipe *recipe, const RouxDataset *dataset);
 bool roux_dataset_check_env(const RouxDataset *dataset, RouxError **err);
 /* Whether SQL runs there. */
 bool roux_connection_has_sql(const RouxConnection *connection);
+/* Whether its database tells users apart, as it is taken to if the URL is not known. */
+bool roux_connection_has_logins(const RouxConnection *connection);
 /* The URL without its user and password. */
 char *roux_connection_address(const RouxConnection *connection);
+char *roux_url_without_password(const char *url);
+/* NULL if the URL is of no known kind. */
+const RouxConnector *roux_registry_connector(const RouxRegistry *registry, const char *url);
 
 #endif

@@ -22,7 +22,6 @@ bool roux_flow_add_connection(RouxFlow *flow, const RouxDeclaration *declaration
                               const char **culprit, RouxError **err);
 /* Adds the connections that need no declaration. */
 bool roux_flow_add_standard_connections(RouxFlow *flow, RouxError **err);
-const RouxConnector *roux_registry_connector(const RouxRegistry *registry, const char *url);
 #define ROUX_FILE_SYSTEM_URL "files:"
 
 bool roux_flow_add_dataset(RouxFlow *flow, const RouxDeclaration *declaration, const char **culprit,
@@ -43,6 +42,9 @@ bool roux_flow_add_schedule(RouxFlow *flow, const RouxDeclaration *declaration,
 /* Once all are added, checks the schedules that it comes after. */
 bool roux_flow_link_schedule(RouxFlow *flow, const RouxDeclaration *declaration,
                              const char **culprit, RouxError **err);
+
+bool roux_flow_add_role(RouxFlow *flow, const RouxDeclaration *declaration, const char **culprit,
+                        RouxError **err);
 
 /* The value that the command line's text stands for, of the same type as `model`. */
 json_t *roux_argument_like(const json_t *model, const char *text, RouxError **err);

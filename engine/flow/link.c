@@ -110,5 +110,6 @@ bool roux_flow_link(RouxFlow *flow, RouxError **err)
            add_each(flow, "recipe", roux_flow_add_recipe, err) && find_inputs(flow, err) &&
            roux_flow_check_places(flow, err) && roux_flow_order(flow, err) &&
            add_each(flow, "schedule", roux_flow_add_schedule, err) &&
-           add_each(flow, "schedule", roux_flow_link_schedule, err);
+           add_each(flow, "schedule", roux_flow_link_schedule, err) &&
+           add_each(flow, "role", roux_flow_add_role, err);
 }

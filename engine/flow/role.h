@@ -1,4 +1,5 @@
-/* Roles: who may see what. */
+/* Roles: who may see what. A database that has logins decides for itself, through the role's own;
+ * for everything else, the role's `read` list does. */
 #ifndef ROUX_FLOW_ROLE_H
 #define ROUX_FLOW_ROLE_H
 
@@ -7,9 +8,27 @@
 typedef struct {
     const RouxDeclaration *declaration;
     const char *name;
+    GArray *grants; /* private */
 } RouxRole;
+
+void roux_role_free(RouxRole *role);
 
 /* A miss is an error that suggests a name. */
 const RouxRole *roux_flow_role(const RouxFlow *flow, const char *name, RouxError **err);
+
+/* A hash of its declaration, without passwords. */
+char *roux_role_digest(const RouxRole *role);
+
+/* Its URL for a connection that has logins. Fails if it has none. */
+const char *roux_role_login(const RouxRole *role, const RouxConnection *connection,
+                            RouxError **err);
+
+/* These fail, naming the table or column, unless `read` allows `columns`: a list of names, which
+ * may be empty, or JSON's true for all that there are. */
+bool roux_role_check_dataset(const RouxRole *role, const RouxDataset *dataset,
+                             const json_t *columns, RouxError **err);
+bool roux_role_check_table(const RouxRole *role, const RouxFlow *flow,
+                           const RouxConnection *connection, const char *table,
+                           const json_t *columns, RouxError **err);
 
 #endif

@@ -116,6 +116,20 @@ typedef struct {
     char **columns; /* NULL-terminated; NULL if there is no table, or its columns are not fixed */
 } RouxLedgerRow;
 
+/* What can be told of a query without running it. Zeroed, it says that nothing can. The caller owns
+ * the pointers; strings are released with free(). */
+typedef struct {
+    /* A hash of what its names lead to. Rebuilding a table does not change it. */
+    char *meaning;
+    /* The tables that it reads, each with a list of its columns, or true for all. Where there are
+     * no logins, those are the columns that it uses, and a view hides what is behind it. Elsewhere
+     * they are all the columns, and only a temporary table goes by its bare name. */
+    struct json_t *reads;
+    /* Why another login might get other rows, as a lower-case fact. NULL: none would. */
+    char *personal;
+    bool is_opaque; /* only running it shows whether this login may */
+} RouxInspection;
+
 struct RouxConnector {
     size_t struct_size;
     const char *name;
@@ -172,6 +186,12 @@ struct RouxConnector {
     /* Optional: a JSON object with the version of each part of a place, such as each file of a
      * glob, by name. It is empty for a place that is all one. */
     struct json_t *(*parts)(RouxConn *, const RouxPlace *, RouxError **);
+    /* Optional: whether a URL leads to a database that does not tell users apart. */
+    bool (*lacks_logins)(const char *url);
+    /* Optional. Fails on a query that this login may not run, and leaves an open transaction as it
+     * was. With `identify`, the meaning of a personal query covers all that decides which rows
+     * this login gets, which may take longer. */
+    bool (*inspect)(RouxConn *, const char *sql, bool identify, RouxInspection *, RouxError **);
 };
 
 #endif
