@@ -37,6 +37,8 @@ set_target_properties(libroux PROPERTIES OUTPUT_NAME roux)
 target_include_directories(libroux PUBLIC include engine .)
 target_link_libraries(libroux PUBLIC PkgConfig::LIBS ${CSV_LIBRARY} Threads::Threads m)
 
+include(web/embed.cmake)
+
 add_executable(roux ${program_sources})
 target_link_libraries(roux PRIVATE libroux PkgConfig::EDIT)
 

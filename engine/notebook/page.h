@@ -16,5 +16,7 @@ typedef struct {
 } RouxPage;
 
 void roux_page_render(GString *out, const RouxPage *page);
+/* The same with another script than the built-in one. Given an empty one, charts are tables. */
+void roux_page_render_with(GString *out, const RouxPage *page, const char *chart_script);
 
 #endif

@@ -1,0 +1,55 @@
+# cmake [-DOUTPUT=FILE] -P bundle.cmake
+#
+# Brings node_modules/ and dist/charts.js up to date, for all build folders at once, and copies the
+# script to OUTPUT. If it cannot, OUTPUT is left empty, and Roux is built without charts. With no
+# OUTPUT that is an error.
+cmake_minimum_required(VERSION 3.20)
+set(web ${CMAKE_CURRENT_LIST_DIR})
+
+# Runs the command unless the stamp says that it has run on these inputs. Sets `failure`.
+function(refresh stamp)
+  cmake_parse_arguments(PARSE_ARGV 1 step "" "" "INPUTS;COMMAND")
+  set(wanted "")
+  foreach(input IN LISTS step_INPUTS)
+    file(SHA256 ${web}/${input} hash)
+    string(APPEND wanted "${hash} ${input}\n")
+  endforeach()
+  if(EXISTS ${stamp})
+    file(READ ${stamp} found)
+  endif()
+  if(failure OR "${found}" STREQUAL wanted)
+    return()
+  endif()
+  file(REMOVE ${stamp})
+  execute_process(COMMAND ${step_COMMAND} WORKING_DIRECTORY ${web} TIMEOUT 300
+    RESULT_VARIABLE status OUTPUT_VARIABLE log ERROR_VARIABLE log)
+  if(status EQUAL 0)
+    file(WRITE ${stamp} "${wanted}")
+  else()
+    list(JOIN step_COMMAND " " command)
+    set(failure "\"${command}\" failed in web/: ${status}\n${log}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+execute_process(COMMAND ${CMAKE_COMMAND} -E make_directory ${web}/dist RESULT_VARIABLE status)
+if(status EQUAL 0)
+  file(LOCK ${web}/dist DIRECTORY)
+else()
+  set(failure "web/ cannot be written to")
+endif()
+
+file(GLOB sources RELATIVE ${web} ${web}/src/*.ts)
+refresh(${web}/node_modules/.stamp INPUTS package-lock.json COMMAND npm ci)
+refresh(${web}/dist/.stamp INPUTS package-lock.json bundle.js ${sources} COMMAND node bundle.js)
+
+if(NOT OUTPUT)
+  if(failure)
+    message(FATAL_ERROR "${failure}")
+  endif()
+elseif(failure)
+  message(NOTICE "Roux is built without charts, and exports them as tables. To have them, install "
+    "npm and build again.\n${failure}")
+  file(CONFIGURE OUTPUT ${OUTPUT} CONTENT "")
+else()
+  configure_file(${web}/dist/charts.js ${OUTPUT} COPYONLY)
+endif()
