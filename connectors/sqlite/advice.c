@@ -24,10 +24,23 @@ static bool suggest(const char *typed, const GPtrArray *names, RouxError **err)
     return true;
 }
 
-static void advise_on_column(RouxSqlite *self, const char *typed, const GArray *tables, bool quoted,
-                             RouxError **err)
+/* The columns that the statement's own CTEs and subqueries make. */
+static GPtrArray *find_aliases(const char *sql)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) tokens = roux_sql_tokenize(&roux_sqlite_dialect, sql, NULL);
+    for (const RouxToken *at = &g_array_index(tokens, RouxToken, 0); at->kind != ROUX_TOKEN_END;
+         at++)
+        if (roux_token_is(at, "as") && roux_token_is_name(at + 1) &&
+            roux_token_is(at + 2, ", from"))
+            g_ptr_array_add(names, roux_token_unquote(at + 1));
+    return names;
+}
+
+static void advise_on_column(RouxSqlite *self, const char *typed, const char *sql,
+                             const GArray *tables, bool quoted, RouxError **err)
+{
+    g_autoptr(GPtrArray) names = find_aliases(sql);
     for (size_t i = 0; i < tables->len; i++) {
         const char *table = g_array_index(tables, RouxTableRef, i).name;
         GPtrArray *columns = roux_sqlite_column_names(self, table, NULL);
@@ -81,7 +94,7 @@ bool roux_sqlite_fail_in(RouxSqlite *self, const char *sql, RouxError **err)
     if (statements && statements->len) {
         const GArray *tables = ((const RouxStatement *)statements->pdata[0])->tables;
         if (column)
-            advise_on_column(self, column, tables, offset >= 0 && sql[offset] == '"', err);
+            advise_on_column(self, column, sql, tables, offset >= 0 && sql[offset] == '"', err);
         else
             offset = advise_on_table(self, table, tables, err);
     }

@@ -11,6 +11,7 @@ const RouxDialect roux_sqlite_dialect = {
     .backtick_names = true,
     .names_ignore_case = true,
     .ctes_see_all = true,
+    .max_cte_copies = 500,
     .row_limit = {"LIMIT ", ""},
     .assigns_rows = true,
     .max_columns = 2000,

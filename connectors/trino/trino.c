@@ -12,6 +12,8 @@
 const RouxDialect roux_trino_dialect = {
     .name = "Trino",
     .names_ignore_case = true,
+    .recursion_is_strict = true,
+    .max_cte_copies = 50,
     .row_limit = {"LIMIT ", ""},
     .max_decimal_digits = 38,
     .type_names =

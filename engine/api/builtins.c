@@ -6,6 +6,7 @@
 #include "connectors/sqlite/sqlite.h"
 #include "connectors/trino/trino.h"
 #include "recipes/lua/recipe.h"
+#include "recipes/notebook/recipe.h"
 #include "recipes/pivot/recipe.h"
 #include "recipes/prepare/recipe.h"
 #include "recipes/sql/recipe.h"
@@ -17,8 +18,13 @@ static const RouxConnector *const connectors[] = {
 };
 
 static const RouxRecipeType *const recipe_types[] = {
-    &roux_sync_recipe, &roux_prepare_recipe, &roux_sql_recipe,
-    &roux_lua_recipe,  &roux_pivot_recipe,   NULL,
+    &roux_sync_recipe,
+    &roux_prepare_recipe,
+    &roux_sql_recipe,
+    &roux_lua_recipe,
+    &roux_pivot_recipe,
+    &roux_notebook_recipe,
+    NULL,
 };
 
 const RouxRegistry roux_builtins = {connectors, recipe_types};

@@ -45,19 +45,14 @@ static int add_rules(scmp_filter_ctx filter)
         int number;
         const struct scmp_arg_cmp *condition;
     } allowed[] = {
-        {SCMP_SYS(brk), NULL},
-        {SCMP_SYS(mmap), &is_not_code},
-        {SCMP_SYS(mmap2), &is_not_code},
-        {SCMP_SYS(mprotect), &is_not_code},
-        {SCMP_SYS(mremap), NULL},
-        {SCMP_SYS(munmap), NULL},
+        {SCMP_SYS(brk), NULL},           {SCMP_SYS(mmap), &is_not_code},
+        {SCMP_SYS(mmap2), &is_not_code}, {SCMP_SYS(mprotect), &is_not_code},
+        {SCMP_SYS(mremap), NULL},        {SCMP_SYS(munmap), NULL},
         {SCMP_SYS(futex), NULL},       /* one-time set-up in libc and GLib */
         {SCMP_SYS(sysinfo), NULL},     /* qsort asks how much memory there is */
         {SCMP_SYS(sigaltstack), NULL}, /* AddressSanitizer asks at each longjmp */
-        {SCMP_SYS(clock_gettime), NULL},
-        {SCMP_SYS(clock_gettime64), NULL},
-        {SCMP_SYS(write), &is_standard},
-        {SCMP_SYS(writev), &is_standard},
+        {SCMP_SYS(clock_gettime), NULL}, {SCMP_SYS(clock_gettime64), NULL},
+        {SCMP_SYS(write), &is_standard}, {SCMP_SYS(writev), &is_standard},
         {SCMP_SYS(exit_group), NULL},
     };
     int status = 0;

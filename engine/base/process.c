@@ -122,9 +122,9 @@ static bool start(Child *child, RouxError **err)
     pid_t parent = getpid();
     GError *error = NULL;
     bool started = g_spawn_async_with_fds(
-        process->dir, (char **)process->argv, process->environment, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH,
-        tie_to_parent, &parent, &child->pid, process->input_fd,
-        process->output_fd < 0 ? ends[1] : process->output_fd, ends[1], &error);
+        process->dir, (char **)process->argv, process->environment,
+        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, tie_to_parent, &parent, &child->pid,
+        process->input_fd, process->output_fd < 0 ? ends[1] : process->output_fd, ends[1], &error);
     close(ends[1]);
     child->messages_fd = ends[0];
     if (started)

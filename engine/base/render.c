@@ -191,3 +191,28 @@ void roux_render_json_row(GString *out, const RouxBatch *batch, size_t row)
     }
     g_string_append_c(out, '}');
 }
+
+static void append_json_members(GString *out, const json_t *json)
+{
+    const char *separator = "";
+    for (size_t i = 0; i < json_array_size(json); i++, separator = ",")
+        roux_render_json(g_string_append(out, separator), json_array_get(json, i));
+    json_t *object = (json_t *)json;
+    for (void *at = json_object_iter(object); at;
+         at = json_object_iter_next(object, at), separator = ",") {
+        const char *key = json_object_iter_key(at);
+        append_json_text(g_string_append(out, separator), key, strlen(key));
+        roux_render_json(g_string_append_c(out, ':'), json_object_iter_value(at));
+    }
+}
+
+void roux_render_json(GString *out, const json_t *json)
+{
+    RouxValue value;
+    if (roux_value_from_json(json, &value)) {
+        append_json_value(out, &value);
+        return;
+    }
+    append_json_members(g_string_append_c(out, json_is_array(json) ? '[' : '{'), json);
+    g_string_append_c(out, json_is_array(json) ? ']' : '}');
+}

@@ -19,5 +19,7 @@ void roux_render_csv_row(GString *out, const RouxBatch *batch, size_t row, RouxC
 
 /* One object, with numbers exact, times in ISO 8601, and NaN and infinities as strings. */
 void roux_render_json_row(GString *out, const RouxBatch *batch, size_t row);
+/* Any JSON on one line, with each number in the fewest digits that keep it. */
+void roux_render_json(GString *out, const json_t *json);
 
 #endif

@@ -1,5 +1,6 @@
 #include "build/make.h"
 
+#include "base/state_files.h"
 #include "build/batch.h"
 #include "build/check.h"
 #include "build/outputs.h"
@@ -199,7 +200,8 @@ static bool check_and_publish(RouxWork *work, bool afresh, bool is_unfinished, R
 {
     RouxJob *job = work->job;
     const RouxIncrement *increment = work->run.increment;
-    if (!check_stages(work, afresh, is_unfinished, err) || !roux_monitor_check(&job->monitor, err))
+    if (!check_stages(work, afresh, is_unfinished, err) ||
+        !roux_monitor_check(&job->monitor, err) || !roux_state_files_write(work->run.files, err))
         return false;
     /* An output that is as it was leaves those that are made from it fresh. */
     bool is_same =

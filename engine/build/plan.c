@@ -128,8 +128,10 @@ char *roux_plan_reason(const RouxRecipe *recipe, const RouxEntry *entries,
         if (g_strcmp0(entries[i].build_id, entries[0].build_id) != 0)
             return g_strdup("its outputs are from different builds");
     }
-    bool always = roux_options_boolean(roux_recipe_options(recipe), "always", false);
-    return always ? g_strdup("it always runs") : NULL;
+    if (roux_options_boolean(roux_recipe_options(recipe), "always", false))
+        return g_strdup("it always runs");
+    const RouxRecipeType *type = recipe->declaration->type;
+    return type->why_stale && !of_rows ? type->why_stale(recipe) : NULL;
 }
 
 void roux_plan_inherit(RouxFingerprint *fingerprint, const RouxRecipe *recipe, const json_t *record,

@@ -17,6 +17,7 @@ void roux_run_reset(RouxRun *run)
     RouxSession *session = &run->session;
     g_clear_pointer(&run->increment, roux_increment_free);
     g_clear_pointer(&run->kept, json_decref);
+    g_clear_pointer(&run->files, json_decref);
     for (size_t i = 0; session->stages && i < session->recipe->outputs->len; i++)
         roux_stage_clear(&session->stages[i]);
     g_clear_pointer(&session->stages, g_free);
@@ -163,6 +164,12 @@ const char *roux_run_flow_dir(const RouxRun *run)
 void roux_run_note_module(RouxRun *run, const char *path, const char *text)
 {
     roux_fingerprint_note_module(run->session.fingerprint, path, text);
+}
+
+void roux_run_keep_files(RouxRun *run, json_t *files)
+{
+    json_decref(run->files);
+    run->files = json_incref(files);
 }
 
 const char *roux_run_memo(const RouxRun *run)

@@ -13,6 +13,7 @@ struct RouxRun {
     GHashTable *columns_met;
     RouxIncrement *increment; /* NULL unless the output is written incrementally */
     json_t *kept;             /* more members for each output's record, by its name */
+    json_t *files;            /* for roux_state_files_write; may be NULL */
     RouxSpool *rejects;       /* the recipe's own; may be NULL */
 };
 

@@ -68,6 +68,19 @@ bool roux_session_check_dataset(const RouxSession *session, const RouxDataset *d
                                 "its \"outputs\".");
 }
 
+bool roux_session_check_built(RouxSession *session, const RouxDataset *dataset, RouxError **err)
+{
+    g_auto(RouxEntry) entry = {0};
+    if (!dataset->producer)
+        return true;
+    if (!roux_warehouse_entry(session->warehouse, dataset, session->monitor, &entry, err))
+        return false;
+    if (entry.exists)
+        return true;
+    roux_error_set(err, ROUX_ERROR_NOT_FOUND, "dataset \"%s\" has not been built", dataset->name);
+    return roux_error_hint(err, "Run \"roux build %s\" first.", dataset->name);
+}
+
 RouxStage *roux_session_stage(const RouxSession *session, const RouxDataset *dataset)
 {
     guint index;

@@ -68,6 +68,8 @@ bool roux_session_is_scratch(const RouxSession *session, const char *table);
 /* Fails if the session's recipe neither reads nor writes the dataset. */
 bool roux_session_check_dataset(const RouxSession *session, const RouxDataset *dataset,
                                 RouxError **err);
+/* Fails, with ROUX_ERROR_NOT_FOUND, if it is an output that has not been built. */
+bool roux_session_check_built(RouxSession *session, const RouxDataset *dataset, RouxError **err);
 /* The stage of one of the recipe's outputs; NULL for any other dataset. */
 RouxStage *roux_session_stage(const RouxSession *session, const RouxDataset *dataset);
 /* Where the dataset is read: its own place or, for an output that is written, its stage. */

@@ -9,7 +9,7 @@ static bool describe_output(RouxSession *session, const RouxDataset *output,
                             RouxCheckSubject *subject, RouxError **err)
 {
     g_auto(RouxEntry) entry = {0};
-    if (!roux_check_built(session, output, err) ||
+    if (!roux_session_check_built(session, output, err) ||
         !roux_warehouse_entry(session->warehouse, output, session->monitor, &entry, err))
         return false;
     const json_t *types = json_object_get(entry.record, "types");

@@ -9,10 +9,10 @@
 #include "notebook/lua_cell.h"
 
 static const RouxCommand *const commands[] = {
-    &roux_init_command,        &roux_build_command,    &roux_status_command, &roux_graph_command,
-    &roux_history_command,     &roux_schedule_command, &roux_show_command,   &roux_schema_command,
-    &roux_sql_command,         &roux_check_command,    &roux_verify_command, &roux_prune_command,
-    &roux_connections_command,
+    &roux_init_command,    &roux_build_command,       &roux_status_command, &roux_graph_command,
+    &roux_history_command, &roux_schedule_command,    &roux_show_command,   &roux_schema_command,
+    &roux_sql_command,     &roux_notebook_command,    &roux_check_command,  &roux_verify_command,
+    &roux_prune_command,   &roux_connections_command,
 };
 
 /* A signal handler can reach nothing else. */
@@ -94,7 +94,8 @@ static void add_argument(GStrvBuilder *arguments, const char *argument)
     /* SQL that starts with a comment is no flag. */
     bool is_comment = g_str_has_prefix(argument, "--") && strchr(argument, '\n') &&
                       strcspn(argument, " \n") < strcspn(argument, "=");
-    bool has_value = argument[0] == '-' && argument[1] && strchr("Ccj", argument[1]) && argument[2];
+    bool has_value =
+        argument[0] == '-' && argument[1] && strchr("Ccjo", argument[1]) && argument[2];
     if (has_value) { /* as in -j4 */
         g_strv_builder_add_many(arguments, (char[]){'-', argument[1], '\0'}, argument + 2, NULL);
         return;

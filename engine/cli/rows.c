@@ -5,7 +5,6 @@
 #include "base/type.h"
 #include "cli/terminal.h"
 
-enum { TABLE, CSV, JSON, JSON_LINES };
 enum { TABLE_ROWS = 50 };
 
 static const RouxCsvStyle csv_style = {',', '"'};
@@ -22,7 +21,7 @@ size_t roux_row_flags_limit(const RouxRowFlags *flags)
 {
     if (flags->limit != ROUX_LIMIT_UNSET)
         return (size_t)flags->limit;
-    return flags->format == TABLE ? TABLE_ROWS : 0;
+    return flags->format == ROUX_FORMAT_TABLE ? TABLE_ROWS : 0;
 }
 
 void roux_row_flags_clear(RouxRowFlags *flags)
@@ -49,13 +48,13 @@ static bool print_batch(void *data, const RouxBatch *batch, RouxError **err)
     Stream *stream = data;
     GString *text = stream->text;
     for (size_t row = 0; row < batch->n_rows; row++) {
-        if (stream->format == JSON)
+        if (stream->format == ROUX_FORMAT_JSON)
             g_string_append(text, stream->started ? ",\n" : "\n");
-        if (stream->format == CSV)
+        if (stream->format == ROUX_FORMAT_CSV)
             roux_render_csv_row(text, batch, row, csv_style);
         else
             roux_render_json_row(text, batch, row);
-        if (stream->format == JSON_LINES)
+        if (stream->format == ROUX_FORMAT_JSON_LINES)
             g_string_append_c(text, '\n');
         stream->started = true;
     }
@@ -66,15 +65,15 @@ static bool print_batch(void *data, const RouxBatch *batch, RouxError **err)
 
 static bool print_stream(RouxReader *rows, int format, RouxError **err)
 {
-    g_autoptr(GString) text = g_string_new(format == JSON ? "[" : "");
+    g_autoptr(GString) text = g_string_new(format == ROUX_FORMAT_JSON ? "[" : "");
     Stream stream = {format, text, false};
-    if (format == CSV)
+    if (format == ROUX_FORMAT_CSV)
         roux_render_csv_header(text, rows->schema, csv_style);
     else if (!roux_schema_check_distinct(rows->schema, err)) /* a reader of JSON would keep one */
         return false;
     if (!roux_reader_drain(rows, print_batch, &stream, err))
         return false;
-    if (format == JSON)
+    if (format == ROUX_FORMAT_JSON)
         g_string_append(text, stream.started ? "\n]\n" : "]\n");
     fputs(text->str, stdout);
     return true;
@@ -91,8 +90,8 @@ bool roux_print_rows_take(RouxReader *source, const RouxRowFlags *flags, RouxErr
         return false;
     if (rows->schema->n_fields == 0)
         return roux_reader_drain(rows, NULL, NULL, err);
-    if (!(flags->format == TABLE ? print_table_take(g_steal_pointer(&rows), err)
-                                 : print_stream(rows, flags->format, err)))
+    if (!(flags->format == ROUX_FORMAT_TABLE ? print_table_take(g_steal_pointer(&rows), err)
+                                             : print_stream(rows, flags->format, err)))
         return false;
     g_autofree char *notice = g_strdup_printf(
         "these are the first %zu rows, and there are more; --limit 0 shows all", limit);

@@ -4,6 +4,8 @@
 
 #include "cli/cli.h"
 
+enum { ROUX_FORMAT_TABLE, ROUX_FORMAT_CSV, ROUX_FORMAT_JSON, ROUX_FORMAT_JSON_LINES };
+
 typedef struct {
     char *format_name;
     int limit;  /* 0: all */
@@ -12,9 +14,11 @@ typedef struct {
 
 enum { ROUX_LIMIT_UNSET = INT_MIN };
 
-#define ROUX_ROW_FLAGS(flags)                                                                      \
+#define ROUX_FORMAT_FLAG(flags)                                                                    \
     ROUX_FLAG("format", FILENAME, &(flags).format_name, "table (the default), csv, json or jsonl", \
-              "FORMAT"),                                                                           \
+              "FORMAT")
+#define ROUX_ROW_FLAGS(flags)                                                                      \
+    ROUX_FORMAT_FLAG(flags),                                                                       \
         ROUX_FLAG("limit", INT, &(flags).limit,                                                    \
                   "Stop after N rows (0: all; for a table, 50 by default)", "N")
 

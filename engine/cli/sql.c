@@ -19,7 +19,7 @@ static bool check_tables_built(Shell *shell, const RouxStatement *statement, Rou
         const RouxTableRef *table = &g_array_index(statement->tables, RouxTableRef, i);
         const RouxDataset *dataset =
             roux_flow_dataset_at(roux_session_flow(&shell->session), table);
-        if (dataset && !table->written && !roux_check_built(&shell->session, dataset, err))
+        if (dataset && !table->written && !roux_session_check_built(&shell->session, dataset, err))
             return false;
     }
     return true;

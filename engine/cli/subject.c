@@ -4,19 +4,6 @@
 
 #include "api/builtins.h"
 
-bool roux_check_built(RouxSession *session, const RouxDataset *dataset, RouxError **err)
-{
-    g_auto(RouxEntry) entry = {0};
-    if (!dataset->producer)
-        return true;
-    if (!roux_warehouse_entry(session->warehouse, dataset, session->monitor, &entry, err))
-        return false;
-    if (entry.exists)
-        return true;
-    roux_error_set(err, ROUX_ERROR_NOT_FOUND, "dataset \"%s\" has not been built", dataset->name);
-    return roux_error_hint(err, "Run \"roux build %s\" first.", dataset->name);
-}
-
 /* A path is taken from the current folder and, failing that, from the flow's. */
 static bool find_file(RouxCli *cli, RouxSubject *subject, const char *path)
 {
@@ -54,7 +41,7 @@ int roux_subject_open(RouxCli *cli, RouxSubject *subject)
         return ROUX_EXIT_USAGE;
     subject->warehouse = roux_warehouse_new(subject->flow);
     subject->session = roux_cli_session(cli, subject->warehouse, ROUX_ACCESS_LOOK);
-    bool built = roux_check_built(&subject->session, subject->dataset, &cli->error);
+    bool built = roux_session_check_built(&subject->session, subject->dataset, &cli->error);
     return built ? ROUX_EXIT_DONE : ROUX_EXIT_FAILED;
 }
 

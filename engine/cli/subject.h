@@ -23,7 +23,4 @@ RouxReader *roux_subject_read(RouxSubject *subject, size_t rows_wanted, RouxErro
 void roux_subject_clear(RouxSubject *subject);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RouxSubject, roux_subject_clear)
 
-/* Fails if the dataset is an output that no build has made. */
-bool roux_check_built(RouxSession *session, const RouxDataset *dataset, RouxError **err);
-
 #endif

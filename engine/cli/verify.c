@@ -17,7 +17,7 @@ static bool check_is_output(RouxCli *cli, RouxWarehouse *warehouse, const RouxDa
 {
     RouxSession session = roux_cli_session(cli, warehouse, ROUX_ACCESS_LOOK);
     if (dataset->producer)
-        return roux_check_built(&session, dataset, &cli->error);
+        return roux_session_check_built(&session, dataset, &cli->error);
     roux_error_set(&cli->error, ROUX_ERROR_USAGE, "\"%s\" is a source, which no recipe makes",
                    dataset->name);
     return roux_error_hint(&cli->error, "Name a recipe's output.");

@@ -102,6 +102,16 @@ RouxDataset *roux_flow_add_output(RouxFlow *flow, RouxRecipe *recipe, const char
     return dataset;
 }
 
+void roux_recipe_keep_output_private(RouxRecipe *recipe)
+{
+    RouxDataset *output = recipe->outputs->pdata[0];
+    if (output->declaration != recipe->declaration || output->table_name)
+        return;
+    output->connection = recipe->flow->file_system;
+    output->table_name = g_strdup_printf(ROUX_STATE_DIR "/outputs/%s.csv", output->name);
+    output->place.name = output->table_name;
+}
+
 static char *place_key(const RouxFlow *flow, const RouxDataset *dataset)
 {
     const RouxConnSettings *settings = &dataset->connection->settings;

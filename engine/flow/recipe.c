@@ -81,7 +81,7 @@ static bool read_outputs(RouxRecipe *recipe, RouxError **err)
     const RouxRecipeType *type = recipe->declaration->type;
     const json_t *outputs = json_object_get(options, "outputs");
     size_t n = json_array_size(outputs);
-    if (!outputs)
+    if (!outputs || (n == 0 && type->outputs_are_optional))
         return roux_flow_add_output(recipe->flow, recipe, roux_recipe_name(recipe), err);
     if (n == 0 || (n > 1 && !type->many_outputs))
         return roux_error_set(err, ROUX_ERROR_USAGE, "a %s recipe has %s one output", type->name,

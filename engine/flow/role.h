@@ -19,6 +19,11 @@ const RouxRole *roux_flow_role(const RouxFlow *flow, const char *name, RouxError
 /* A hash of its declaration, without passwords. */
 char *roux_role_digest(const RouxRole *role);
 
+static inline bool roux_role_has_logins(const RouxRole *role)
+{
+    return json_object_get(role->declaration->options, "logins") != NULL;
+}
+
 /* Its URL for a connection that has logins. Fails if it has none. */
 const char *roux_role_login(const RouxRole *role, const RouxConnection *connection,
                             RouxError **err);

@@ -93,8 +93,9 @@ static bool weigh(lua_State *L, int depth, Weight *weight, RouxError **err)
     if (!lua_istable(L, -1))
         return true;
     if (depth == ROUX_JSON_MAX_DEPTH)
-        return roux_error_set(err, ROUX_ERROR_LIMIT, "a table holds itself, or is over %d levels deep",
-                       ROUX_JSON_MAX_DEPTH);
+        return roux_error_set(err, ROUX_ERROR_LIMIT,
+                              "a table holds itself, or is over %d levels deep",
+                              ROUX_JSON_MAX_DEPTH);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
         weight->n_bytes += lua_type(L, -2) == LUA_TSTRING ? lua_rawlen(L, -2) : 0;

@@ -13,7 +13,7 @@
 enum {
     DEFAULT_SECONDS = 15,
     DEFAULT_MB = 512,
-    MAX_GB = 16,    /* keeps a frame below 2^31 rows */
+    MAX_GB = 16,   /* keeps a frame below 2^31 rows */
     LATE_MS = 500, /* in which a child that is not stuck stops itself, and names the line */
 };
 
@@ -148,8 +148,10 @@ static bool run_child(int request_fd, int reply_fd, Limits limits, const RouxMon
     if (roux_process_run(&process, err))
         return true;
     if ((*err)->code == ROUX_ERROR_IO)
-        roux_error_hint(err, "If it ran out of memory, raise the limit on the cell's fence, as in "
-                             "memory=%d.", 2 * limits.mb);
+        roux_error_hint(err,
+                        "If it ran out of memory, raise the limit on the cell's fence, as in "
+                        "memory=%d.",
+                        2 * limits.mb);
     return false;
 }
 

@@ -40,8 +40,8 @@ static void send_printed(void *data, RouxSay kind, const char *line)
         return;
     }
     tell("printed", json_sprintf("(the rest is left out: a cell prints at most %d lines, or "
-                                      "%d KB)",
-                                      ROUX_PRINTED_LINES, ROUX_PRINTED_BYTES >> 10));
+                                 "%d KB)",
+                                 ROUX_PRINTED_LINES, ROUX_PRINTED_BYTES >> 10));
     child->n_printed_lines = ROUX_PRINTED_LINES + 1;
 }
 

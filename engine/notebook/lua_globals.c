@@ -79,8 +79,8 @@ static bool check_unset(const RouxLuaChild *child, const char *name, RouxError *
         return roux_error_hint(err, "Write its name as a plain variable, so that Roux finds it.");
     }
     if (g_ptr_array_find_with_equal_func(datasets, name, g_str_equal, NULL)) {
-        roux_error_set(err, ROUX_ERROR_SCRIPT, "\"%s\" is a dataset, and a Lua cell sees only cells",
-                       name);
+        roux_error_set(err, ROUX_ERROR_SCRIPT,
+                       "\"%s\" is a dataset, and a Lua cell sees only cells", name);
         return roux_error_hint(err, "Read it in a SQL cell, and use that cell's name here.");
     }
     const char *nearest = roux_nearest_name(name, (const char *const *)cells->pdata, cells->len);

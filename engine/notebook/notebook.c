@@ -2,6 +2,7 @@
 #include "notebook/notebook.h"
 
 #include <cmark-gfm.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/options.h"
@@ -156,6 +157,21 @@ void roux_notebook_free(RouxNotebook *notebook)
     g_free(notebook->text);
     g_free(notebook->path);
     g_free(notebook);
+}
+
+static char *resolve(const char *path, const char *dir)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, dir);
+    char *real = realpath(absolute, NULL);
+    return real ? real : g_steal_pointer(&absolute);
+}
+
+char *roux_notebook_path(const char *dir, const char *path)
+{
+    g_autofree char *root = resolve(dir, NULL);
+    g_autofree char *file = resolve(path, dir);
+    bool is_inside = g_str_has_prefix(file, root) && file[strlen(root)] == '/';
+    return g_strdup(is_inside ? file + strlen(root) + 1 : file);
 }
 
 const RouxCell *roux_notebook_cell(const RouxNotebook *notebook, const char *name, RouxError **err)

@@ -36,6 +36,9 @@ RouxNotebook *roux_notebook_parse(const char *path, const char *text, RouxError 
 void roux_notebook_free(RouxNotebook *notebook);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxNotebook, roux_notebook_free)
 
+/* The one spelling of a notebook's path, which is from `dir` unless it is absolute. */
+char *roux_notebook_path(const char *dir, const char *path);
+
 /* A miss is an error that suggests a name. */
 const RouxCell *roux_notebook_cell(const RouxNotebook *notebook, const char *name, RouxError **err);
 

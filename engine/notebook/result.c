@@ -27,7 +27,8 @@ char *roux_result_summary(const RouxResult *result)
         return g_strdup(result->chart ? "chart" : "value");
     size_t n_rows = result->rows->batch.n_rows;
     bool is_cut = !result->chart && (result->has_more || n_rows > ROUX_SHOWN_ROWS);
-    g_autofree char *count = roux_count_text((int64_t)(is_cut ? ROUX_SHOWN_ROWS : n_rows));
+    g_autofree char *count =
+        roux_count_text((int64_t)(is_cut ? MIN(n_rows, ROUX_SHOWN_ROWS) : n_rows));
     const char *lead = is_cut ? "the first " : "";
     return g_strconcat(result->chart ? "chart of " : lead, count, n_rows == 1 ? " row" : " rows",
                        NULL);

@@ -19,7 +19,7 @@ typedef struct {
     char *printed;     /* by a Lua cell, as whole lines; may be NULL */
 
     /* The runner's part. */
-    json_t *statements; /* the access record of each statement that went into it */
+    json_t *statements; /* the access record of each statement behind it, by its cell */
     char *sql;          /* that a SQL cell compiled to */
     int64_t at_us;
 } RouxResult;

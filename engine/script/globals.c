@@ -18,10 +18,10 @@ typedef struct {
 
 static bool is_keyword(const char *word)
 {
-    static const char *const keywords[] = {"and",      "break",  "do",   "else", "elseif", "end",
-                                           "false",    "for",    "goto", "if",   "in",     "local",
-                                           "function", "nil",    "not",  "or",   "repeat", "return",
-                                           "then",     "true",   "until", "while", NULL};
+    static const char *const keywords[] = {
+        "and",    "break",  "do",   "else",  "elseif",   "end",   "false", "for",
+        "goto",   "if",     "in",   "local", "function", "nil",   "not",   "or",
+        "repeat", "return", "then", "true",  "until",    "while", NULL};
     return g_strv_contains(keywords, word);
 }
 

@@ -14,9 +14,9 @@
 enum { ROUX_SCRIPT_MAX_MB = 2048, ROUX_JSON_MAX_DEPTH = 100 };
 
 typedef struct {
-    RouxMonitor *monitor;   /* stops the script, and gets what it prints */
-    const char *module_dir; /* require "a.b" reads a/b.lua in it */
-    size_t max_mb;          /* for all that the script holds; 0: ROUX_SCRIPT_MAX_MB */
+    RouxMonitor *monitor;    /* stops the script, and gets what it prints */
+    const char *module_dir;  /* require "a.b" reads a/b.lua in it */
+    size_t max_mb;           /* for all that the script holds; 0: ROUX_SCRIPT_MAX_MB */
     const char *memory_hint; /* advice for a script that needs more; may be NULL */
     /* Runs first, protected, to add globals and (with luaL_requiref) modules. */
     lua_CFunction set_up;

@@ -20,6 +20,8 @@ static void statement_free(void *data)
     g_array_unref(statement->tables);
     g_array_unref(statement->params);
     g_ptr_array_unref(statement->ctes);
+    g_array_unref(statement->cte_mentions);
+    g_array_unref(statement->opening_ctes);
     g_free(statement);
 }
 
@@ -49,11 +51,6 @@ static const RouxToken *end_of_statement(const RouxToken *first)
     return at;
 }
 
-static RouxSpan span_of(const char *sql, const RouxToken *first, const RouxToken *last)
-{
-    return (RouxSpan){(size_t)(first->text - sql), (size_t)(last->text - sql) + last->length};
-}
-
 static bool is_query(const RouxStatement *statement, const RouxToken *first)
 {
     for (unsigned i = 0; i < statement->tables->len; i++) {
@@ -70,18 +67,22 @@ static RouxStatement *scan_statement(const RouxDialect *dialect, const char *sql
 {
     RouxStatement *statement = g_new(RouxStatement, 1);
     *statement = (RouxStatement){
-        .span = span_of(sql, first, end - 1),
+        .span = roux_span_of(sql, first, end - 1),
         .terminated = end->kind != ROUX_TOKEN_END,
         .tables = g_array_new(FALSE, FALSE, sizeof(RouxTableRef)),
         .params = g_array_new(FALSE, FALSE, sizeof(RouxParamRef)),
         .ctes = g_ptr_array_new_with_free_func(g_free),
+        .cte_mentions = g_array_new(FALSE, FALSE, sizeof(RouxTableRef)),
+        .opening_ctes = g_array_new(FALSE, FALSE, sizeof(RouxCteSpans)),
     };
+    g_array_set_clear_func(statement->cte_mentions, table_clear);
     g_array_set_clear_func(statement->tables, table_clear);
     g_array_set_clear_func(statement->params, param_clear);
 
     for (const RouxToken *at = first; at < end; at++) {
         if (at->kind == ROUX_TOKEN_PARAM) {
-            RouxParamRef param = {span_of(sql, at, at), g_strndup(at->text + 1, at->length - 1)};
+            RouxParamRef param = {roux_span_of(sql, at, at),
+                                  g_strndup(at->text + 1, at->length - 1)};
             g_array_append_val(statement->params, param);
         }
     }

@@ -4,8 +4,7 @@
 #ifndef ROUX_SQL_SQL_H
 #define ROUX_SQL_SQL_H
 
-#include "base/base.h"
-#include "roux/dialect.h"
+#include "sql/lexer.h"
 
 /* For SQL whose database is not known yet. */
 extern const RouxDialect roux_standard_dialect;
@@ -14,6 +13,11 @@ extern const RouxDialect roux_standard_dialect;
 typedef struct {
     size_t start, end;
 } RouxSpan;
+
+static inline RouxSpan roux_span_of(const char *sql, const RouxToken *first, const RouxToken *last)
+{
+    return (RouxSpan){(size_t)(first->text - sql), (size_t)(last->text - sql) + last->length};
+}
 
 /* A name in table position that is neither a CTE in scope nor a table function. */
 typedef struct {
@@ -30,12 +34,20 @@ typedef struct {
 } RouxParamRef;
 
 typedef struct {
+    RouxSpan name, whole;
+} RouxCteSpans;
+
+typedef struct {
     RouxSpan span;   /* first token to last: without the semicolon or comments around it */
     bool is_query;   /* a SELECT, VALUES or TABLE, perhaps under WITH, that writes nothing */
     bool terminated; /* a semicolon ended it */
     GArray *tables;  /* RouxTableRef, in text order */
     GArray *params;  /* RouxParamRef, in text order */
     GPtrArray *ctes; /* every CTE name in it, in lower case */
+
+    GArray *cte_mentions; /* RouxTableRef: each place where a CTE is defined or read */
+    GArray *opening_ctes; /* RouxCteSpans: those of the WITH that it starts with */
+    bool is_recursive;    /* that WITH says so */
 } RouxStatement;
 
 /* The statements (RouxStatement *) of a text, without empty ones. Fails only on an unclosed

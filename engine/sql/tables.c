@@ -66,19 +66,16 @@ static const RouxToken *add_table(Finder *finder, const RouxToken *first, unsign
 {
     const RouxToken *last = last_part(first);
     const RouxToken *next = last + 1;
-    g_autofree char *name = roux_token_name(last, finder->dialect);
-    if (usage & MAY_BE_CTE && first == last && g_hash_table_lookup(finder->visible, name))
-        return next;
-
     RouxTableRef table = {
-        .span = {(size_t)(first->text - finder->sql),
-                 (size_t)(last->text - finder->sql) + last->length},
-        .name = g_steal_pointer(&name),
+        .span = roux_span_of(finder->sql, first, last),
+        .name = roux_token_name(last, finder->dialect),
         .qualified = first != last,
         .can_alias = usage & TAKES_ALIAS && !starts_alias(next) && !roux_token_is(next, "*"),
         .written = usage & WRITTEN,
     };
-    g_array_append_val(finder->statement->tables, table);
+    bool is_cte =
+        usage & MAY_BE_CTE && first == last && g_hash_table_lookup(finder->visible, table.name);
+    g_array_append_val(is_cte ? finder->statement->cte_mentions : finder->statement->tables, table);
     return next;
 }
 
@@ -163,6 +160,7 @@ static void enter_scope(Finder *finder, const Cte *cte)
     count_visible(finder, name, 1);
     g_ptr_array_add(finder->scope, name);
     g_ptr_array_add(finder->statement->ctes, g_ascii_strdown(name, -1));
+    add_table(finder, cte->name, MAY_BE_CTE);
 }
 
 static void leave_scopes(Finder *finder, unsigned n_kept)
@@ -435,6 +433,19 @@ static const RouxToken *statement_head(Finder *finder, const RouxToken *at, cons
     return at;
 }
 
+static void find_opening_ctes(const char *sql, const RouxToken *at, RouxStatement *statement)
+{
+    if (!roux_token_skip(&at, "with"))
+        return;
+    statement->is_recursive = roux_token_skip(&at, "recursive");
+    Cte cte;
+    for (bool found = parse_cte(at, &cte); found; found = parse_next_cte(&cte)) {
+        RouxCteSpans spans = {roux_span_of(sql, cte.name, cte.name),
+                              roux_span_of(sql, cte.name, cte.after - 1)};
+        g_array_append_val(statement->opening_ctes, spans);
+    }
+}
+
 void roux_sql_find_tables(const RouxDialect *dialect, const char *sql, const RouxToken *first,
                           const RouxToken *end, RouxStatement *statement)
 {
@@ -443,4 +454,5 @@ void roux_sql_find_tables(const RouxDialect *dialect, const char *sql, const Rou
     Finder finder = {
         .dialect = dialect, .sql = sql, .statement = statement, .scope = scope, .visible = visible};
     walk(&finder, (Level){0}, statement_head(&finder, first, end), end);
+    find_opening_ctes(sql, first, statement);
 }

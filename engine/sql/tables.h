@@ -5,7 +5,7 @@
 #include "sql/lexer.h"
 #include "sql/sql.h"
 
-/* Fills the `tables` and `ctes` of the statement that runs from `first` up to `end`. */
+/* Fills the tables and CTEs of the statement that runs from `first` up to `end`. */
 void roux_sql_find_tables(const RouxDialect *dialect, const char *sql, const RouxToken *first,
                           const RouxToken *end, RouxStatement *statement);
 

@@ -112,6 +112,10 @@ typedef struct {
     char group_mark;
     /* Ends a subquery so that it is worked out before, and apart from, the query around it. */
     const char *fence;
+
+    bool recursion_is_strict; /* under WITH RECURSIVE, every CTE must list its columns */
+    /* If the database copies a CTE to each place that reads it, how many copies it copes with. */
+    size_t max_cte_copies;
 } RouxDialect;
 
 #endif

@@ -24,6 +24,9 @@ typedef struct {
     bool (*run)(RouxRun *, RouxError **);
     /* Optional: the SQL that `run` would start with, for a dry run. Release it with free(). */
     char *(*explain)(RouxRun *, RouxError **);
+    bool outputs_are_optional; /* `outputs = {}` is allowed, and gives the usual one */
+    /* Optional: a reason to run that the ledger cannot know, or NULL. Release it with free(). */
+    char *(*why_stale)(const RouxRecipe *);
 } RouxRecipeType;
 
 /* Text that the user wrote, and where it starts. */
@@ -67,6 +70,9 @@ bool roux_recipe_add_inputs(RouxRecipe *recipe, const char *option, RouxError **
 bool roux_recipe_add_sql_inputs(RouxRecipe *recipe, RouxSource sql, RouxError **err);
 /* Reads the file that the option names, which becomes the recipe's script. */
 bool roux_recipe_load_script(RouxRecipe *recipe, const char *option, RouxError **err);
+/* Makes the first output a file in .roux/, unless flow.lua has a dataset that says where it goes.
+ */
+void roux_recipe_keep_output_private(RouxRecipe *recipe);
 /* Its text is NULL when there is none. */
 RouxSource roux_recipe_script(const RouxRecipe *recipe);
 
@@ -123,6 +129,10 @@ RouxValue roux_run_now(RouxRun *run);
 /* The folder of flow.lua, and a note that the recipe read a module in it. */
 const char *roux_run_flow_dir(const RouxRun *run);
 void roux_run_note_module(RouxRun *run, const char *path, const char *text);
+
+/* JSON files, by their paths, to be written once the outputs have passed their checks. JSON's null
+ * removes one. */
+void roux_run_keep_files(RouxRun *run, struct json_t *files);
 
 /* A text that a recipe keeps in the ledger from one build to the next. NULL at first, and under
  * --full-refresh. It is kept only if the run sets it. */

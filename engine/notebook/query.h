@@ -1,0 +1,12 @@
+/* The text of one SQL cell. */
+#ifndef ROUX_NOTEBOOK_QUERY_H
+#define ROUX_NOTEBOOK_QUERY_H
+
+#include "notebook/graph.h"
+
+/* Sets the node's `statement` and `dialect`. Fails unless the cell is one whole SELECT. */
+bool roux_query_scan(RouxNode *node, const RouxDialect *dialect, RouxError **err);
+/* Places an error at a byte of the cell, and quotes the SQL there. Returns false. */
+bool roux_query_blame(const RouxCell *cell, long offset, RouxError **err);
+
+#endif

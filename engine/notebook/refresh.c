@@ -1,0 +1,46 @@
+#include "notebook/refresh.h"
+
+RouxRefresh *roux_refresh_new(RouxSession *session, const RouxNotebook *notebook)
+{
+    const RouxFlow *flow = roux_session_flow(session);
+    RouxGraph *graph = roux_graph_new(flow, notebook);
+    RouxRefresh *self = g_new(RouxRefresh, 1);
+    *self = (RouxRefresh){graph, roux_runner_new(session, graph),
+                          g_ptr_array_new_with_free_func((GDestroyNotify)roux_viewer_free),
+                          json_object()};
+    for (size_t i = 0; i < flow->roles->len; i++)
+        if (roux_role_has_logins(flow->roles->pdata[i]))
+            g_ptr_array_add(self->viewers, roux_viewer_new(self->runner, flow->roles->pdata[i]));
+    return self;
+}
+
+void roux_refresh_free(RouxRefresh *self)
+{
+    if (!self)
+        return;
+    json_decref(self->changes);
+    g_ptr_array_unref(self->viewers);
+    roux_runner_free(self->runner);
+    roux_graph_free(self->graph);
+    g_free(self);
+}
+
+void roux_refresh_expect_all(RouxRefresh *self)
+{
+    const GPtrArray *cells = self->graph->notebook->cells;
+    /* One query then serves both to show a cell and to feed another. */
+    for (size_t i = 0; i < cells->len; i++) {
+        const RouxNode *node = roux_graph_node(self->graph, cells->pdata[i]);
+        for (size_t j = 0; node->cell->kind != ROUX_CELL_SQL && j < node->inputs->len; j++)
+            roux_runner_outcome(self->runner, node->inputs->pdata[j])->is_wanted_whole = true;
+    }
+    roux_snapshot_sweep(self->changes, self->graph);
+}
+
+void roux_refresh_keep(RouxRefresh *self, const RouxNode *node)
+{
+    const RouxResult *result = roux_runner_outcome(self->runner, node)->result;
+    roux_snapshot_put(self->changes, self->graph, node->cell, NULL, result);
+    for (size_t i = 0; i < self->viewers->len; i++)
+        roux_viewer_refresh(self->viewers->pdata[i], node, result, self->changes);
+}

@@ -1,0 +1,24 @@
+/* Bringing a notebook's snapshots up to date, for its owner and for each role. */
+#ifndef ROUX_NOTEBOOK_REFRESH_H
+#define ROUX_NOTEBOOK_REFRESH_H
+
+#include "notebook/viewer.h"
+
+typedef struct {
+    RouxGraph *graph;
+    RouxRunner *runner; /* the owner's */
+    GPtrArray *viewers; /* RouxViewer, for the roles that could have rows of their own */
+    json_t *changes;    /* not written yet; for roux_state_files_write */
+} RouxRefresh;
+
+/* Both must outlive it. */
+RouxRefresh *roux_refresh_new(RouxSession *session, const RouxNotebook *notebook);
+void roux_refresh_free(RouxRefresh *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxRefresh, roux_refresh_free)
+
+/* To be called first if every cell is to run. */
+void roux_refresh_expect_all(RouxRefresh *self);
+/* Adds to `changes` the snapshots of a cell that the runner has run. */
+void roux_refresh_keep(RouxRefresh *self, const RouxNode *node);
+
+#endif

@@ -1,0 +1,10 @@
+/* Words that a database may not take as a bare name. */
+#ifndef ROUX_SQL_RESERVED_H
+#define ROUX_SQL_RESERVED_H
+
+#include <stdbool.h>
+
+/* In any of the dialects. `word` is in lower case. */
+bool roux_sql_is_reserved(const char *word);
+
+#endif
