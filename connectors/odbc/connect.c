@@ -31,11 +31,21 @@ static const RouxOdbcVendor *guess_vendor(const RouxKeywords *keywords, RouxErro
     return roux_odbc_find_vendor(driver ? driver : sources_driver);
 }
 
-const RouxDialect *roux_odbc_guess_dialect(const char *url)
+static const RouxOdbcVendor *likely_vendor(const char *url)
 {
     g_autoptr(RouxKeywords) keywords = parse_url(url, NULL);
     const RouxOdbcVendor *vendor = keywords ? guess_vendor(keywords, NULL) : NULL;
-    return vendor ? vendor->dialect : &roux_odbc_standard_dialect;
+    return vendor ? vendor : &roux_odbc_standard;
+}
+
+const RouxDialect *roux_odbc_guess_dialect(const char *url)
+{
+    return likely_vendor(url)->dialect;
+}
+
+bool roux_odbc_lacks_logins(const char *url)
+{
+    return likely_vendor(url)->lacks_logins;
 }
 
 static bool hint_at_drivers(const RouxOdbc *self, RouxError **err)

@@ -104,10 +104,23 @@ bool roux_odbc_load(RouxOdbc *self, const char *table_sql, RouxReader *rows, int
            (!sums || check_kept(self, table_sql, rows->schema, sums, err));
 }
 
+static bool replace_temporary(RouxOdbc *self, const char *name, const char *columns,
+                              RouxReader *rows, RouxError **err)
+{
+    g_autofree char *table_sql = roux_odbc_format(self, "%I", name);
+    if (g_hash_table_remove(self->temporaries, name))
+        roux_odbc_clean_up_take(self, g_strconcat("DROP TABLE ", table_sql, NULL));
+    if (!roux_odbc_run_take(
+            self, roux_odbc_expand(self->vendor->create_temporary, table_sql, columns), err))
+        return false;
+    g_hash_table_add(self->temporaries, g_strdup(name));
+    int64_t n_rows = 0;
+    return roux_odbc_load(self, table_sql, rows, &n_rows, err);
+}
+
 bool roux_odbc_load_temporary(RouxConn *conn, const char *name, RouxReader *rows, RouxError **err)
 {
     RouxOdbc *self = (RouxOdbc *)conn;
-    g_autofree char *table_sql = roux_odbc_format(self, "%I", name);
     g_autofree char *columns = list_columns(self, rows->schema, err);
     if (!columns)
         return false;
@@ -119,12 +132,10 @@ bool roux_odbc_load_temporary(RouxConn *conn, const char *name, RouxReader *rows
                            NULL);
         roux_odbc_enter_schema(self);
     }
-    if (g_hash_table_remove(self->temporaries, name))
-        roux_odbc_clean_up_take(self, g_strconcat("DROP TABLE ", table_sql, NULL));
-    if (!roux_odbc_run_take(
-            self, roux_odbc_expand(self->vendor->create_temporary, table_sql, columns), err))
-        return false;
-    g_hash_table_add(self->temporaries, g_strdup(name));
-    int64_t n_rows = 0;
-    return roux_odbc_load(self, table_sql, rows, &n_rows, err);
+    if (!self->settings->read_only || !self->vendor->read_write)
+        return replace_temporary(self, name, columns, rows, err);
+    bool loaded = roux_odbc_run(self, self->vendor->read_write, err) &&
+                  replace_temporary(self, name, columns, rows, err);
+    roux_odbc_clean_up_take(self, g_strdup(self->vendor->read_only));
+    return loaded;
 }

@@ -1,6 +1,7 @@
 #include "connectors/odbc/odbc.h"
 
 #include "connectors/odbc/connect.h"
+#include "connectors/odbc/inspect.h"
 #include "connectors/odbc/ledger.h"
 #include "connectors/odbc/load.h"
 #include "connectors/odbc/lock.h"
@@ -26,4 +27,6 @@ const RouxConnector roux_odbc_connector = {
     .amend = roux_odbc_amend,
     .drop = roux_odbc_drop,
     .has_ledger = roux_odbc_has_ledger,
+    .lacks_logins = roux_odbc_lacks_logins,
+    .inspect = roux_odbc_inspect_query,
 };

@@ -3,7 +3,7 @@
 #ifndef ROUX_ODBC_VENDOR_H
 #define ROUX_ODBC_VENDOR_H
 
-#include "roux/dialect.h"
+#include "roux/connector.h"
 
 typedef struct {
     const char *pattern; /* a glob, for a type's name in lower case */
@@ -32,7 +32,9 @@ typedef struct {
     const char *driver_options; /* these beat the user's */
     const char *path_keyword;   /* its value is a file */
     const char *const *setup;   /* NULL-terminated */
+    bool lacks_logins;
     const char *read_only;
+    const char *read_write;     /* undoes that, where it would forbid temporary tables too */
     const char *before_writing; /* may fail */
     const char *claim; /* begins a transaction that will read table $1, and then write it */
     const char *version;
@@ -54,6 +56,9 @@ typedef struct {
     bool seeks_in_blocks;      /* SQLSetPos works. Drivers that say so have read the wrong row */
     int scale_attribute;       /* where the driver puts a scale that SQLDescribeCol lacks */
     int16_t unsized_precision; /* what the driver claims of a decimal that has none */
+
+    /* As the connector's; may be NULL. */
+    bool (*inspect)(RouxConn *, const char *sql, bool identify, RouxInspection *, RouxError **);
 
     /* Making tables. */
     const char *column_types[ROUX_N_KINDS]; /* where CAST's names will not do */

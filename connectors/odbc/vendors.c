@@ -2,8 +2,10 @@
 
 #include "base/base.h"
 #include "base/text.h"
+#include "connectors/odbc/inspect.h"
 #include "connectors/odbc/vendor.h"
 #include "connectors/postgres/postgres.h"
+#include "connectors/sqlite/inspect.h"
 #include "connectors/sqlite/sqlite.h"
 
 const RouxDialect roux_odbc_standard_dialect = {
@@ -45,6 +47,7 @@ static const RouxOdbcVendor postgres = {
                                    "SET default_transaction_isolation = 'read committed'",
                                    NULL},
     .read_only = "SET default_transaction_read_only = on",
+    .read_write = "SET default_transaction_read_only = off",
     .version = "SHOW server_version",
     .current_schema = "SELECT current_schema()",
     .use_schema = "SELECT set_config('search_path', concat_ws(', ', quote_ident($2),"
@@ -73,6 +76,7 @@ static const RouxOdbcVendor postgres = {
         },
     .seeks_in_blocks = true,
     .unsized_precision = 28,
+    .inspect = roux_odbc_inspect_postgres,
 
     .create_temporary = "CREATE TEMPORARY TABLE $1 $2",
     .copy_query = "CREATE TEMPORARY TABLE $1 AS $2",
@@ -120,11 +124,13 @@ static const RouxOdbcVendor sqlite = {
     .driver_options = "StepAPI=1;NoTXN=0;BigInt=1;ShortNames=0;LongNames=1;JDConv=0;FKSupport=0;"
                       "Timeout=2000000000",
     .path_keyword = "Database",
+    .lacks_logins = true,
     /* Without LongNames the driver cuts a column's name at a dot. The pragmas undo the rest. */
     .setup =
         (const char *const[]){"PRAGMA full_column_names = OFF", "PRAGMA short_column_names = ON",
                               "PRAGMA legacy_alter_table = ON", NULL},
     .read_only = "PRAGMA query_only = ON",
+    .read_write = "PRAGMA query_only = OFF",
     .version = "SELECT sqlite_version()",
     .before_writing = "PRAGMA journal_mode = WAL",
     /* A reader that turns into a writer would wait for ever on another. */
@@ -154,6 +160,7 @@ static const RouxOdbcVendor sqlite = {
         },
     .exact_value = "quote($1)",
     .scale_attribute = SQL_DESC_PRECISION,
+    .inspect = roux_sqlite_inspect_query,
 
     .create_temporary = "CREATE TEMPORARY TABLE $1 $2",
     .rows_per_insert = 64,

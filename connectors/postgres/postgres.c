@@ -4,6 +4,7 @@
 #include "connectors/postgres/amend.h"
 #include "connectors/postgres/connect.h"
 #include "connectors/postgres/functions.h"
+#include "connectors/postgres/inspect.h"
 #include "connectors/postgres/ledger.h"
 #include "connectors/postgres/lock.h"
 #include "connectors/postgres/publish.h"
@@ -67,4 +68,5 @@ const RouxConnector roux_postgres_connector = {
     .query_temporary = roux_pg_query_temporary,
     .drop = roux_pg_drop,
     .has_ledger = roux_pg_has_ledger,
+    .inspect = roux_pg_inspect_query,
 };

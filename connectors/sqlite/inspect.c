@@ -252,8 +252,8 @@ static bool compile(Inspector *self, const char *sql, RouxError **err)
                                 "let the role read that.");
 }
 
-bool roux_sqlite_inspect(RouxConn *conn, const char *sql, G_GNUC_UNUSED bool identify,
-                         RouxInspection *found, RouxError **err)
+bool roux_sqlite_inspect_query(RouxConn *conn, const char *sql, G_GNUC_UNUSED bool identify,
+                               RouxInspection *found, RouxError **err)
 {
     g_autoptr(sqlite3) model = NULL;
     if (sqlite3_open(":memory:", &model) != SQLITE_OK)

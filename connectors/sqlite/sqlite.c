@@ -165,5 +165,5 @@ const RouxConnector roux_sqlite_connector = {
     .drop = roux_sqlite_drop,
     .has_ledger = roux_sqlite_has_ledger,
     .lacks_logins = lacks_logins,
-    .inspect = roux_sqlite_inspect,
+    .inspect = roux_sqlite_inspect_query,
 };
