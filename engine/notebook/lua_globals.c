@@ -11,7 +11,10 @@
 #include "script/frame.h"
 #include "script/modules.h"
 
-enum { MAX_NAME_BYTES = 256 };
+enum {
+    MAX_NAME_BYTES = 256,
+    MIN_SLIP_BYTES = 3, /* a shorter name is near too many others */
+};
 
 /* A name that cannot be told stands, like NULL, for all of them. */
 static bool report_variable(RouxLuaChild *child, const char *name, RouxError **err)
@@ -84,7 +87,7 @@ static bool check_unset(const RouxLuaChild *child, const char *name, RouxError *
         return roux_error_hint(err, "Read it in a SQL cell, and use that cell's name here.");
     }
     const char *nearest = roux_nearest_name(name, (const char *const *)cells->pdata, cells->len);
-    if (!nearest || g_str_equal(name, child->name))
+    if (!nearest || strlen(name) < MIN_SLIP_BYTES || g_str_equal(name, child->name))
         return true;
     roux_error_set(err, ROUX_ERROR_SCRIPT, "there is no cell or variable \"%s\"", name);
     return roux_error_hint(err, "Did you mean \"%s\"?", nearest);

@@ -138,6 +138,8 @@ bool roux_sandbox_report(lua_State *L, lua_State *thread, int status, RouxError 
     lua_pushcfunction(L, push_message);
     lua_xmove(thread, L, 1);
     bool described = lua_pcall(L, 1, 1, 0) == LUA_OK;
+    if (sandbox->stop) /* in the error's own __tostring */
+        return roux_error_take(err, g_steal_pointer(&sandbox->stop));
     const char *message = described ? lua_tostring(L, -1) : "the script failed";
 
     /* error(caught) puts a second place before the text. */

@@ -1,0 +1,2 @@
+variables { secret = env "NOT_SET" }
+recipe.sql "orders" { query = "SELECT 1 AS id" }
