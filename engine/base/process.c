@@ -163,6 +163,11 @@ bool roux_process_run(const RouxProcess *process, RouxError **err)
 int roux_memory_file_open(const char *content, RouxError **err)
 {
     int fd = memfd_create("roux", MFD_CLOEXEC);
+    if (fd >= 0 && fd <= STDERR_FILENO) { /* which was closed; a child would not get this one */
+        int standard = fd;
+        fd = fcntl(standard, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        close(standard);
+    }
     ssize_t length = (ssize_t)strlen(content);
     if (fd >= 0 && pwrite(fd, content, length, 0) == length)
         return fd;

@@ -152,6 +152,9 @@ const RouxColumn *roux_column_push_list(lua_State *L, int list, size_t n, const 
         if (!roux_lua_to_typed_value(L, -1, field->type, &value, roux_lua_error(L)))
             raise_at_cell(L, field->name, row);
         roux_append_value(column, &value);
+        /* A list can hold one long string many times over. */
+        if (!roux_lua_check_room(L, column->n_bytes, roux_lua_error(L)))
+            roux_lua_raise(L);
         lua_pop(L, 1);
     }
     return roux_column_end(L);

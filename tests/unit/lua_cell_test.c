@@ -326,6 +326,10 @@ static void test_memory(void)
     assert_fails(plain, "return ('x'):rep(1 << 30)", ROUX_ERROR_LIMIT, "its 512 MB");
     assert_fails((Trial){.options = "memory=1.5GB"}, "return ('x'):rep((1 << 31) - 2)",
                  ROUX_ERROR_LIMIT, "its 1536 MB");
+    assert_fails(small,
+                 "local t, s = {}, ('x'):rep(1e6); for i = 1, 1e4 do t[i] = { s = s } end\n"
+                 "return roux.frame(t)",
+                 ROUX_ERROR_LIMIT, "its 8 MB");
     assert_gives(small, "return pcall(string.rep, 'x', 1 << 24) or #('x'):rep(1 << 20)", "1048576");
     assert_fails(plain, "local function f() return 1 + f() end f()", ROUX_ERROR_SCRIPT,
                  "stack overflow");
