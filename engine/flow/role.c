@@ -184,9 +184,11 @@ static bool covers(const Grant *grant, const Grant *target)
 {
     if (target->dataset)
         return grant->dataset == target->dataset;
-    const char *schema = grant->dataset ? grant->dataset->place.schema : NULL;
-    return grant->connection == target->connection && is_same_name(grant->table, target->table) &&
-           (!schema || is_same_name(schema, "main"));
+    if (grant->connection != target->connection || !is_same_name(grant->table, target->table))
+        return false;
+    const RouxPlace *place = grant->dataset ? &grant->dataset->place : NULL;
+    return !place || ((!place->schema || is_same_name(place->schema, "main")) &&
+                      roux_check_env_is_set(place->options, NULL));
 }
 
 static bool lists(const json_t *columns, const char *column)
@@ -209,17 +211,27 @@ static bool allows(const RouxRole *role, const Grant *target, const char *column
     return false;
 }
 
+/* A plain name may be of a table that is yet to be made, so a slip shows only now. */
+static void hint_at_slip(const RouxRole *role, const char *name, RouxError **err)
+{
+    for (size_t i = 0; i < role->grants->len; i++) {
+        const Grant *grant = &g_array_index(role->grants, Grant, i);
+        if (!grant->dataset && roux_nearest_name(grant->table, &name, 1))
+            roux_error_hint(err, "Its \"read\" has \"%s\". If this was meant, write \"%s\".",
+                            grant->table, name);
+    }
+}
+
 static bool check_columns(const RouxRole *role, const Grant *target, const char *name,
                           RouxError **err)
 {
     if (!allows(role, target, NULL, false)) {
-        roux_error_set(err, ROUX_ERROR_REFUSED, "role \"%s\" may not read \"%s\"", role->name,
-                       name);
+        roux_error_set(err, ROUX_ERROR_REFUSED, "it may not read \"%s\"", name);
+        hint_at_slip(role, name, err);
         return roux_error_hint(err, "Leave it out of the query, or add it to the role's \"read\".");
     }
     if (!json_is_array(target->columns) && !allows(role, target, NULL, true)) {
-        roux_error_set(err, ROUX_ERROR_REFUSED, "role \"%s\" may read only some columns of \"%s\"",
-                       role->name, name);
+        roux_error_set(err, ROUX_ERROR_REFUSED, "it may read only some columns of \"%s\"", name);
         return roux_error_hint(err, "Select columns by name, or put all of it in the role's "
                                     "\"read\".");
     }
@@ -227,8 +239,8 @@ static bool check_columns(const RouxRole *role, const Grant *target, const char 
         const char *column = json_string_value(json_array_get(target->columns, i));
         if (column && allows(role, target, column, false))
             continue;
-        roux_error_set(err, ROUX_ERROR_REFUSED, "role \"%s\" may not read column \"%s\" of \"%s\"",
-                       role->name, column ? column : "", name);
+        roux_error_set(err, ROUX_ERROR_REFUSED, "it may not read column \"%s\" of \"%s\"",
+                       column ? column : "", name);
         return roux_error_hint(err, "Leave it out of the query, or add it to the role's \"read\".");
     }
     return true;

@@ -28,8 +28,8 @@ static inline bool roux_role_has_logins(const RouxRole *role)
 const char *roux_role_login(const RouxRole *role, const RouxConnection *connection,
                             RouxError **err);
 
-/* These fail, naming the table or column, unless `read` allows `columns`: a list of names, which
- * may be empty, or JSON's true for all that there are. */
+/* These fail, naming the table or column but not the role, unless `read` allows `columns`: a list
+ * of names, which may be empty, or JSON's true for all that there are. */
 bool roux_role_check_dataset(const RouxRole *role, const RouxDataset *dataset,
                              const json_t *columns, RouxError **err);
 bool roux_role_check_table(const RouxRole *role, const RouxFlow *flow,

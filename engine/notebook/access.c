@@ -40,14 +40,16 @@ static bool check_file(const Case *self, const json_t *file, const json_t *colum
     return dataset && roux_role_check_dataset(self->role, dataset, columns, err);
 }
 
+/* Opaque code can read any column of a file's table without naming it. */
 static bool check_files(const Case *self, RouxError **err)
 {
     const char *table;
     const json_t *file;
-    json_object_foreach (self->temporaries, table, file)
-        if (text_of(file, "dataset") &&
-            !check_file(self, file, json_object_get(file, "columns"), err))
+    json_object_foreach (self->temporaries, table, file) {
+        const json_t *used = self->now.is_opaque ? json_true() : json_object_get(file, "columns");
+        if (text_of(file, "dataset") && !check_file(self, file, used, err))
             return false;
+    }
     return true;
 }
 
@@ -132,8 +134,7 @@ static bool ask_database(Case *self, const RouxSession *session, RouxError **err
     g_clear_pointer(&roux_error_root(error)->sql, g_free);
     if (roux_connection_has_logins(self->connection)) {
         roux_error_hint(&error, "Leave that out of the query, or grant it to the role's user.");
-        roux_error_wrap(&error, "connection \"%s\", as role \"%s\"", self->connection->name,
-                        self->role->name);
+        roux_error_wrap(&error, "its login to connection \"%s\"", self->connection->name);
     }
     return roux_error_take(err, error);
 }
@@ -146,7 +147,8 @@ static bool stands_alone(const Case *self)
 static bool check_allowed(Case *self, const RouxSession *session, RouxError **err)
 {
     if (roux_connection_has_logins(self->connection))
-        return check_files(self, err) && (stands_alone(self) || ask_database(self, session, err));
+        return check_files(self, err) &&
+               (stands_alone(self) || (ask_database(self, session, err) && check_files(self, err)));
     return (stands_alone(self) ||
             (ask_database(self, session, err) && check_reads(self, self->now.reads, err))) &&
            check_reads(self, json_object_get(self->record, "reads"), err);
@@ -199,8 +201,7 @@ static bool check_impersonal(const Case *self, RouxError **err)
         reason = "the database does not tell whether every user gets the same rows";
     if (!reason)
         return true;
-    roux_error_set(err, ROUX_ERROR_REFUSED, "role \"%s\" needs a snapshot of its own: %s",
-                   self->role->name, reason);
+    roux_error_set(err, ROUX_ERROR_REFUSED, "it needs a snapshot of its own: %s", reason);
     return roux_error_hint(err, "Run the notebook, which makes one.");
 }
 
@@ -214,9 +215,7 @@ static bool check_same(const Case *self, RouxError **err)
         return false;
     if (g_strcmp0(self->now.meaning, text_of(self->record, "meaning")) != 0)
         return roux_error_set(err, ROUX_ERROR_REFUSED,
-                              "for role \"%s\", its names lead to other tables, views or rules "
-                              "than they did when it ran",
-                              self->role->name);
+                              "the query's names now lead to other tables, views or rules");
     return !roux_connection_has_logins(self->connection) || check_columns_remain(self, err);
 }
 

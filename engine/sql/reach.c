@@ -13,6 +13,7 @@ static const char harmless_before_bracket[] =
     "dense_rank exp extract first_value floor greatest hour lag last_value lead least left length "
     "ln log10 lower lpad ltrim max min minute mod month now nth_value ntile nullif percent_rank "
     "position power quarter rank replace right round row_number rpad rtrim second sign sqrt "
+    "date_add date_format datediff group_concat if ifnull "
     "stddev_pop stddev_samp substr substring sum trim upper var_pop var_samp week year";
 
 static const char revealing_words[] =

@@ -13,9 +13,12 @@ PEOPLE = "id,name,wage\n1,ann,10\n2,bob,20\n"
 
 
 class RoleTest(ProductTest):
-    def run_cells(self, cells: Mapping[str, str]) -> str:
+    def write_cells(self, cells: Mapping[str, str]) -> None:
         fences = (f"```sql {name}\n{sql}\n```\n" for name, sql in cells.items())
         self.space.write("n.md", "".join(fences))
+
+    def run_cells(self, cells: Mapping[str, str]) -> str:
+        self.write_cells(cells)
         return self.roux("notebook", "run", "n.md").stderr
 
     def seen(self, cell: str) -> str:
@@ -189,6 +192,8 @@ class ReadList(RoleTest):
         self.expect("of_b", '!column "wage" of "b"')
         self.expect("of_v", "!lead to other tables, views or rules")
         self.expect("of_file", '!dataset "people" has been declared anew')
+        self.declare('{ read = { "b" } }', 'dataset "b" { table = env "UNSET" }')
+        self.expect("of_b", '!may not read "default.b"')
         self.declare('{ read = { a = { "id" } } }')
         self.expect("of_a", '!column "wage" of "a"')
 
@@ -244,6 +249,37 @@ class Files(RoleTest):
                 "straight": ("SELECT n FROM people p STRAIGHT_JOIN secret", login),
             }
         self.check(cases)
+
+
+class InABuild(RoleTest):
+    def test_a_build_saves_what_each_role_may_see(self) -> None:
+        self.space.query("CREATE TABLE t (id int, wage int); INSERT INTO t VALUES (1, 10), (2, 20)")
+        rows = "1 2"
+        if self.space.database == "postgres":
+            rows = "2"
+            self.space.query(f"""
+                GRANT SELECT (id) ON t TO {self.add_user()};
+                ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY p ON t USING (id = 2);
+            """)
+        self.declare(
+            '{ read = { t = { "id" } }, logins = { default = env "ANALYST_URL" } }',
+            'recipe.notebook "report" { notebook = "n.md", outputs = { "ids" } }',
+        )
+        self.write_cells({"ids": "SELECT id FROM t ORDER BY id", "wages": "SELECT wage FROM t"})
+        self.build()
+        self.assertEqual(self.space.query("SELECT count(*) FROM ids"), "2")
+        self.expect("ids", rows)
+        self.expect("wages", '!no access to cell "wages"')
+
+
+class Trino(RoleTest):
+    databases = ()
+    also_on_trino = ("test_a_role_runs_as_its_own_user",)
+
+    def test_a_role_runs_as_its_own_user(self) -> None:
+        self.space.env["ANALYST_URL"] = re.sub("//[^@]*@", "//analyst@", self.space.url)
+        self.declare('{ logins = { default = env "ANALYST_URL" } }')
+        self.check({"who": ("SELECT current_user AS who", "analyst")})
 
 
 class Postgres(RoleTest):
@@ -343,6 +379,7 @@ class Postgres(RoleTest):
                 "in_view": ("SELECT * FROM calling", "1"),
                 "constant": ("SELECT folded()", user),
                 "path": ("SELECT place FROM shadowed", "own"),
+                "code_and_file": ("SELECT total(0) FROM people", '!only some columns of "people"'),
                 "peeking": ("SELECT peek()", '!may call function "peek"'),
                 "as_xml": (xml, '!may call function "query_to_xml"'),
             }
