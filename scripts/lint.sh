@@ -1,14 +1,15 @@
 # shellcheck shell=bash disable=SC2154  # the lists of packages are in packages.sh
 # ./dev lint and ./dev format. Both take the files to work on; by default, all that git sees.
 
-# Sorts the files into the arrays c_sources, c_headers, lua_files, python_files and shell_files.
+# Sorts the files into the arrays c_sources, c_headers, lua_files, python_files, shell_files and
+# web_files.
 sort_files() {
     local file files=("$@")
     if (($# == 0)); then
         mapfile -d '' files < <(git ls-files -z --cached --others --exclude-standard)
         ((${#files[@]} > 0)) || fail "git lists no files here"
     fi
-    c_sources=() c_headers=() lua_files=() python_files=() shell_files=()
+    c_sources=() c_headers=() lua_files=() python_files=() shell_files=() web_files=()
     for file in "${files[@]}"; do
         if [[ ! -f $file ]]; then
             (($# == 0)) || fail "$file is not a file; name it from the top of the project"
@@ -19,6 +20,7 @@ sort_files() {
         *.h) c_headers+=("$file") ;;
         *.lua) lua_files+=("$file") ;;
         *.py) python_files+=("$file") ;;
+        web/*.ts | web/*.js) web_files+=("$file") ;;
         *.sh | dev | .ci/run | tests/harness/bin/*) shell_files+=("$file") ;;
         esac
     done
@@ -42,6 +44,12 @@ layers() {
     python3 scripts/check_layers.py "$@"
 }
 
+# Types cross files, so all of web/ is checked.
+eslint_and_tsc() {
+    need_web
+    npm --prefix web run --silent lint
+}
+
 lint() {
     need_packages "${build_packages[@]}" "${format_packages[@]}" "${lint_packages[@]}"
     need_ruff
@@ -56,6 +64,7 @@ lint() {
     check ruff check --quiet -- "${python_files[@]}"
     check ruff format --quiet --diff -- "${python_files[@]}"
     check mypy --no-error-summary -- "${python_files[@]}"
+    check eslint_and_tsc -- "${web_files[@]}"
     check clang_tidy -- "${c_sources[@]}"
     ((${#failures[@]} == 0)) || fail "lint failed: ${failures[*]}"
 }

@@ -53,6 +53,20 @@ need_packages() {
         fail "the missing packages could not be installed" "$advice"
 }
 
+# need_programs NAME...: for those that may be on PATH without Debian's package of that name.
+need_programs() {
+    local name
+    for name in "$@"; do
+        command -v "$name" >/dev/null || need_packages "$name"
+    done
+}
+
+# The build goes on without web/'s packages; tests and lint cannot.
+need_web() {
+    need_programs npm
+    cmake -P web/bundle.cmake || fail "web/ could not be installed and bundled"
+}
+
 # Debian 12 has no ruff, so it goes into build-tools/ from conda-forge.
 need_ruff() {
     PATH=$PWD/build-tools/bin:$PATH

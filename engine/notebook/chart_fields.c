@@ -19,8 +19,13 @@ bool roux_chart_refuse(RouxChartCheck *check, const json_t *culprit, const char 
 
 bool roux_chart_word_in(const char *word, const char *choices)
 {
-    g_auto(GStrv) words = g_strsplit(choices, " ", -1);
-    return word && g_strv_contains((const char *const *)words, word);
+    for (const char *at = choices; word && *at; at += *at == ' ') {
+        size_t length = strcspn(at, " ");
+        if (strncmp(at, word, length) == 0 && !word[length])
+            return true;
+        at += length;
+    }
+    return false;
 }
 
 bool roux_chart_check_word(RouxChartCheck *check, const json_t *culprit, const char *what,
@@ -161,20 +166,21 @@ static void respell(json_t *field, const char *name)
 {
     g_autoptr(GString) escaped = g_string_new(NULL);
     for (const char *at = name; *at; at++) {
-        if (strchr(".[]'\"\\", *at))
+        if (strchr(".[]'\"", *at))
             g_string_append_c(escaped, '\\');
         g_string_append_c(escaped, *at);
     }
     json_string_set(field, escaped->str);
 }
 
-/* Case is ignored as a last resort, since databases differ in what they do to a name. */
-static const char *find_name(const RouxChartFields *fields, const char *typed, const char *plain)
+/* The field that is meant, as `fields` spells it. Case is ignored as a last resort, since
+ * databases differ in what they do to a name. */
+static const char *find_name(const RouxChartFields *fields, const char *typed)
 {
-    if (json_object_get(fields->types, typed))
-        return typed;
-    if (json_object_get(fields->types, plain))
-        return plain;
+    g_autofree char *plain = roux_chart_unescape(typed);
+    void *entry = json_object_iter_at(fields->types, typed);
+    if (entry || (entry = json_object_iter_at(fields->types, plain)))
+        return json_object_iter_key(entry);
     const char *name;
     json_t *type;
     json_object_foreach (fields->types, name, type)
@@ -185,17 +191,19 @@ static const char *find_name(const RouxChartFields *fields, const char *typed, c
 
 static bool resolve_one(RouxChartCheck *check, const RouxChartFields *fields, json_t *field)
 {
-    const char *typed = json_string_value(field);
-    g_autofree char *plain = roux_chart_unescape(typed);
-    g_autofree char *root = g_strndup(typed, strcspn(typed, ".["));
-    const char *name = find_name(fields, typed, plain);
-    if (!name && json_is_null(json_object_get(fields->types, root)))
-        return true; /* a path into what may well be an object */
-    if (!roux_chart_require_field(check, fields, field, name ? name : plain))
-        return false;
-    if (name)
-        respell(field, name);
-    return true;
+    const char *typed = json_string_value(field), *name = find_name(fields, typed);
+    if (!name) {
+        g_autofree char *plain = roux_chart_unescape(typed);
+        g_autofree char *root = g_strndup(typed, strcspn(typed, ".["));
+        bool may_be_path = json_is_null(json_object_get(fields->types, root));
+        return may_be_path || roux_chart_require_field(check, fields, field, plain);
+    }
+    if (strpbrk(name, "\\\n\r")) {
+        roux_chart_refuse(check, field, "Vega-Lite cannot read a field called \"%s\"", name);
+        return roux_error_hint(check->err, "Rename it with AS, with no backslash or line break.");
+    }
+    respell(field, name);
+    return roux_chart_require_field(check, fields, field, name);
 }
 
 bool roux_chart_resolve(RouxChartCheck *check, const RouxChartFields *fields, json_t *names)
@@ -211,8 +219,8 @@ bool roux_chart_resolve(RouxChartCheck *check, const RouxChartFields *fields, js
 const char *roux_chart_type_of(const RouxChartFields *fields, const json_t *names)
 {
     if (json_is_string(names)) {
-        g_autofree char *name = roux_chart_unescape(json_string_value(names));
-        return roux_chart_text(fields->types, name);
+        const char *name = find_name(fields, json_string_value(names));
+        return name ? roux_chart_text(fields->types, name) : NULL;
     }
     const char *shared = NULL;
     for (size_t i = 0; i < json_array_size(names); i++) {
@@ -222,6 +230,16 @@ const char *roux_chart_type_of(const RouxChartFields *fields, const json_t *name
         shared = type;
     }
     return shared;
+}
+
+void roux_chart_make_ordinal(RouxChartFields *fields, const json_t *names)
+{
+    for (size_t i = 0; i < json_array_size(names); i++)
+        roux_chart_make_ordinal(fields, json_array_get(names, i));
+    if (json_is_string(names) &&
+        roux_chart_word_in(roux_chart_type_of(fields, names), "quantitative temporal"))
+        json_object_set_new(fields->types, find_name(fields, json_string_value(names)),
+                            json_string("ordinal"));
 }
 
 const char *roux_chart_type_after(const char *operation, const char *type)

@@ -27,12 +27,6 @@ typedef struct {
     size_t n_bars, n_series;
 } Sketch;
 
-static const char *mark_of(const json_t *spec)
-{
-    const json_t *mark = json_object_get(spec, "mark");
-    return json_is_object(mark) ? roux_chart_text(mark, "type") : json_string_value(mark);
-}
-
 static const RouxColumn *column_of(const RouxBatch *rows, const json_t *definition)
 {
     const char *field = roux_chart_text(definition, "field");
@@ -70,7 +64,7 @@ static bool is_length(const RouxBatch *rows, const json_t *definition)
 static bool read_encoding(Sketch *sketch, const json_t *spec)
 {
     json_t *encoding = json_object_get(spec, "encoding"), *definition;
-    if (!roux_chart_word_in(mark_of(spec), "bar") || json_object_get(spec, "transform"))
+    if (!roux_chart_word_in(json_string_value(roux_chart_mark(spec)), "bar") || json_object_get(spec, "transform"))
         return false;
     const char *channel;
     json_object_foreach (encoding, channel, definition)
@@ -298,7 +292,7 @@ static void append_subject(GString *out, const char *lead, const json_t *definit
 static void describe(GString *out, const json_t *spec)
 {
     const json_t *encoding = json_object_get(spec, "encoding");
-    const char *mark = mark_of(spec);
+    const char *mark = json_string_value(roux_chart_mark(spec));
     g_string_append(out, mark ? mark : json_object_get(spec, "layer") ? "layered" : "compound");
     g_string_append(out, " chart");
     append_subject(out, " of ", json_object_get(encoding, "y"));

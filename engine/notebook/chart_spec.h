@@ -46,6 +46,13 @@ static inline const char *roux_chart_text(const json_t *object, const char *key)
     return json_string_value(json_object_get(object, key));
 }
 
+/* Where a view names its mark; may be NULL. */
+static inline const json_t *roux_chart_mark(const json_t *view)
+{
+    const json_t *mark = json_object_get(view, "mark");
+    return json_is_object(mark) ? json_object_get(mark, "type") : mark;
+}
+
 RouxChartFields roux_chart_fields_of_rows(const RouxBatch *rows);
 /* Replaces `fields` with those of a spec's "data". */
 bool roux_chart_fields_of_data(RouxChartCheck *check, const json_t *data, RouxChartFields *fields);
@@ -57,8 +64,10 @@ bool roux_chart_require_field(RouxChartCheck *check, const RouxChartFields *fiel
 bool roux_chart_resolve(RouxChartCheck *check, const RouxChartFields *fields, json_t *names);
 /* The column's name, from that spelling. */
 char *roux_chart_unescape(const char *field);
-/* Of a resolved name, or the one that a list of them share; NULL if it is unknown. */
+/* Of a name, or the one that a list of them share; NULL if it is unknown. */
 const char *roux_chart_type_of(const RouxChartFields *fields, const json_t *names);
+/* Makes labels of those of the named fields that are numbers or times. */
+void roux_chart_make_ordinal(RouxChartFields *fields, const json_t *names);
 /* The type of an aggregate or window function {"op": …} over a field of `type`. */
 const char *roux_chart_type_after(const char *operation, const char *type);
 

@@ -49,15 +49,13 @@ static bool implies_type(const json_t *definition)
            json_object_get(json_object_get(definition, "scale"), "type");
 }
 
-static void fill_type(const Scope *scope, json_t *definition, bool is_discrete)
+static void fill_type(const Scope *scope, json_t *definition)
 {
     const char *type = roux_chart_type_of(&scope->fields, names_of(scope, definition));
     if (json_object_get(definition, "aggregate"))
         type = roux_chart_type_after(roux_chart_text(definition, "aggregate"), type);
-    if (!type || implies_type(definition))
-        return;
-    bool is_ordinal = is_discrete && strcmp(type, "nominal") != 0;
-    json_object_set_new(definition, "type", json_string(is_ordinal ? "ordinal" : type));
+    if (type && !implies_type(definition))
+        json_object_set_new(definition, "type", json_string(type));
 }
 
 /* The default title would show the backslashes. */
@@ -96,13 +94,13 @@ static bool check_spelling(RouxChartCheck *check, json_t *object, const char *kn
 }
 
 static bool complete_definition(RouxChartCheck *check, const Scope *scope, const char *channel,
-                                json_t *definition, bool is_discrete)
+                                json_t *definition)
 {
     if (!definition || json_is_null(definition))
         return true;
     if (json_is_array(definition)) {
         for (size_t i = 0; i < json_array_size(definition); i++)
-            if (!complete_definition(check, scope, channel, json_array_get(definition, i), false))
+            if (!complete_definition(check, scope, channel, json_array_get(definition, i)))
                 return false;
         return true;
     }
@@ -121,10 +119,9 @@ static bool complete_definition(RouxChartCheck *check, const Scope *scope, const
     if (!counts_rows && !roux_chart_resolve(check, &scope->fields, names_of(scope, definition)))
         return false;
     if (!roux_chart_word_in(channel, SECOND_CHANNELS))
-        fill_type(scope, definition, is_discrete);
+        fill_type(scope, definition);
     fill_title(definition);
-    return complete_definition(check, scope, channel, json_object_get(definition, "condition"),
-                               false);
+    return complete_definition(check, scope, channel, json_object_get(definition, "condition"));
 }
 
 /* The axis along which bars stand side by side, which wants bands even for years and dates. */
@@ -145,27 +142,18 @@ static const char *band_channel(const Scope *scope, const json_t *encoding)
             claims[i] = g_strcmp0(type, "quantitative") == 0;
     }
     if (claims[0] == claims[1] && claims[0] != 1)
-        return NULL;
+        return "";
     return claims[0] > claims[1] ? "y" : "x";
 }
 
-static bool complete_encoding(RouxChartCheck *check, const Scope *scope, const char *mark,
-                              json_t *encoding)
+static bool complete_encoding(RouxChartCheck *check, const Scope *scope, json_t *encoding)
 {
-    bool has_bands = roux_chart_word_in(mark, "bar boxplot");
-    const char *bands = has_bands ? band_channel(scope, encoding) : NULL;
-    if (g_strcmp0(mark, "rect") == 0 && !json_object_get(encoding, "x2") &&
-        !json_object_get(encoding, "y2"))
-        bands = "x y";
     const char *channel;
     json_t *definition;
-    json_object_foreach (encoding, channel, definition) {
-        bool is_discrete = roux_chart_word_in(channel, DISCRETE_CHANNELS) ||
-                           (bands && roux_chart_word_in(channel, bands));
+    json_object_foreach (encoding, channel, definition)
         if (!roux_chart_check_word(check, definition, "channel", channel, channels) ||
-            !complete_definition(check, scope, channel, definition, is_discrete))
+            !complete_definition(check, scope, channel, definition))
             return false;
-    }
     return true;
 }
 
@@ -189,6 +177,42 @@ static json_t *merge_encodings(const json_t *shared, json_t *own)
     return merged;
 }
 
+/* Whether a definition lays its field's values out side by side, as they are. */
+static bool is_discrete(const json_t *definition, bool by_default)
+{
+    const char *type = roux_chart_text(definition, "type");
+    if (json_object_get(definition, "aggregate") || json_object_get(definition, "timeUnit") ||
+        json_object_get(definition, "bin"))
+        return false;
+    return type ? roux_chart_word_in(type, "nominal ordinal") : by_default;
+}
+
+static void note_discrete_channels(Scope *scope, const char *mark, json_t *encoding)
+{
+    const char *bands = roux_chart_word_in(mark, "bar boxplot") ? band_channel(scope, encoding) : "";
+    if (roux_chart_word_in(mark, "rect") && !json_object_get(encoding, "x2") &&
+        !json_object_get(encoding, "y2"))
+        bands = "x y";
+    const char *channel;
+    json_t *definition;
+    json_object_foreach (encoding, channel, definition)
+        if (is_discrete(definition, roux_chart_word_in(channel, DISCRETE_CHANNELS) ||
+                                        roux_chart_word_in(channel, bands)))
+            roux_chart_make_ordinal(&scope->fields, names_of(scope, definition));
+}
+
+/* A date that is a label in one channel or layer must be one in all: Vega-Lite would otherwise
+ * read the whole column as times, and label the bars in milliseconds. */
+static void note_discrete_fields(Scope *scope, const json_t *shared, const json_t *view)
+{
+    g_autoptr(json_t) encoding = merge_encodings(shared, json_object_get(view, "encoding"));
+    const json_t *layers = json_object_get(view, "layer");
+    for (size_t i = 0; i < json_array_size(layers); i++)
+        if (!json_object_get(json_array_get(layers, i), "data"))
+            note_discrete_fields(scope, encoding, json_array_get(layers, i));
+    note_discrete_channels(scope, json_string_value(roux_chart_mark(view)), encoding);
+}
+
 static bool draws_something(const json_t *definition)
 {
     return json_object_get(definition, "field") || json_is_array(definition);
@@ -196,10 +220,10 @@ static bool draws_something(const json_t *definition)
 
 static bool complete_unit(RouxChartCheck *check, const Scope *scope, json_t *view)
 {
-    json_t *mark = json_object_get(view, "mark"), *own = json_object_get(view, "encoding");
-    json_t *name = json_is_object(mark) ? json_object_get(mark, "type") : mark;
+    json_t *own = json_object_get(view, "encoding");
+    const json_t *name = roux_chart_mark(view);
     if (!json_is_string(name)) {
-        roux_chart_refuse(check, mark ? mark : view, "the chart has no mark");
+        roux_chart_refuse(check, view, "the chart has no mark");
         return roux_error_hint(check->err,
                                "Add \"mark\": \"bar\", \"line\", \"point\" or another.");
     }
@@ -210,7 +234,7 @@ static bool complete_unit(RouxChartCheck *check, const Scope *scope, json_t *vie
         return roux_error_hint(check->err, "Name a cell on the fence, as data=CELL.");
     }
     g_autoptr(json_t) encoding = merge_encodings(scope->encoding, own);
-    if (!complete_encoding(check, scope, json_string_value(name), encoding))
+    if (!complete_encoding(check, scope, encoding))
         return false;
     const char *channel;
     json_t *definition;
@@ -222,11 +246,14 @@ static bool complete_unit(RouxChartCheck *check, const Scope *scope, json_t *vie
     return true;
 }
 
-static bool complete_facet(RouxChartCheck *check, const Scope *scope, json_t *facet)
+static bool complete_facet(RouxChartCheck *check, Scope *scope, json_t *facet)
 {
-    if (json_object_get(facet, "row") || json_object_get(facet, "column"))
-        return complete_encoding(check, scope, NULL, facet);
-    return complete_definition(check, scope, "facet", facet, true);
+    if (!facet)
+        return true;
+    bool is_grid = json_object_get(facet, "row") || json_object_get(facet, "column");
+    g_autoptr(json_t) encoding = is_grid ? json_incref(facet) : json_pack("{sO}", "facet", facet);
+    note_discrete_channels(scope, NULL, encoding);
+    return !scope->fields.types || complete_encoding(check, scope, encoding);
 }
 
 static bool complete_view(RouxChartCheck *check, const Scope *outer, json_t *view);
@@ -237,8 +264,8 @@ static bool complete_parts(RouxChartCheck *check, Scope *scope, json_t *view)
     if (json_object_get(view, "spec")) {
         if (json_object_get(view, "repeat"))
             scope->repeat = json_object_get(view, "repeat");
-        return complete_view(check, scope, json_object_get(view, "spec")) &&
-               complete_facet(check, scope, json_object_get(view, "facet"));
+        return complete_facet(check, scope, json_object_get(view, "facet")) &&
+               complete_view(check, scope, json_object_get(view, "spec"));
     }
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         json_t *parts = json_object_get(view, lists[i]);
@@ -265,6 +292,7 @@ static bool complete_view(RouxChartCheck *check, const Scope *outer, json_t *vie
     if (fields.types && !roux_chart_transform(check, json_object_get(view, "transform"), &fields))
         return false;
     Scope scope = {fields, outer->encoding, outer->repeat};
+    note_discrete_fields(&scope, outer->encoding, view);
     return complete_parts(check, &scope, view);
 }
 

@@ -1,5 +1,6 @@
 #include "notebook/html.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -119,7 +120,7 @@ static void append_cell(GString *out, const RouxValue *value, size_t fraction, G
     if (is_number || scratch->len > LONG_TEXT_BYTES)
         g_string_append_printf(out, " class=\"%s\"", is_number ? "number" : "long");
     /* The style sheet leaves room for these zeros, which lines up the decimal points. */
-    if (fraction > fraction_length(scratch))
+    if (fraction > fraction_length(scratch) && isfinite(value->f64))
         g_string_append_printf(out, " data-pad=\"%0*d\"",
                                (int)(fraction - fraction_length(scratch)), 0);
     g_string_append_c(out, '>');

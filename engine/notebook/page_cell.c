@@ -142,7 +142,7 @@ void roux_page_append_cell(GString *out, const RouxPage *page, size_t index, boo
 {
     const RouxCell *cell = page->notebook->cells->pdata[index];
     const RouxResult *result = page->results[index];
-    g_string_append(out, "<section class=\"cell\" id=\"");
+    g_string_append(out, "<section class=\"cell\" id=\"cell-");
     roux_html_text(out, cell->name);
     g_string_append(out, "\">\n<header><span class=\"name\">");
     roux_html_text(out, cell->name);

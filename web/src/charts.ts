@@ -1,14 +1,15 @@
 // Draws the charts of an exported notebook: each <figure class="chart"> holds a Vega-Lite spec.
-import { type Loader, View, mergeConfig, parse } from "vega";
+import { type Loader, View, type ViewOptions, mergeConfig, parse } from "vega";
 import { expressionInterpreter } from "vega-interpreter";
 import { type Config, type TopLevelSpec, compile } from "vega-lite";
-import { type Spec, fit, rowsOf } from "./layout";
+import { type Spec, fit, hasLabelledBands, isFluid } from "./layout";
 import { theme } from "./theme";
 import { showTooltip } from "./tooltip";
 
 /** Past this, an element for each mark makes the page slow. */
 const MAX_SVG_ROWS = 5000;
 const SETTLE_MS = 150;
+const TIME_OF_DAY = /\d{4}-\d\d-\d\d[T ](?!00:00:00)\d\d:\d\d/;
 
 const refuse = () => Promise.reject(new Error("a chart loads nothing"));
 
@@ -23,24 +24,34 @@ const loader: Loader = {
       : refuse(),
 };
 
-async function createView(figure: HTMLElement, holder: HTMLElement, spec: Spec): Promise<View> {
-  const room = holder.clientWidth;
-  const { sized, config } = fit(spec, room);
-  const merged = mergeConfig(theme(figure, room) as never, config as never) as Config;
-  const compiled = compile(sized as TopLevelSpec, { config: merged }).spec;
+async function run(spec: Spec, config: Config, options: ViewOptions): Promise<View> {
   // Expressions are interpreted, since the page's policy lets no text become code.
-  const view = new View(parse(compiled, undefined, { ast: true }), {
-    expr: expressionInterpreter,
-    loader,
-    tooltip: showTooltip,
-    renderer: rowsOf(spec).length > MAX_SVG_ROWS ? "canvas" : "svg",
-    hover: true,
-  });
+  const runtime = parse(compile(spec as TopLevelSpec, { config }).spec, undefined, { ast: true });
+  const view = new View(runtime, { ...options, expr: expressionInterpreter, loader });
   let failure: unknown;
   Object.assign(view, { error: (error: unknown) => (failure ??= error) }); // Vega would only log it
-  await view.initialize(holder).runAsync();
+  await view.runAsync();
   if (failure instanceof Error) throw failure;
   return view;
+}
+
+/** Only a run can tell, since a transform may make or drop them. */
+async function bandLabels(spec: Spec): Promise<unknown[]> {
+  if (!hasLabelledBands(spec)) return [];
+  const view = await run(spec, {}, { renderer: "none" });
+  view.finalize();
+  return (view.scale("x") as { domain(): unknown[] }).domain();
+}
+
+async function createView(container: HTMLElement, json: string): Promise<View> {
+  const spec = JSON.parse(json) as Spec;
+  const room = container.clientWidth;
+  const { sized, config } = isFluid(spec) ? fit(spec, room, await bandLabels(spec)) : { sized: spec, config: {} };
+  const timeFormat = TIME_OF_DAY.test(json) ? "%Y-%m-%d %H:%M:%S" : "%Y-%m-%d";
+  const merged = mergeConfig(theme(container, room) as never, config as never) as Config;
+  const isLarge = Array.isArray(spec.data?.values) && spec.data.values.length > MAX_SVG_ROWS;
+  const renderer = isLarge ? "canvas" : "svg";
+  return run(sized, { ...merged, timeFormat }, { container, renderer, tooltip: showTooltip, hover: true });
 }
 
 /** Draws a figure, and again when its width or the colours change. */
@@ -55,7 +66,7 @@ function keepDrawn(figure: HTMLElement): void {
     drawnWidth = figure.clientWidth;
     view?.finalize();
     try {
-      view = await createView(figure, holder, JSON.parse(json) as Spec);
+      view = await createView(holder, json);
       figure.dataset.state = "drawn";
     } catch (error) {
       holder.textContent = `This chart could not be drawn: ${error instanceof Error ? error.message : String(error)}`;

@@ -8,8 +8,8 @@ const PALETTE = [
   "#97a0ab", "#d9bd4a", "#6fbbd9", "#d987b5", "#96705b",
 ];
 
-export function theme(figure: HTMLElement, width: number): Config {
-  const style = getComputedStyle(figure);
+export function theme(container: HTMLElement, width: number): Config {
+  const style = getComputedStyle(container);
   const text = style.getPropertyValue("--text");
   const muted = style.getPropertyValue("--muted");
   const line = style.getPropertyValue("--line");

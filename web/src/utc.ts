@@ -13,13 +13,13 @@ function parse(text: string): number {
 }
 
 class UtcDate extends Native {
-  constructor(...parts: [] | [number | string | Date] | [number, number, ...number[]]) {
+  constructor(...parts: [] | [number | string | Date] | [number, number, number?, number?, number?, number?, number?]) {
     if (parts.length === 0) super();
     else if (parts.length === 1) super(typeof parts[0] === "string" ? parse(parts[0]) : parts[0]);
     else super(Native.UTC(...parts));
   }
 
-  static override parse(this: void, text: unknown): number {
+  static override parse(text: unknown): number {
     return text instanceof Native ? text.getTime() : parse(String(text));
   }
 
