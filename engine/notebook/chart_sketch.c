@@ -64,7 +64,8 @@ static bool is_length(const RouxBatch *rows, const json_t *definition)
 static bool read_encoding(Sketch *sketch, const json_t *spec)
 {
     json_t *encoding = json_object_get(spec, "encoding"), *definition;
-    if (!roux_chart_word_in(json_string_value(roux_chart_mark(spec)), "bar") || json_object_get(spec, "transform"))
+    if (!roux_chart_word_in(json_string_value(roux_chart_mark(spec)), "bar") ||
+        json_object_get(spec, "transform"))
         return false;
     const char *channel;
     json_object_foreach (encoding, channel, definition)

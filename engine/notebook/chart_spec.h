@@ -31,6 +31,14 @@ bool roux_chart_complete(RouxChartCheck *check, json_t *spec, const RouxBatch *r
 /* chart_transform.c: checks a list of transforms, and changes `fields` as they do. */
 bool roux_chart_transform(RouxChartCheck *check, json_t *transforms, RouxChartFields *fields);
 
+/* chart_expression.c */
+
+/* Checks each field that it names. `is_number` says that it only does arithmetic on numbers. */
+bool roux_chart_check_expression(RouxChartCheck *check, const RouxChartFields *fields,
+                                 json_t *expression, bool *is_number);
+/* An expression, {"field": …}, or any nesting of those in lists, "and", "or" and "not". */
+bool roux_chart_check_predicate(RouxChartCheck *check, const RouxChartFields *fields, json_t *part);
+
 /* chart_fields.c */
 
 bool roux_chart_refuse(RouxChartCheck *check, const json_t *culprit, const char *format, ...)

@@ -39,47 +39,6 @@ static void add_field(RouxChartFields *fields, const char *name, const char *typ
         json_object_set_new(fields->types, name, type ? json_string(type) : json_null());
 }
 
-/* Checks each datum.NAME and datum["NAME"]. `is_number` says that it only does sums on numbers. */
-static bool check_expression(RouxChartCheck *check, const RouxChartFields *fields,
-                             const json_t *expression, bool *is_number)
-{
-    static const char string_or_field[] =
-        "'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|"
-        "(?<![\\w.])datum(?|\\.([\\w$]+)|\\['([^'\\\\]+)'\\]|\\[\"([^\"\\\\]+)\"\\])";
-    g_autoptr(GRegex) pattern = g_regex_new(string_or_field, 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    const char *text = json_string_value(expression);
-    g_autofree char *rest = g_regex_replace_literal(pattern, text, -1, 0, "", 0, NULL);
-    *is_number = rest && !rest[strspn(rest, "+-*/%(). 0123456789")];
-    for (g_regex_match(pattern, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *name = g_match_info_fetch(match, 1);
-        bool is_field = name && *name;
-        if (is_field && !roux_chart_require_field(check, fields, expression, name))
-            return false;
-        *is_number &= is_field && !g_strcmp0(roux_chart_text(fields->types, name), "quantitative");
-    }
-    return true;
-}
-
-/* An expression, {"field": …}, or any nesting of those in lists, "and", "or" and "not". */
-static bool check_fields_in(RouxChartCheck *check, const RouxChartFields *fields, json_t *part)
-{
-    static const char *const connectives[] = {"and", "or", "not"};
-    bool is_number;
-    if (!part)
-        return true;
-    if (json_is_string(part))
-        return check_expression(check, fields, part, &is_number);
-    for (size_t i = 0; i < json_array_size(part); i++)
-        if (!check_fields_in(check, fields, json_array_get(part, i)))
-            return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(connectives); i++)
-        if (!check_fields_in(check, fields, json_object_get(part, connectives[i])))
-            return false;
-    return roux_chart_resolve(check, fields, json_object_get(part, "field"));
-}
-
 static bool check_reads(RouxChartCheck *check, const RouxChartFields *fields, const Kind *kind,
                         json_t *transform)
 {
@@ -87,7 +46,7 @@ static bool check_reads(RouxChartCheck *check, const RouxChartFields *fields, co
     json_t *member;
     json_object_foreach (transform, key, member) {
         if (roux_chart_word_in(key, "filter aggregate joinaggregate window sort") &&
-            !check_fields_in(check, fields, member))
+            !roux_chart_check_predicate(check, fields, member))
             return false;
         if ((roux_chart_word_in(key, kind->reads) || strcmp(key, "groupby") == 0) &&
             !roux_chart_resolve(check, fields, member))
@@ -143,18 +102,18 @@ static void add_results(RouxChartFields *fields, const Kind *kind, const json_t 
 static bool apply(RouxChartCheck *check, RouxChartFields *fields, const Kind *kind,
                   json_t *transform)
 {
-    const json_t *main = json_object_get(transform, kind->key);
+    json_t *subject = json_object_get(transform, kind->key);
     if (!check_reads(check, fields, kind, transform))
         return false;
-    if (strcmp(kind->key, "calculate") == 0 && json_is_string(main)) {
+    if (strcmp(kind->key, "calculate") == 0 && json_is_string(subject)) {
         bool is_number;
-        if (!check_expression(check, fields, main, &is_number))
+        if (!roux_chart_check_expression(check, fields, subject, &is_number))
             return false;
         add_field(fields, roux_chart_text(transform, "as"), is_number ? "quantitative" : NULL);
     } else if (strcmp(kind->key, "aggregate") == 0) {
         aggregate(fields, transform);
     } else if (roux_chart_word_in(kind->key, "joinaggregate window")) {
-        add_operations(fields, fields, main);
+        add_operations(fields, fields, subject);
     } else {
         add_results(fields, kind, transform);
     }

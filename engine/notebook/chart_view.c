@@ -189,7 +189,8 @@ static bool is_discrete(const json_t *definition, bool by_default)
 
 static void note_discrete_channels(Scope *scope, const char *mark, json_t *encoding)
 {
-    const char *bands = roux_chart_word_in(mark, "bar boxplot") ? band_channel(scope, encoding) : "";
+    const char *bands =
+        roux_chart_word_in(mark, "bar boxplot") ? band_channel(scope, encoding) : "";
     if (roux_chart_word_in(mark, "rect") && !json_object_get(encoding, "x2") &&
         !json_object_get(encoding, "y2"))
         bands = "x y";

@@ -69,7 +69,10 @@ class PageTest(ProductTest):
     def test_charts_draw_the_same_in_any_zone_and_at_any_width(self) -> None:
         total = {"field": NET, "aggregate": "sum"}
         clock = {"field": "at", "timeUnit": "hoursminutes"}
-        since = [{"filter": {"field": "day", "gte": "2026-03-08"}}]
+        since = [
+            {"filter": {"field": "day", "range": ["2026-03-08", "2026-03-09"]}},
+            {"filter": "datum.day == '2026-03-08' && date(datum.day) == 8"},
+        ]
         self.export(
             SALES
             + chart("bars", "sales", "bar", {"x": "day", "y": total, "color": "shop.name"})
@@ -128,7 +131,9 @@ class PageTest(ProductTest):
             self.assertEqual([link for link in tab.each("a", "e.href") if url not in link], [])
 
             # Even if markup did get in, the page's policy would stop it.
-            added = json.dumps(f'<img id=added src="{url}/added" onerror=ran=1><script>ran=1</script>')
+            added = json.dumps(
+                f'<img id=added src="{url}/added" onerror=ran=1><script>ran=1</script>'
+            )
             tab.evaluate(f"document.body.append(new Range().createContextualFragment({added}))")
             self.wait_until(lambda: tab.evaluate("added.complete"), "the picture is given up")
             self.assertEqual(tab.evaluate("typeof ran"), "undefined")

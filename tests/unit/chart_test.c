@@ -68,7 +68,8 @@ static void test_mistakes_are_named_at_their_line(void)
         {"{'mark': 'bar', 'encoding': {\n'colour': {}}}", "no channel \"colour\"\n  at n.md:12"},
         {"{'mark': 'bar', 'encoding': {'x': 'day'}}", "encoding of \"x\" is not an object"},
         {"{'mark': 'bar', 'encoding': {'x': {'feild': 'day'}}}", "Did you mean \"field\"?"},
-        {"{'mark': 'bar', 'encoding': {'x': {'field': 'day', 'type': 'date'}}}", "no type \"date\""},
+        {"{'mark': 'bar', 'encoding': {'x': {'field': 'day', 'type': 'date'}}}",
+         "no type \"date\""},
         {"{'mark': 'bar', 'encoding': {'x': {'aggregate': 'avg'}}}", "no aggregate \"avg\""},
         {"{'mark': 'bar', 'transform': {'filter': 'true'}}", "\"transform\" is not a list"},
         {"{'mark': 'bar', 'transform': [{'fitler': 'true'}]}", "Did you mean \"filter\"?"},
@@ -88,7 +89,8 @@ static void test_mistakes_are_named_at_their_line(void)
 static void test_nothing_may_be_fetched(void)
 {
     static const char *const cases[][2] = {
-        {"{'mark': 'bar', 'data':\n{'url': 'a.csv'}}", "\"data.url\" would be fetched\n  at n.md:12"},
+        {"{'mark': 'bar', 'data':\n{'url': 'a.csv'}}",
+         "\"data.url\" would be fetched\n  at n.md:12"},
         {"{'vconcat': [{'layer': [{'mark': 'bar', 'data': {'url': 'a'}}]}]}", "\"data.url\""},
         {"{'mark': 'bar', 'transform': [{'lookup': 'shop', 'from': {'data': {'url': 'a'}}}]}",
          "\"data.url\""},
@@ -182,7 +184,8 @@ static void test_what_is_left_out_is_filled_in(void)
 static void test_rows_are_numbers_and_nulls(void)
 {
     const char *spec = "{'mark': 'bar', 'data': {'name': 'later'}}";
-    assert_json_has(spec, SALES, "'2026-01-02','shop':'north','amount':10.50,'year':2026,'a.b':null");
+    assert_json_has(spec, SALES,
+                    "'2026-01-02','shop':'north','amount':10.50,'year':2026,'a.b':null");
     assert_json_has(spec, SALES, "'amount':null,'year':2026,'a.b':null");
     assert_json_has(spec, SALES, "'a.b':1.5");
     assert_json_has(spec, "a:text\n", "'data':{'values':[]}");

@@ -5,6 +5,7 @@ const HEIGHT_PX = 300;
 const MAX_BAND_PX = 110;
 const AXIS_AND_LEGEND_PX = 220;
 const TICK_PX = 90;
+const LINE_PX = 12;
 const CHARACTER_PX = 7;
 const DATE_CHARACTERS = 12;
 
@@ -40,20 +41,26 @@ export function hasLabelledBands(spec: Spec): boolean {
   return ["nominal", "ordinal"].includes(type) && !spec.resolve;
 }
 
+/** Level if there is room, else slanted, else upright; only then are any left out. */
+function labelStyle(labels: unknown[], bandPx: number): Config["axisXDiscrete"] {
+  const lengthOf = (label: unknown) => (label instanceof Date ? DATE_CHARACTERS : String(label).length);
+  if (labels.every((label) => lengthOf(label) * CHARACTER_PX < bandPx)) return { labelAngle: 0 };
+  if (bandPx > 2 * LINE_PX) return { labelAngle: -45, labelLimit: 140 };
+  return { labelOverlap: bandPx < LINE_PX, labelSeparation: LINE_PX / 2, labelLimit: 140 };
+}
+
 /** Fills `room`, unless there are few bands along the x axis: `labels` has theirs. */
 export function fit(spec: Spec, room: number, labels: unknown[]): { sized: Spec; config: Config } {
   const isRound = channelOf(spec, "theta") && !channelOf(spec, "x");
   const wanted = isRound ? HEIGHT_PX : labels.length * MAX_BAND_PX || room;
   const width = Math.min(room, wanted + AXIS_AND_LEGEND_PX);
   const plot = Math.max(width - AXIS_AND_LEGEND_PX, width * 0.7);
-  const lengthOf = (label: unknown) => (label instanceof Date ? DATE_CHARACTERS : String(label).length);
-  const labelsFit = labels.every((label) => lengthOf(label) * CHARACTER_PX < plot / labels.length);
   const ticks = { tickCount: Math.ceil(plot / TICK_PX) };
   return {
     sized: { autosize: { type: "fit-x", contains: "padding" }, ...spec, width },
     config: {
       view: { continuousHeight: HEIGHT_PX },
-      axisXDiscrete: labelsFit ? { labelAngle: 0 } : { labelAngle: -45, labelLimit: 140 },
+      axisXDiscrete: labelStyle(labels, plot / labels.length),
       axisXQuantitative: channelOf(spec, "x")?.bin ? {} : ticks,
       axisXTemporal: channelOf(spec, "x")?.timeUnit ? {} : ticks,
     },

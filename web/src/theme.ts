@@ -25,7 +25,6 @@ export function theme(container: HTMLElement, width: number): Config {
     range: { category: PALETTE },
     title: { color: text, subtitleColor: muted, fontSize: 15, fontWeight: 600, anchor: "start", offset: 14 },
     axis: { ...labels, domainColor: line, gridColor: line, tickColor: line, labelPadding: 4, titlePadding: 10 },
-    axisXDiscrete: { labelOverlap: true, labelSeparation: 2 },
     header: labels,
     legend: { ...labels, ...(width < NARROW_PX ? narrowLegend : {}) },
   };
