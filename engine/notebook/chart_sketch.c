@@ -165,7 +165,9 @@ static void sort_bars(Sketch *sketch)
 {
     const json_t *sort = json_object_get(sketch->label, "sort");
     const char *by = sort ? json_string_value(sort) : "ascending";
-    bool by_length = by && !sketch->group && !strcmp(by + (*by == '-'), sketch->length_channel);
+    if (!by)
+        return;
+    bool by_length = !sketch->group && !strcmp(by + (*by == '-'), sketch->length_channel);
     if (!by_length && !roux_chart_word_in(by, "ascending descending"))
         return;
     qsort(sketch->bars, sketch->n_bars, sizeof(Bar), by_length ? compare_totals : compare_labels);

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <string.h>
 
-cmark_node *roux_markdown_parse(const char *text)
+static cmark_node *parse_extended(const char *text)
 {
     static const char *const extensions[] = {"table", "strikethrough", "tasklist", "autolink"};
     /* The extensions register themselves, and their special characters, in global tables. */
@@ -20,6 +20,25 @@ cmark_node *roux_markdown_parse(const char *text)
     cmark_parser_free(parser);
     pthread_mutex_unlock(&lock);
     return document;
+}
+
+static bool has_all_cells(cmark_node *document, const RouxNotebook *notebook)
+{
+    size_t n_found = 0;
+    g_autoptr(cmark_iter) walk = cmark_iter_new(document);
+    while (cmark_iter_next(walk) != CMARK_EVENT_DONE)
+        n_found += roux_markdown_is_cell(cmark_iter_get_node(walk), notebook, n_found);
+    return n_found == notebook->cells->len;
+}
+
+cmark_node *roux_markdown_parse(const RouxNotebook *notebook)
+{
+    g_autoptr(cmark_node) document = parse_extended(notebook->text);
+    if (has_all_cells(document, notebook))
+        return g_steal_pointer(&document);
+    /* Cells are found in plain CommonMark, and a table can change what the lines after it are.
+     * The extensions must then give way, or a hidden cell's source could show as prose. */
+    return cmark_parse_document(notebook->text, strlen(notebook->text), CMARK_OPT_VALIDATE_UTF8);
 }
 
 bool roux_markdown_is(cmark_node *node, const char *type_name)

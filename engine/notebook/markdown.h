@@ -9,8 +9,8 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cmark_node, cmark_node_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cmark_iter, cmark_iter_free)
 
-/* Thread-safe. */
-cmark_node *roux_markdown_parse(const char *text);
+/* The tree has a fence for every cell. Thread-safe. */
+cmark_node *roux_markdown_parse(const RouxNotebook *notebook);
 /* For the nodes of extensions, whose types have names but no constants. */
 bool roux_markdown_is(cmark_node *node, const char *type_name);
 /* The words in a node, on one line and without their markup. */

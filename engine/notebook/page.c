@@ -166,7 +166,7 @@ void roux_page_render_with(GString *out, const RouxPage *page, const char *chart
     if (has_chart(page) && !script)
         roux_monitor_notice(page->monitor, "charts are shown as tables, since Roux was built "
                                            "without their libraries; install npm and build again");
-    g_autoptr(cmark_node) document = roux_markdown_parse(page->notebook->text);
+    g_autoptr(cmark_node) document = roux_markdown_parse(page->notebook);
     g_autofree char *title = find_title(document, page->notebook->path);
     append_head(out, title, script);
     g_string_append(out, "<body>\n<main>\n");

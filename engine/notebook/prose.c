@@ -285,7 +285,7 @@ static void write_document(Writer *writer, cmark_node *document)
 
 char **roux_prose_render(const RouxNotebook *notebook, size_t width, bool colour)
 {
-    g_autoptr(cmark_node) document = roux_markdown_parse(notebook->text);
+    g_autoptr(cmark_node) document = roux_markdown_parse(notebook);
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GString) words = g_string_new(NULL);
     g_autoptr(GString) indent = g_string_new(NULL);
@@ -301,8 +301,7 @@ char **roux_prose_render(const RouxNotebook *notebook, size_t width, bool colour
                      .levels = levels,
                      .table_cells = table_cells};
     write_document(&writer, document);
-    while (writer.pieces->len <= notebook->cells->len)
-        end_piece(&writer);
+    end_piece(&writer);
     g_ptr_array_add(writer.pieces, NULL);
     return (char **)g_ptr_array_free(writer.pieces, false);
 }

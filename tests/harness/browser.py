@@ -59,22 +59,24 @@ class Browser:
         self.commands.flush()
         return number
 
-    def call(self, method: str, **parameters: object) -> Any:
+    def call(self, method: str, **parameters: object) -> dict[str, Any]:
         number = self.send(method, **parameters)
         while (answer := self.receive()).get("id") != number:
             pass
         assert "result" in answer, answer
-        return answer["result"]
+        return dict(answer["result"])
 
-    def evaluate(self, script: str) -> Any:
+    def evaluate(self, script: str) -> object:
         answer = self.call("Runtime.evaluate", expression=script, returnByValue=True)
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
 
-    def each(self, selector: str, expression: str = "e.textContent") -> Any:
+    def each(self, selector: str, expression: str = "e.textContent") -> list[Any]:
         """The value of `expression` for each element `e` that matches."""
         elements = f"[...document.querySelectorAll({json.dumps(selector)})]"
-        return self.evaluate(f"{elements}.map(e => {expression})")
+        values = self.evaluate(f"{elements}.map(e => {expression})")
+        assert isinstance(values, list)
+        return values
 
     def dispatch(self, selector: str, event: str) -> None:
         """Sends a mouse or pointer event to each element that matches."""

@@ -202,12 +202,17 @@ static void test_a_checked_spec_is_checked_again_unchanged(void)
 
 static void test_row_limit(void)
 {
-    g_autoptr(GString) rows = g_string_new("a:integer\n");
-    for (int i = 0; i < ROUX_CHART_ROWS; i++)
-        g_string_append(rows, "1\n");
-    roux_result_free(good_chart("{'mark': 'bar'}", rows->str));
+    g_autoptr(json_t) spec = json_pack("{ss}", "mark", "bar");
+    g_autofree int64_t *zeros = g_new0(int64_t, ROUX_CHART_ROWS + 1);
+    RouxField field = {.name = "a", .type = roux_type(ROUX_INTEGER)};
+    RouxBatch rows = {&(RouxSchema){1, &field}, ROUX_CHART_ROWS,
+                      &(RouxColumn){.type = field.type, .i64 = zeros}};
+    g_autoptr(RouxResult) largest = roux_chart_new(spec, &rows, NULL);
+    g_assert_nonnull(largest);
+
     RouxError *error = NULL;
-    g_assert_null(chart_of("{'mark': 'bar'}", g_string_append(rows, "1\n")->str, &error));
+    rows.n_rows++;
+    g_assert_null(roux_chart_new(spec, &rows, &error));
     assert_error(&error, ROUX_ERROR_LIMIT, "at most 100,000 rows");
 }
 

@@ -72,6 +72,11 @@ static void test_a_cell_without_a_result_shows_only_its_name(void)
 {
     g_autofree char *html = page_of(ONE_CELL, NULL, "");
     assert_has(html, ">c</span> <span class=\"status\">no access</span></header>\n</section>");
+
+    /* After a table, unlike a paragraph, a tag starts a block of HTML that takes in the fence. */
+    g_autofree char *after_table = page_of("a|b\n-|-\n<x>\n" ONE_CELL, NULL, "");
+    assert_has(after_table, "no access");
+    g_assert_null(strstr(after_table, "FROM"));
 }
 
 static void test_a_table(void)
