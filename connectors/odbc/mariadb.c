@@ -65,6 +65,7 @@ static const RouxDialect dialect = {
     .name = "MariaDB",
     .backtick_names = true,
     .hash_comments = true,
+    .inner_with_is_blind = true,
     .max_cte_copies = 30, /* and it refuses a WITH of more than 64 */
     .row_limit = {"LIMIT ", ""},
     .lacks_nulls_last = true,

@@ -36,3 +36,8 @@ recipe.pivot "sfo_pivot_builtin" {
   cells = { 'SUM("Total Landed Weight") AS weight' },
   fill = 0,
 }
+
+recipe.notebook "sfo_chart" {
+  description = "The pivot as a stacked column chart",
+  notebook = "weights.md",
+}

@@ -25,7 +25,7 @@ void roux_cell_output_start(RouxCellOutput *self, const RouxNotebook *notebook)
 static void start_paragraph(RouxCellOutput *self)
 {
     if (self->started)
-        puts(self->flags.format == ROUX_FORMAT_JSON ? "," : "");
+        putchar(self->flags.format == ROUX_FORMAT_JSON ? ',' : '\n');
     self->started = true;
 }
 

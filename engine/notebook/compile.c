@@ -2,18 +2,16 @@
 
 #include <string.h>
 
-#include "base/text.h"
 #include "notebook/dateid.h"
 #include "notebook/names.h"
 #include "notebook/placement.h"
 #include "notebook/query.h"
-#include "sql/quote.h"
 
 /* One cell's part of the statement. */
 typedef struct {
     const RouxCell *cell;
     size_t start, body_start; /* its CTE's name lies between the two */
-    RouxRewrite *body;        /* NULL for a cell that is read from a table */
+    RouxRewrite *body;
 } Piece;
 
 typedef struct {
@@ -38,19 +36,12 @@ void roux_compiled_free(RouxCompiled *compiled)
     g_free(compiled);
 }
 
-char *roux_compiled_table(const RouxNode *tabled, const RouxDialect *dialect)
-{
-    g_autofree char *name = g_strconcat("_roux_cell_", tabled->cell->name, NULL);
-    return roux_name_with_hash(name, name, dialect->max_name_bytes);
-}
-
 static bool is_tabled(const RouxNode *input, const void *data)
 {
     const Compiler *compiler = data;
     RouxPassage passage = roux_node_passage(input, compiler->target);
-    return input != compiler->target &&
-           (passage == ROUX_PASSAGE_CARRIED ||
-            (passage == ROUX_PASSAGE_ASIDE && !compiler->settings.whole));
+    return input != compiler->target && passage != ROUX_PASSAGE_INLINE &&
+           !(passage == ROUX_PASSAGE_ASIDE && compiler->settings.whole);
 }
 
 static const RouxToken *first_token(const GArray *tokens)
@@ -102,20 +93,13 @@ static void finish_body(const Compiler *compiler, Piece *piece)
 static bool add_cte(const Compiler *compiler, const RouxNode *node, RouxError **err)
 {
     GString *sql = compiler->compiled->sql;
-    const RouxDialect *dialect = compiler->target->dialect;
     Piece *piece = add_piece(compiler, node);
     g_string_append_printf(sql, "%s AS (\n  ", roux_names_of_cell(compiler->names, node->cell));
-    if (is_tabled(node, compiler)) {
-        g_autofree char *table = roux_compiled_table(node, dialect);
-        roux_sql_append(sql, dialect, "SELECT * FROM %I", table);
-        g_ptr_array_add(compiler->compiled->tabled, (RouxNode *)node);
-    } else {
-        g_autoptr(GArray) tokens = roux_sql_tokenize(node->dialect, node->cell->source.text, NULL);
-        if (!start_body(compiler, node, tokens, piece, err))
-            return false;
-        indent(node, tokens, piece->body);
-        finish_body(compiler, piece);
-    }
+    g_autoptr(GArray) tokens = roux_sql_tokenize(node->dialect, node->cell->source.text, NULL);
+    if (!start_body(compiler, node, tokens, piece, err))
+        return false;
+    indent(node, tokens, piece->body);
+    finish_body(compiler, piece);
     g_string_append(sql, "\n)");
     return true;
 }
@@ -128,7 +112,7 @@ static void nest_recursion(const Compiler *compiler, RouxCteSpans cte, RouxRewri
         g_strndup(target->cell->source.text + cte.name.start, cte.name.end - cte.name.start);
     g_autoptr(GArray) tokens = roux_sql_tokenize(target->dialect, spelt, NULL);
     g_autofree char *name = roux_token_name(first_token(tokens), target->dialect);
-    const char *renamed = roux_names_of_cte(compiler->names, name);
+    const char *renamed = roux_names_of_cte(compiler->names, target, name);
     g_autofree char *before = g_strdup_printf("%s AS (WITH RECURSIVE ", renamed ? renamed : spelt);
     g_autofree char *after = g_strdup_printf(" SELECT * FROM %s)", renamed ? renamed : spelt);
     roux_rewrite_replace(body, (RouxSpan){cte.whole.start, cte.whole.start}, before);
@@ -196,18 +180,19 @@ RouxCompiled *roux_compile(const RouxGraph *graph, const RouxNode *node,
     g_autoptr(GPtrArray) order = roux_graph_upstream(graph, node, is_tabled, &compiler);
     g_autoptr(GPtrArray) bodies = g_ptr_array_new();
     for (size_t i = 0; i < order->len; i++)
-        if (!is_tabled(order->pdata[i], &compiler))
-            g_ptr_array_add(bodies, order->pdata[i]);
-    g_autoptr(RouxNames) names = compiler.names = roux_names_new(graph, bodies, node->dialect);
+        g_ptr_array_add(is_tabled(order->pdata[i], &compiler) ? compiled->tabled : bodies,
+                        order->pdata[i]);
+    g_autoptr(RouxNames) names = compiler.names =
+        roux_names_new(graph, bodies, compiled->tabled, node->dialect);
 
     bool recurs = node->statement->is_recursive && !node->dialect->recursion_is_strict;
     const char *opening = recurs ? "WITH RECURSIVE\n" : "WITH\n";
-    for (size_t i = 0; i + 1 < order->len; i++) {
+    for (size_t i = 0; i + 1 < bodies->len; i++) {
         g_string_append(compiled->sql, i ? ",\n" : opening);
-        if (!add_cte(&compiler, order->pdata[i], err))
+        if (!add_cte(&compiler, bodies->pdata[i], err))
             return NULL;
     }
-    return add_target(&compiler, order->len > 1, err) ? g_steal_pointer(&compiled) : NULL;
+    return add_target(&compiler, bodies->len > 1, err) ? g_steal_pointer(&compiled) : NULL;
 }
 
 const RouxCell *roux_compiled_blame(const RouxCompiled *compiled, RouxError **err)
@@ -219,7 +204,7 @@ const RouxCell *roux_compiled_blame(const RouxCompiled *compiled, RouxError **er
     const Piece *piece = &g_array_index(compiled->pieces, Piece, compiled->pieces->len - 1);
     while (piece->start > offset && piece > &g_array_index(compiled->pieces, Piece, 0))
         piece--;
-    bool is_in_body = piece->body && offset >= piece->body_start;
+    bool is_in_body = offset >= piece->body_start;
     long origin =
         is_in_body ? (long)roux_rewrite_origin(piece->body, offset - piece->body_start) : -1;
     g_clear_pointer(&root->sql, g_free);

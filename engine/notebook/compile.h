@@ -24,9 +24,6 @@ RouxCompiled *roux_compile(const RouxGraph *graph, const RouxNode *node,
 void roux_compiled_free(RouxCompiled *compiled);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxCompiled, roux_compiled_free)
 
-/* The name of the temporary table for one of `tabled`. */
-char *roux_compiled_table(const RouxNode *tabled, const RouxDialect *dialect);
-
 /* Moves an error that has a position in the statement to its own cell and line, and gives that
  * cell. NULL, with the error as it was, if it has none. */
 const RouxCell *roux_compiled_blame(const RouxCompiled *compiled, RouxError **err);

@@ -10,8 +10,8 @@ struct RouxNames {
     const RouxGraph *graph;
     const RouxDialect *dialect;
     /* In lower case, which is safe whether or not the database minds case. */
-    GHashTable *tables; /* the bare names that must still find a table or dataset */
-    GHashTable *taken;  /* every name that there is, and those that have been made up */
+    GHashTable *spoken_for; /* the bare names that must still find something else */
+    GHashTable *taken;      /* every name that there is, and those that have been made up */
     /* From a name as the user has it to its SQL. */
     GHashTable *cells, *ctes;
 };
@@ -40,10 +40,10 @@ static void gather(RouxNames *names, const RouxNode *body)
         add_name(names->taken, table->name);
         if (table->qualified || roux_graph_cell_at(names->graph, body, table))
             continue;
-        add_name(names->tables, table->name);
+        add_name(names->spoken_for, table->name);
         const RouxDataset *dataset = roux_flow_dataset_at(names->graph->flow, table);
         if (dataset && !dataset->place.schema) {
-            add_name(names->tables, dataset->place.name);
+            add_name(names->spoken_for, dataset->place.name);
             add_name(names->taken, dataset->place.name);
         }
     }
@@ -83,7 +83,7 @@ static void name_cells(RouxNames *names, const RouxNode *body)
         if (!roux_graph_cell_at(names->graph, body, table) ||
             g_hash_table_contains(names->cells, name))
             continue;
-        bool is_free = !has_name(names->tables, name) && !is_too_long(names, name);
+        bool is_free = !has_name(names->spoken_for, name) && !is_too_long(names, name);
         bool in_quotes = !g_ascii_isalpha(body->cell->source.text[table->span.start]);
         g_hash_table_insert(names->cells, g_strdup(name),
                             is_free ? spell(names, name, in_quotes)
@@ -91,24 +91,44 @@ static void name_cells(RouxNames *names, const RouxNode *body)
     }
 }
 
-static void name_ctes(RouxNames *names, const RouxNode *body)
+static char *cte_key(const RouxNode *body, const char *name)
 {
-    const GArray *mentions = body->statement->cte_mentions;
-    for (size_t i = 0; i < mentions->len; i++) {
-        const char *name = g_array_index(mentions, RouxTableRef, i).name;
-        if (!g_hash_table_contains(names->ctes, name) &&
-            (has_name(names->tables, name) || has_name(names->cells, name)))
-            g_hash_table_insert(names->ctes, g_strdup(name), make_up(names, name, "_cte"));
-    }
+    return g_strdup_printf("%zu %s", body->cell->index, name);
 }
 
-RouxNames *roux_names_new(const RouxGraph *graph, const GPtrArray *bodies,
+static void name_ctes(RouxNames *names, const RouxNode *body)
+{
+    const RouxStatement *statement = body->statement;
+    for (size_t i = 0; i < statement->cte_mentions->len; i++) {
+        const char *name = g_array_index(statement->cte_mentions, RouxTableRef, i).name;
+        g_autofree char *key = cte_key(body, name);
+        if (!g_hash_table_contains(names->ctes, key) &&
+            (has_name(names->spoken_for, name) || has_name(names->cells, name)))
+            g_hash_table_insert(names->ctes, g_steal_pointer(&key), make_up(names, name, "_cte"));
+    }
+    /* A database that is weak on scopes also confuses two CTEs of one name. */
+    for (size_t i = 0; body->dialect->inner_with_is_blind && i < statement->ctes->len; i++)
+        add_name(names->spoken_for, statement->ctes->pdata[i]);
+}
+
+char *roux_cell_table(const RouxNode *tabled, const RouxDialect *dialect)
+{
+    g_autofree char *name = g_strconcat("_roux_cell_", tabled->cell->name, NULL);
+    return roux_name_with_hash(name, name, dialect->max_name_bytes);
+}
+
+RouxNames *roux_names_new(const RouxGraph *graph, const GPtrArray *bodies, const GPtrArray *tabled,
                           const RouxDialect *dialect)
 {
     static void (*const passes[])(RouxNames *, const RouxNode *) = {gather, name_cells, name_ctes};
     RouxNames *names = g_new(RouxNames, 1);
     *names = (RouxNames){
         graph, dialect, name_table_new(), name_table_new(), name_table_new(), name_table_new()};
+    for (size_t i = 0; i < tabled->len; i++) {
+        const RouxNode *node = tabled->pdata[i];
+        g_autofree char *table = roux_cell_table(node, dialect);
+        g_hash_table_insert(names->cells, g_strdup(node->cell->name), spell(names, table, true));
+    }
     for (size_t pass = 0; pass < G_N_ELEMENTS(passes); pass++)
         for (size_t i = 0; i < bodies->len; i++)
             passes[pass](names, bodies->pdata[i]);
@@ -119,7 +139,7 @@ void roux_names_free(RouxNames *names)
 {
     if (!names)
         return;
-    g_hash_table_unref(names->tables);
+    g_hash_table_unref(names->spoken_for);
     g_hash_table_unref(names->taken);
     g_hash_table_unref(names->cells);
     g_hash_table_unref(names->ctes);
@@ -131,9 +151,10 @@ const char *roux_names_of_cell(const RouxNames *names, const RouxCell *cell)
     return g_hash_table_lookup(names->cells, cell->name);
 }
 
-const char *roux_names_of_cte(const RouxNames *names, const char *name)
+const char *roux_names_of_cte(const RouxNames *names, const RouxNode *body, const char *name)
 {
-    return g_hash_table_lookup(names->ctes, name);
+    g_autofree char *key = cte_key(body, name);
+    return g_hash_table_lookup(names->ctes, key);
 }
 
 /* The old name stays as an alias, for the columns that it qualifies. */
@@ -159,7 +180,7 @@ void roux_names_apply(const RouxNames *names, const RouxNode *body, RouxRewrite 
     }
     for (size_t i = 0; i < statement->cte_mentions->len; i++) {
         const RouxTableRef *mention = &g_array_index(statement->cte_mentions, RouxTableRef, i);
-        const char *sql = roux_names_of_cte(names, mention->name);
+        const char *sql = roux_names_of_cte(names, body, mention->name);
         if (sql)
             rename_at(names, mention, sql, rewrite);
     }

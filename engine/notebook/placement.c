@@ -9,12 +9,20 @@ const RouxConnection *roux_cell_stated_connection(const RouxFlow *flow, const Ro
                                 err);
 }
 
+static bool has_inner_with(const RouxNode *node)
+{
+    return node->statement->ctes->len > node->statement->opening_ctes->len;
+}
+
 /* A cell that needs no table gives the same rows on any database that speaks its dialect. */
 RouxPassage roux_node_passage(const RouxNode *input, const RouxNode *reader)
 {
     if (input->is_tied ? input->connection != reader->connection
                        : input->dialect != reader->dialect)
         return ROUX_PASSAGE_CARRIED;
+    if (reader->dialect->inner_with_is_blind &&
+        (has_inner_with(reader) || (has_inner_with(input) && input->inputs->len)))
+        return ROUX_PASSAGE_APART;
     size_t most = reader->dialect->max_cte_copies;
     return most && input->n_copies > most ? ROUX_PASSAGE_ASIDE : ROUX_PASSAGE_INLINE;
 }

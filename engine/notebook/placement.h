@@ -14,6 +14,7 @@ bool roux_node_place(const RouxGraph *graph, RouxNode *node, RouxError **err);
 typedef enum {
     ROUX_PASSAGE_INLINE,  /* as a CTE */
     ROUX_PASSAGE_ASIDE,   /* from a temporary table, as too many copies would be made of it */
+    ROUX_PASSAGE_APART,   /* from a temporary table, as its CTE would not be seen */
     ROUX_PASSAGE_CARRIED, /* from a temporary table, as it runs elsewhere */
 } RouxPassage;
 

@@ -4,6 +4,7 @@
 #include "base/reader.h"
 #include "notebook/access.h"
 #include "notebook/fault.h"
+#include "notebook/names.h"
 #include "sql/quote.h"
 
 /* A cell's rows on one connection. */
@@ -81,7 +82,7 @@ static bool provide_table(RouxCellStatement *self, const RouxNode *input)
     const Table *table = g_hash_table_lookup(self->runner->tables, key);
     if (!table) {
         g_autoptr(Table) made = g_new0(Table, 1);
-        made->name = roux_compiled_table(input, node->dialect);
+        made->name = roux_cell_table(input, node->dialect);
         if (!(input->connection == node->connection ? set_aside : carry)(self, input, made))
             return false;
         table = made;
@@ -169,9 +170,9 @@ char *roux_cell_sql(RouxRunner *runner, const RouxNode *node, RouxError **err)
     for (size_t i = 0; i < self->compiled->tabled->len; i++) {
         const RouxNode *input = self->compiled->tabled->pdata[i];
         roux_monitor_notice(runner->session->monitor,
-                            "cell \"%s\" runs on connection \"%s\", and its rows are brought to "
-                            "\"%s\" as a temporary table",
-                            input->cell->name, input->connection->name, node->connection->name);
+                            "cell \"%s\" runs first, on connection \"%s\", and this reads its "
+                            "rows from a temporary table",
+                            input->cell->name, input->connection->name);
     }
     return g_strdup(bound->text);
 }

@@ -83,8 +83,10 @@ typedef struct {
     RouxAffixes row_limit; /* around the count that ends a query; zeroed: FETCH FIRST */
     bool assigns_rows;     /* SET (a, b) = (SELECT …) */
     bool lacks_nulls_last;
-    bool lacks_target_alias; /* INSERT INTO t AS a */
-    bool has_catalogs;       /* a schema with a dot in it is CATALOG.SCHEMA */
+    bool lacks_target_alias;  /* INSERT INTO t AS a */
+    bool has_catalogs;        /* a schema with a dot in it is CATALOG.SCHEMA */
+    bool recursion_is_strict; /* under WITH RECURSIVE, every CTE must list its columns */
+    bool inner_with_is_blind; /* the CTEs of a subquery do not see those of the query around it */
 
     size_t max_name_bytes;  /* 0: no limit */
     size_t max_columns;     /* 0: no limit */
@@ -113,7 +115,6 @@ typedef struct {
     /* Ends a subquery so that it is worked out before, and apart from, the query around it. */
     const char *fence;
 
-    bool recursion_is_strict; /* under WITH RECURSIVE, every CTE must list its columns */
     /* If the database copies a CTE to each place that reads it, how many copies it copes with. */
     size_t max_cte_copies;
 } RouxDialect;

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
-from bench import load, merge, models, stream, sync, trino
+from bench import load, merge, models, notebook, stream, sync, trino
 from bench.measure import Bench, Figure
 from harness.case import DATABASES, ROOT, Context
 from harness.servers import ALL_DATABASES, Database, Servers
@@ -18,6 +18,7 @@ BENCHMARKS: dict[str, tuple[Benchmark, tuple[Database, ...]]] = {
     "scaling": (models.scaling, DATABASES),
     "load": (load.against_peer, (*DATABASES, "mariadb")),
     "merge": (merge.against_rebuild, DATABASES),
+    "notebook": (notebook.against_hand_written, DATABASES),
     "sync": (sync.against_peer, ("postgres",)),
     "stream": (stream.peak_memory, (*DATABASES, "mariadb")),
     "trino": (trino.load_and_pivot, ("trino",)),

@@ -10,7 +10,7 @@ from harness.case import DATABASES, ROOT
 from harness.e2e import ProductTest, statuses
 
 PIVOTS = ("sfo_pivot", "sfo_pivot_in_memory", "sfo_pivot_builtin")
-RECIPES = ("sfo_prepared", *PIVOTS)
+RECIPES = ("sfo_prepared", *PIVOTS, "sfo_chart")
 SAMPLE = "landings_made_up.csv"
 
 
@@ -80,7 +80,16 @@ class SfoTest(ProductTest):
 
     def test_the_sample_gives_its_pivot(self) -> None:
         self.build()
-        self.assert_pivots_are(pivot_of(self.sample, 5))
+        header, *rows = pivot = pivot_of(self.sample, 5)
+        self.assert_pivots_are(pivot)
+
+        weights: Counter[tuple[str, str]] = Counter()
+        for row in rows:
+            for column, weight in zip(header[3:], row[3:], strict=True):
+                weights[row[1], column.removeprefix("weight_")] += int(weight)
+        drawn = self.roux("notebook", "show", "weights.md", "weights", "--format=csv").stdout
+        bars = list(csv.reader(drawn.splitlines()))[1:]
+        self.assertEqual({(airline, maker): int(n) for airline, maker, n in bars}, dict(weights))
 
     def test_a_second_build_does_nothing(self) -> None:
         self.build()
@@ -89,13 +98,16 @@ class SfoTest(ProductTest):
 
         recipes = self.build()
         self.assertEqual(statuses(recipes), dict.fromkeys(RECIPES, "fresh"))
-        self.assertEqual([recipe["rows_fetched"] for recipe in recipes.values()], [0] * 4)
+        self.assertEqual([recipe["rows_fetched"] for recipe in recipes.values()], [0] * 5)
         self.assertEqual(self.space.query("SELECT * FROM _roux_ledger ORDER BY 1"), ledger)
 
     def test_the_state_lives_with_the_data(self) -> None:
         self.build()
         shutil.rmtree(self.space.folder / ".roux")
-        self.assertEqual(statuses(self.build()), dict.fromkeys(RECIPES, "fresh"))
+        expected = dict.fromkeys(RECIPES, "fresh") | {
+            "sfo_chart": "built"
+        }  # its snapshots were there
+        self.assertEqual(statuses(self.build()), expected)
 
     def test_top_n_rebuilds_only_what_read_it_and_says_why(self) -> None:
         self.build()
@@ -103,7 +115,7 @@ class SfoTest(ProductTest):
 
         recipes = self.build("--var", "top_n=3")
         self.assertEqual(
-            statuses(recipes), {"sfo_prepared": "fresh"} | dict.fromkeys(PIVOTS, "built")
+            statuses(recipes), dict.fromkeys(RECIPES, "built") | {"sfo_prepared": "fresh"}
         )
         for name in PIVOTS:
             self.assertIn("top", recipes[name]["reason"], name)
@@ -118,7 +130,7 @@ class SfoTest(ProductTest):
 
         recipes = self.build()
         built = {name for name, status in statuses(recipes).items() if status == "built"}
-        self.assertEqual(built, {"sfo_pivot", "sfo_pivot_in_memory"})
+        self.assertEqual(built, {"sfo_pivot", "sfo_pivot_in_memory", "sfo_chart"})
         self.assertIn("weights", recipes["sfo_pivot"]["reason"])
 
     def test_a_new_leader_in_the_file_changes_the_columns(self) -> None:

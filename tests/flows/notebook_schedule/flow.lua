@@ -1,0 +1,5 @@
+variables { least = 1 }
+
+recipe.notebook "daily" { notebook = "daily.md" }
+
+schedule "nightly" { cron = "@daily", build = { "daily" } }
