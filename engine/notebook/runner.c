@@ -144,7 +144,9 @@ static RouxResult *run_lua(RouxRunner *runner, const RouxNode *node, const RouxC
                         .inputs = inputs,
                         .variables = runner->graph->flow->variables,
                         .variables_read = variables_read,
-                        .monitor = runner->session->monitor};
+                        .monitor = runner->session->monitor,
+                        .notebook = runner->graph->notebook,
+                        .flow = runner->graph->flow};
     RouxResult *result = roux_lua_cell_run(&call, err);
     note_variables(runner->session, variables_read);
     return result;
