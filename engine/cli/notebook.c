@@ -103,7 +103,7 @@ static int open_notebook(RouxNotebookCli *self, RouxError **err)
     self->flow = roux_cli_load_flow(cli);
     const RouxRole *role =
         self->flow && self->role_name ? roux_flow_role(self->flow, self->role_name, err) : NULL;
-    if (*err || !check_page_path(self, err))
+    if (!self->flow || *err || !check_page_path(self, err))
         return ROUX_EXIT_USAGE;
     g_autofree char *path = roux_notebook_path(self->flow->dir, self->file);
     g_autofree char *text = roux_read_script(self->flow->dir, path, err);

@@ -174,8 +174,9 @@ static RouxResult *run_in_memory(RouxRunner *runner, const RouxNode *node)
         json_object_update(statements, inputs[i].result->statements);
     }
     RouxError *error = NULL;
-    RouxResult *result = node->cell->kind == ROUX_CELL_LUA ? run_lua(runner, node, inputs, &error)
-                                                           : run_chart(node, inputs, &error);
+    RouxResult *result = node->cell->kind == ROUX_CELL_LUA
+                             ? run_lua(runner, node, inputs, &error)
+                             : run_chart(node, node->inputs->len ? inputs : NULL, &error);
     if (!result)
         return fail_here_take(runner, node, error);
     result->statements = g_steal_pointer(&statements);

@@ -22,7 +22,8 @@ SALES = """
 """
 CELLS = {
     "revenue": "SELECT day, company, SUM(sale) AS revenue FROM sales WHERE day >= 3 GROUP BY 1, 2",
-    "ranked": "SELECT *, RANK() OVER (PARTITION BY day ORDER BY revenue DESC) AS place FROM revenue",
+    "ranked": "SELECT *, RANK() OVER (PARTITION BY day ORDER BY revenue DESC) AS place "
+    "FROM revenue",
     "top3": "SELECT * FROM ranked WHERE place <= 3 ORDER BY day, place, company",
 }
 BY_HAND = """

@@ -15,14 +15,14 @@ SETUP = "".join(
 )
 FLOW = "".join(f'dataset "{name}" {{ table = "{table}" }}\n' for name, table in DATASETS.items())
 
-# {x} and {y} are what the cell reads, {w} is its own CTE, and a capital is the bare name.
+# {x}, {y} and {z} are what the cell reads, and {w} is its own CTE, which {z} never is.
 SELECTS = (
     "SELECT k, v + {n} AS v FROM {x}",
-    "SELECT {X}.k, {X}.v FROM {x} WHERE {X}.v % 5 <> {n}",
-    "SELECT k, MAX(v) AS v\nFROM {x} p -- FROM {Y}\nGROUP BY k",
+    "SELECT {x}.k, {x}.v FROM {x} WHERE {x}.v % 5 <> {n}",
+    "SELECT k, MAX(v) AS v\nFROM {x} p -- FROM {y}\nGROUP BY k",
     "SELECT p.k, MAX(p.v * q.v % 97) AS v FROM {x} p JOIN {y} AS q ON p.k = q.k GROUP BY p.k",
     "SELECT k, v FROM {x} UNION SELECT v % 4, k + {n} FROM {y}",
-    "SELECT k, v FROM {x} WHERE k IN (SELECT v % 4 FROM {y}) AND '{Y}' <> ';'",
+    "SELECT k, v FROM {x} WHERE k IN (SELECT v % 4 FROM {y}) AND '{y}' <> ';'",
     "SELECT k, v FROM (SELECT k, v + length('\n') AS v FROM {x}) s",
 )
 WITHS = (
@@ -58,11 +58,11 @@ def random_cell(name: str, table: str, sources: dict[str, str], chance: random.R
     shape = chance.choice(SELECTS + (WITHS if others else ()))
     order, n = chance.choice(ORDERS), chance.randrange(5)
 
-    def fill(x: str, y: str, z: str, own: str) -> str:
-        return shape.format(x=x, y=y, z=z, w=own, X=x, Y=y, n=n) + order
+    def fill(names: list[str]) -> str:
+        return shape.format(n=n, **dict(zip("xyzw", names, strict=True))) + order
 
-    text = fill(*(spelt(word, chance) for word in (x, y, z, own))) + chance.choice(ENDINGS)
-    plain = fill(*(f'"{sources[word]}"' for word in (x, y, z)), "own")
+    text = fill([spelt(word, chance) for word in (x, y, z, own)]) + chance.choice(ENDINGS)
+    plain = fill([*(f'"{sources[word]}"' for word in (x, y, z)), "own"])
     return Cell(name, text, table, plain, bool(order))
 
 

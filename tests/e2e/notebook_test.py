@@ -59,7 +59,8 @@ class NotebookTest(ProductTest):
             "lim": "SELECT 3 AS n -- rows",
             "counted": "WITH RECURSIVE lim2(n) AS (SELECT n FROM lim), c(i) AS (SELECT 1 UNION ALL "
             "SELECT i + 1 FROM c, lim2 WHERE i < n) SELECT i FROM c ORDER BY i DESC",
-            "nested": "WITH two AS (SELECT * FROM counted ORDER BY i LIMIT 2) SELECT SUM(i) FROM two;",
+            "nested": "WITH two AS (SELECT * FROM counted ORDER BY i LIMIT 2) "
+            "SELECT SUM(i) FROM two;",
         }
         self.assertEqual(self.rows_of("counted", cells), ["3", "2", "1"])
         self.assertEqual(self.rows_of("nested", cells), ["3"])
