@@ -32,7 +32,6 @@ typedef struct {
     const char *driver_options; /* these beat the user's */
     const char *path_keyword;   /* its value is a file */
     const char *const *setup;   /* NULL-terminated */
-    bool lacks_logins;
     const char *read_only;
     const char *read_write;     /* undoes that, where it would forbid temporary tables too */
     const char *before_writing; /* may fail */
@@ -47,6 +46,7 @@ typedef struct {
      * it stops the connection's work. */
     bool cancels_sideways;
     char safer_quote; /* what stands within it is never taken for a string */
+    bool lacks_logins;
 
     /* Reading. */
     const char *refresh;           /* makes the session notice tables that others have changed */
