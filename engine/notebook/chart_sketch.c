@@ -65,7 +65,7 @@ static bool read_encoding(Sketch *sketch, const json_t *spec)
 {
     json_t *encoding = json_object_get(spec, "encoding"), *definition;
     if (!roux_chart_word_in(json_string_value(roux_chart_mark(spec)), "bar") ||
-        json_object_get(spec, "transform"))
+        json_array_size(json_object_get(spec, "transform")) > 0)
         return false;
     const char *channel;
     json_object_foreach (encoding, channel, definition)

@@ -61,10 +61,8 @@ class PageTest(ProductTest):
         self.roux("notebook", "export", "n.md", "-o", "n.html")
 
     def visit(self, tab: Browser) -> None:
-        tab.call("Page.navigate", url=(self.space.folder / "n.html").as_uri())
-        settled = """location.protocol == 'file:' && document.readyState == 'complete'
-            && !document.querySelector('.chart:not([data-state])')"""
-        self.wait_until(lambda: tab.evaluate(settled), "the charts are drawn")
+        tab.load((self.space.folder / "n.html").as_uri())
+        self.wait_until(lambda: not tab.each(".chart:not([data-state])"), "the charts are drawn")
 
     def test_charts_draw_the_same_in_any_zone_and_at_any_width(self) -> None:
         total = {"field": NET, "aggregate": "sum"}
@@ -83,8 +81,6 @@ class PageTest(ProductTest):
         with browser(self.space) as tab:
             for zone in ("America/Los_Angeles", "Pacific/Auckland"):
                 tab.call("Emulation.setTimezoneOverride", timezoneId=zone)
-                tab.call("Page.navigate", url="about:blank")
-                self.wait_until(lambda: not tab.each("main"), "the page is left")
                 self.visit(tab)
                 self.assert_marks(tab)
             self.assertIn("could not be drawn", tab.each("#cell-broken figure > div")[0])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from typing import Any
 
 from harness.workspace import Workspace, finish
 
+PATIENCE_S = 120
 FLAGS = (
     "--headless",
     "--disable-gpu",
@@ -39,10 +41,12 @@ class Browser:
         tab = self.call("Target.createTarget", url="about:blank")
         self.address = self.call("Target.attachToTarget", flatten=True, **tab)
         self.call("Page.enable")
+        self.call("Page.setLifecycleEventsEnabled", enabled=True)
         self.call("Log.enable")
 
     def receive(self) -> dict[str, Any]:
         while b"\0" not in self.unread:
+            assert select.select([self.answers], [], [], PATIENCE_S)[0], "Chromium is silent"
             more = os.read(self.answers.fileno(), 1 << 16)
             assert more, "Chromium ended early"
             self.unread += more
@@ -65,6 +69,14 @@ class Browser:
             pass
         assert "result" in answer, answer
         return dict(answer["result"])
+
+    def load(self, url: str) -> None:
+        loaded = ("load", self.call("Page.navigate", url=url)["loaderId"])
+        while not any(
+            (event["params"].get("name"), event["params"].get("loaderId")) == loaded
+            for event in self.events
+        ):
+            self.receive()
 
     def evaluate(self, script: str) -> object:
         answer = self.call("Runtime.evaluate", expression=script, returnByValue=True)
@@ -103,4 +115,4 @@ def browser(space: Workspace) -> Iterator[Browser]:
             yield Browser(process)
         finally:
             # It ends when its pipe closes, and must have left the folder before that is removed.
-            finish(process, timeout_s=60)
+            finish(process, timeout_s=PATIENCE_S)

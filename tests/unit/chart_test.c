@@ -115,15 +115,15 @@ static void test_a_missing_field_is_found_wherever_it_is(void)
         "{'mark': 'bar', 'encoding': {'color': {'condition':\n{'field': 'amont'}}}}",
         "{'encoding': {'y':\n{'field': 'amont'}},\n'layer': [{'mark': 'bar'}]}",
         "{'facet': {'row':\n{'field': 'amont'}}, 'spec': {'mark': 'bar'}}",
-        "{'repeat': ['year',\n'amont'], 'spec': {'mark': 'bar', 'encoding': "
-        "{'y': {'field': {'repeat': 'repeat'}}}}}",
+        ("{'repeat': ['year',\n'amont'], 'spec': {'mark': 'bar', 'encoding': "
+         "{'y': {'field': {'repeat': 'repeat'}}}}}"),
         "{'mark': 'bar', 'transform': [\n{'filter': 'datum.amont > 1'}]}",
         "{'mark': 'bar', 'transform': [\n{'calculate': 'datum[\\'amont\\']', 'as': 'b'}]}",
         "{'mark': 'bar', 'transform': [{'filter': {'not':\n{'field': 'amont', 'gt': 1}}}]}",
         "{'mark': 'bar', 'transform': [{'fold': ['year',\n'amont']}]}",
         "{'mark': 'bar', 'transform': [{'window': [{'op': 'sum',\n'field': 'amont', 'as': 'b'}]}]}",
-        "{'layer': [{'data': {'values': [{'amont': 1}]}, 'mark': 'bar', 'encoding': {'y': "
-        "{'field': 'amont'}}},\n{'mark': 'bar', 'encoding': {'y': {'field': 'amont'}}}]}",
+        ("{'layer': [{'data': {'values': [{'amont': 1}]}, 'mark': 'bar', 'encoding': {'y': "
+         "{'field': 'amont'}}},\n{'mark': 'bar', 'encoding': {'y': {'field': 'amont'}}}]}"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(specs); i++)
         assert_refused(specs[i], SALES,
