@@ -4,9 +4,9 @@
 
 #include "connectors/odbc/session.h"
 
-bool roux_odbc_inspect_query(RouxConn *conn, const char *sql, bool identify, RouxInspection *found,
-                             RouxError **err);
-bool roux_odbc_inspect_postgres(RouxConn *conn, const char *sql, bool identify,
+bool roux_odbc_inspect_query(RouxConn *conn, const char *sql, unsigned extras,
+                             RouxInspection *found, RouxError **err);
+bool roux_odbc_inspect_postgres(RouxConn *conn, const char *sql, unsigned extras,
                                 RouxInspection *found, RouxError **err);
 
 #endif

@@ -58,7 +58,7 @@ typedef struct {
     int16_t unsized_precision; /* what the driver claims of a decimal that has none */
 
     /* As the connector's; may be NULL. */
-    bool (*inspect)(RouxConn *, const char *sql, bool identify, RouxInspection *, RouxError **);
+    bool (*inspect)(RouxConn *, const char *sql, unsigned extras, RouxInspection *, RouxError **);
 
     /* Making tables. */
     const char *column_types[ROUX_N_KINDS]; /* where CAST's names will not do */

@@ -1,6 +1,6 @@
-/* EXPLAIN checks the login's rights, and leaves a lock on every relation that the query leads to,
- * through views, policies and partitions. The functions in play are found by name, in the text of
- * the query and of those views and policies, so a namesake counts against sharing too. */
+/* PREPARE leaves a lock on every relation that a query leads to, through views and policies, and
+ * costs no planning. The functions in play are found by name, in the text of the query and of those
+ * views and policies, so a namesake counts against sharing too. Only EXPLAIN checks rights. */
 #include "connectors/postgres/inspect.h"
 
 #include "base/text.h"
@@ -153,12 +153,19 @@ static bool read_text(Inspector *self, const char *sql, RouxError **err)
 
 /* Relations. */
 
-static json_t *plan(const Inspector *self, const char *sql, RouxError **err)
+static bool run_take(const Inspector *self, char *sql, RouxError **err)
+{
+    g_autoptr(json_t) rows = self->asker.fetch(self->asker.conn, sql, err);
+    g_free(sql);
+    return rows != NULL;
+}
+
+static json_t *resolve(const Inspector *self, const char *sql, RouxError **err)
 {
     g_autoptr(GPtrArray) statements = roux_sql_scan_one(&roux_postgres_dialect, sql, err);
-    g_autofree char *explain = g_strconcat("EXPLAIN (COSTS OFF) ", sql, NULL);
-    g_autoptr(json_t) steps = statements ? self->asker.fetch(self->asker.conn, explain, err) : NULL;
-    if (!steps)
+    unsigned id = g_random_int(); /* a cancel may leave the statement behind */
+    if (!statements || !run_take(self, g_strdup_printf("PREPARE _roux_%x AS %s", id, sql), err) ||
+        !run_take(self, g_strdup_printf("DEALLOCATE _roux_%x", id), err))
         return NULL;
     const GArray *tables = ((RouxStatement *)statements->pdata[0])->tables;
     g_autoptr(GString) names = g_string_new(NULL);
@@ -170,22 +177,19 @@ static json_t *plan(const Inspector *self, const char *sql, RouxError **err)
     return ask(self, ROUX_PG_LOCKED, (const char *[3]){names->str}, err);
 }
 
-static bool read_relations(Inspector *self, const char *locked, const char *named, RouxError **err)
+static bool read_relations(Inspector *self, const char *locked, RouxError **err)
 {
-    g_autoptr(json_t) rows = ask(self, ROUX_PG_RELATIONS, (const char *[3]){locked, named}, err);
+    g_autoptr(json_t) rows = ask(self, ROUX_PG_RELATIONS, (const char *[3]){locked}, err);
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const char *name = cell(rows, i, 0), *sort = cell(rows, i, 1), *query = cell(rows, i, 2);
-        const char *columns = cell(rows, i, 3);
         if (g_strcmp0(sort, "secured") == 0)
             note_personal(self, false, "row-level security guards", name);
         else if (sort)
             note_personal(self, true, "each user may get other rows from", name);
         if (!read_text(self, query, err))
             return false;
-        if (!columns)
-            continue; /* partitions come and go */
         json_array_append_new(self->facts, json_pack("[s s?]", name, query));
-        json_object_set_new(self->found->reads, name, json_loads(columns, 0, NULL));
+        json_object_set_new(self->found->reads, name, json_loads(cell(rows, i, 3), 0, NULL));
     }
     return rows != NULL;
 }
@@ -234,21 +238,25 @@ static bool identify_login(Inspector *self, RouxError **err)
              ask_for_facts(self, facts, ROUX_PG_SURROUNDINGS, NULL, err)));
 }
 
-static bool gather(Inspector *self, const char *sql, bool identify, RouxError **err)
+static bool gather(Inspector *self, const char *sql, unsigned extras, RouxError **err)
 {
-    g_autoptr(json_t) planned = plan(self, sql, err);
-    if (!planned)
+    bool identify = extras & ROUX_INSPECT_LOGIN;
+    g_autoptr(json_t) resolved = resolve(self, sql, err);
+    if (!resolved ||
+        (extras & ROUX_INSPECT_RIGHTS &&
+         !run_take(self, g_strconcat("EXPLAIN ", sql, NULL), err)) ||
+        !run_take(self, g_strdup("SET LOCAL search_path = pg_catalog, pg_temp"), err))
         return false;
-    g_autofree char *locked = roux_pg_format("%L", cell(planned, 0, 0));
-    g_autofree char *path = roux_pg_format("%L", cell(planned, 0, 1));
-    g_autofree char *named = roux_pg_format("%L", cell(planned, 0, 2));
+    g_autofree char *locked = roux_pg_format("%L", cell(resolved, 0, 0));
+    g_autofree char *path = roux_pg_format("%L", cell(resolved, 0, 1));
+    g_autofree char *named = roux_pg_format("%L", cell(resolved, 0, 2));
     return ask_for_facts(self, self->facts, ROUX_PG_WHERE, named, err) &&
-           read_relations(self, locked, named, err) && read_text(self, sql, err) &&
+           read_relations(self, locked, err) && read_text(self, sql, err) &&
            (!identify || read_policies(self, locked, err)) && read_code(self, path, err) &&
            (!identify || !self->found->personal || identify_login(self, err));
 }
 
-bool roux_pg_inspect_through(RouxPgAsker asker, const char *sql, bool identify,
+bool roux_pg_inspect_through(RouxPgAsker asker, const char *sql, unsigned extras,
                              RouxInspection *found, RouxError **err)
 {
     g_autoptr(json_t) facts = json_array();
@@ -256,7 +264,7 @@ bool roux_pg_inspect_through(RouxPgAsker asker, const char *sql, bool identify,
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) symbols = g_string_new(IMPLIED_OPERATORS);
     found->reads = json_object();
-    if (!gather(&(Inspector){asker, found, facts, login_facts, names, symbols}, sql, identify, err))
+    if (!gather(&(Inspector){asker, found, facts, login_facts, names, symbols}, sql, extras, err))
         return false;
     found->meaning = roux_hash_json(facts);
     return true;
@@ -280,14 +288,14 @@ static json_t *fetch_rows(RouxConn *conn, const char *sql, RouxError **err)
     return rows;
 }
 
-bool roux_pg_inspect_query(RouxConn *conn, const char *sql, bool identify, RouxInspection *found,
+bool roux_pg_inspect_query(RouxConn *conn, const char *sql, unsigned extras, RouxInspection *found,
                            RouxError **err)
 {
     RouxPg *pg = (RouxPg *)conn;
     bool nested = PQtransactionStatus(pg->server) != PQTRANS_IDLE;
     if (!roux_pg_run(pg, nested ? "SAVEPOINT roux_inspect" : "BEGIN READ ONLY", err))
         return !nested && roux_pg_roll_back(pg);
-    bool done = roux_pg_inspect_through((RouxPgAsker){conn, fetch_rows}, sql, identify, found, err);
+    bool done = roux_pg_inspect_through((RouxPgAsker){conn, fetch_rows}, sql, extras, found, err);
     if (!nested || !roux_pg_clean_up(pg, "ROLLBACK TO roux_inspect; RELEASE roux_inspect"))
         roux_pg_roll_back(pg);
     return done;

@@ -12,10 +12,10 @@ typedef struct {
     json_t *(*fetch)(RouxConn *, const char *sql, RouxError **);
 } RouxPgAsker;
 
-bool roux_pg_inspect_through(RouxPgAsker asker, const char *sql, bool identify,
+bool roux_pg_inspect_through(RouxPgAsker asker, const char *sql, unsigned extras,
                              RouxInspection *found, RouxError **err);
 
-bool roux_pg_inspect_query(RouxConn *conn, const char *sql, bool identify, RouxInspection *found,
+bool roux_pg_inspect_query(RouxConn *conn, const char *sql, unsigned extras, RouxInspection *found,
                            RouxError **err);
 
 #endif

@@ -3,32 +3,33 @@
 #ifndef ROUX_POSTGRES_INSPECT_SQL_H
 #define ROUX_POSTGRES_INSPECT_SQL_H
 
-/* The relations that planning has locked, the search path, and what the names $1 lead to. This one
+/* The relations that are locked, the search path, and what the names $1 lead to. This one
  * runs under the user's own path, so it trusts nothing to it. */
 #define ROUX_PG_LOCKED                                                                             \
     "SELECT ARRAY(SELECT relation FROM pg_catalog.pg_lock_status()"                                \
     "  WHERE pid OPERATOR(pg_catalog.=) pg_catalog.pg_backend_pid() AND relation IS NOT NULL"      \
     "  AND mode OPERATOR(pg_catalog.~~) '%ShareLock')::pg_catalog.text,"                           \
     " pg_catalog.current_schemas(true)::pg_catalog.text,"                                          \
-    " ARRAY[$1]::pg_catalog.oid[]::pg_catalog.text,"                                               \
-    " pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true)"
+    " ARRAY[$1]::pg_catalog.oid[]::pg_catalog.text"
 
 /* The database, and the relations $1 by their full names. */
 #define ROUX_PG_WHERE                                                                              \
     "SELECT system_identifier::text, current_setting('port'), current_database()::text,"           \
     " $1::oid[]::regclass[]::text FROM pg_control_system()"
 
-/* Of relations $1: name, sort, a view's query, and columns in JSON, which a partition lacks unless
- * it is among $2. */
+/* Of relations $1, and of any foreign partition below them: name, sort, a view's query, and columns
+ * in JSON. Other partitions come and go, and their own policies do not apply through a parent. */
 #define ROUX_PG_RELATIONS                                                                          \
     "SELECT CASE WHEN relpersistence = 't' THEN relname::text ELSE oid::regclass::text END,"       \
     " CASE WHEN oid < 16384 THEN 'catalog' WHEN relkind NOT IN ('r', 'p', 'v', 'm')"               \
     "  THEN 'foreign' WHEN relrowsecurity THEN 'secured' END,"                                     \
     " CASE relkind WHEN 'v' THEN pg_get_viewdef(oid) END,"                                         \
-    " CASE WHEN NOT relispartition OR oid = ANY ($2::oid[]) THEN array_to_json(ARRAY("             \
-    "  SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0"                     \
-    "  AND NOT attisdropped ORDER BY attnum))::text END"                                           \
-    " FROM pg_class c WHERE oid = ANY ($1::oid[]) AND relkind NOT IN ('i', 'I', 't') ORDER BY 1"
+    " array_to_json(ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0"  \
+    "  AND NOT attisdropped ORDER BY attnum))::text"                                               \
+    " FROM pg_class c WHERE relkind NOT IN ('i', 'I', 't') AND oid = ANY ($1::oid[] || ARRAY("     \
+    "  WITH RECURSIVE below AS (SELECT unnest($1::oid[]) AS id"                                    \
+    "   UNION SELECT inhrelid FROM pg_inherits JOIN below ON inhparent = id)"                      \
+    "  SELECT ftrelid FROM pg_foreign_table JOIN below ON ftrelid = id)) ORDER BY 1"
 
 /* C code that claims to depend on its arguments alone is believed; languages 12 and 13 are C. */
 #define ROUX_PG_IS_PURE                                                                            \

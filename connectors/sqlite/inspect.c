@@ -252,7 +252,7 @@ static bool compile(Inspector *self, const char *sql, RouxError **err)
                                 "let the role read that.");
 }
 
-bool roux_sqlite_inspect_query(RouxConn *conn, const char *sql, G_GNUC_UNUSED bool identify,
+bool roux_sqlite_inspect_query(RouxConn *conn, const char *sql, G_GNUC_UNUSED unsigned extras,
                                RouxInspection *found, RouxError **err)
 {
     g_autoptr(sqlite3) model = NULL;

@@ -5,7 +5,7 @@
 #include "roux/connector.h"
 
 /* It only asks questions in SQL, so it serves any connection to a SQLite database. */
-bool roux_sqlite_inspect_query(RouxConn *conn, const char *sql, bool identify,
+bool roux_sqlite_inspect_query(RouxConn *conn, const char *sql, unsigned extras,
                                RouxInspection *found, RouxError **err);
 
 #endif

@@ -92,10 +92,10 @@ json_t *roux_conn_fetch(RouxConn *conn, const char *sql, RouxError **err)
     return json_incref(json_object_get(table, "rows"));
 }
 
-bool roux_conn_inspect(RouxConn *conn, const char *sql, bool identify, RouxInspection *found,
+bool roux_conn_inspect(RouxConn *conn, const char *sql, unsigned extras, RouxInspection *found,
                        RouxError **err)
 {
-    return !conn->connector->inspect || ready(conn)->inspect(conn, sql, identify, found, err);
+    return !conn->connector->inspect || ready(conn)->inspect(conn, sql, extras, found, err);
 }
 
 char *roux_conn_version(RouxConn *conn, const RouxPlace *place, RouxError **err)

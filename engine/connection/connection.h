@@ -29,7 +29,7 @@ bool roux_conn_execute(RouxConn *conn, const char *sql, RouxError **err);
 /* A small result, as a JSON list of rows, each a list of printed values and nulls. */
 json_t *roux_conn_fetch(RouxConn *conn, const char *sql, RouxError **err);
 /* `found` starts zeroed, and is to be cleared even after a failure. */
-bool roux_conn_inspect(RouxConn *conn, const char *sql, bool identify, RouxInspection *found,
+bool roux_conn_inspect(RouxConn *conn, const char *sql, unsigned extras, RouxInspection *found,
                        RouxError **err);
 char *roux_conn_version(RouxConn *conn, const RouxPlace *place, RouxError **err);
 json_t *roux_conn_parts(RouxConn *conn, const RouxPlace *place, RouxError **err);

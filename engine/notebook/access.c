@@ -106,7 +106,8 @@ static bool try_query(Case *self, RouxConn *conn, RouxError **err)
     json_object_foreach (self->temporaries, table, temporary)
         if (!load_stand_in(conn, table, json_object_get(temporary, "types"), err))
             return false;
-    if (!roux_conn_inspect(conn, self->sql, self->is_own, &self->now, err))
+    unsigned extras = ROUX_INSPECT_RIGHTS | (self->is_own ? ROUX_INSPECT_LOGIN : 0);
+    if (!roux_conn_inspect(conn, self->sql, extras, &self->now, err))
         return false;
     if (self->is_own && (!self->now.meaning || self->now.is_opaque))
         return run(conn, self->sql, err);

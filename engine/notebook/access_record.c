@@ -125,7 +125,7 @@ json_t *roux_access_record(RouxSession *session, const RouxBound *bound, const R
     g_auto(RouxInspection) found = {0};
     g_autoptr(RouxError) failure = NULL;
     g_autofree char *doubt = NULL;
-    if (!roux_conn_inspect(bound->conn, sql, role != NULL, &found, &failure)) {
+    if (!roux_conn_inspect(bound->conn, sql, role ? ROUX_INSPECT_LOGIN : 0, &found, &failure)) {
         doubt = g_utf8_make_valid(roux_error_root(failure)->message, -1);
         stands_alone = false;
         roux_inspection_clear(&found);

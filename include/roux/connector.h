@@ -116,6 +116,13 @@ typedef struct {
     char **columns; /* NULL-terminated; NULL if there is no table, or its columns are not fixed */
 } RouxLedgerRow;
 
+/* What an inspection does only if asked, as it may take longer. */
+enum {
+    ROUX_INSPECT_RIGHTS = 1, /* fails on a query that this login may not run */
+    ROUX_INSPECT_LOGIN =
+        2, /* a personal query's meaning covers all that decides this login's rows */
+};
+
 /* What can be told of a query without running it. Zeroed, it says that nothing can. The caller owns
  * the pointers; strings are released with free(). */
 typedef struct {
@@ -188,10 +195,8 @@ struct RouxConnector {
     struct json_t *(*parts)(RouxConn *, const RouxPlace *, RouxError **);
     /* Optional: whether a URL leads to a database that does not tell users apart. */
     bool (*lacks_logins)(const char *url);
-    /* Optional. Fails on a query that this login may not run, and leaves an open transaction as it
-     * was. With `identify`, the meaning of a personal query covers all that decides which rows
-     * this login gets, which may take longer. */
-    bool (*inspect)(RouxConn *, const char *sql, bool identify, RouxInspection *, RouxError **);
+    /* Optional. It leaves an open transaction as it was. `extras` are ROUX_INSPECT_ flags. */
+    bool (*inspect)(RouxConn *, const char *sql, unsigned extras, RouxInspection *, RouxError **);
 };
 
 #endif

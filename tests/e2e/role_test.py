@@ -126,9 +126,9 @@ class ReadList(RoleTest):
             CREATE VIEW hidden AS SELECT id FROM plain;
         """)
         self.declare(
-            '{ read = { "plain", "ids", "orders", "total" } }',
+            '{ read = { "plain", "ids", "orders", "total", people = { "id" } } }',
             """dataset "orders" { table = "raw_orders" }
-               recipe.sql "total" { query = "SELECT sum(wage) AS n FROM secret", write = "view" }""",
+               recipe.sql "total" { query = "SELECT wage AS n FROM secret", write = "view" }""",
         )
         self.build()
         secret = '!may not read "secret"'
@@ -150,6 +150,8 @@ class ReadList(RoleTest):
                 "pragmas": ("SELECT name FROM pragma_table_info('secret')", "!pragma_table_info"),
                 "pages": ("SELECT count(*) FROM dbstat('main')", "!dbstat"),
                 "ledger": ("SELECT name FROM _roux_ledger", '!may not read "_roux_ledger"'),
+                "with_file": ("SELECT id FROM plain NATURAL JOIN people", "1"),
+                "file_column": ("SELECT name FROM plain NATURAL JOIN people", '!column "name"'),
                 "unnested": ("SELECT value FROM plain, json_each('[5]')", "5"),
             }
         )
@@ -202,12 +204,21 @@ class ReadList(RoleTest):
         flow = f'connection "shop" {{ url = "{self.space.url.replace("warehouse", "shop")}" }}'
         self.declare('{ read = { "t" } }', flow)
         self.roux("sql", "-c", "shop", "CREATE TABLE t AS SELECT 2 AS n")
-        self.run_cells({"here": "SELECT n FROM t", "there connection=shop": "SELECT n FROM t"})
+        self.run_cells(
+            {
+                "here": "SELECT n FROM t",
+                "there connection=shop": "SELECT n FROM t",
+                "brought connection=shop": "SELECT here.n + t.n FROM here, t",
+            }
+        )
         self.expect("here", "1")
         self.expect("there", '!may not read "shop.t"')
         self.declare('{ read = { "shop.t" } }', flow)
         self.expect("here", '!may not read "t"')
         self.expect("there", "2")
+        self.expect("brought", '!may not read "t"')
+        self.declare('{ read = { "t", "shop.t" } }', flow)
+        self.expect("brought", "3")
 
 
 class Files(RoleTest):
@@ -403,11 +414,14 @@ class Postgres(RoleTest):
             (f"ALTER USER {user} SET app.tenant = 'south'", "3"),
         ):
             self.space.query(change)
-            for cell in cells:
-                self.expect(cell, "!")
+            self.expect("direct", "!snapshot of its own" if rows == "2" else "!views or rules")
+            self.expect("called", "!views or rules")
             self.run_cells(cells)
             for cell in cells:
                 self.expect(cell, rows)
+        self.space.query(f"ALTER USER {user} PASSWORD 'renewed'")
+        self.space.env["ANALYST_URL"] = self.space.env["ANALYST_URL"].replace(PASSWORD, "renewed")
+        self.expect("direct", "3")
         self.space.query("""CREATE OR REPLACE FUNCTION total() RETURNS bigint LANGUAGE plpgsql
                             AS 'BEGIN RETURN (SELECT 0 FROM t LIMIT 1); END'""")
         self.expect("called", "!lead to other tables, views or rules")
@@ -446,13 +460,14 @@ class Postgres(RoleTest):
 
     def test_foreign_tables_and_casts(self) -> None:
         user = self.add_user()
-        self.space.query(f"""
+        self.space.query("""
             CREATE EXTENSION file_fdw; CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
             CREATE FOREIGN TABLE far (n int) SERVER files OPTIONS (filename '/dev/null');
+            CREATE TABLE parent (n int); ALTER TABLE far INHERIT parent;
             CREATE EXTENSION citext; CREATE TABLE t AS SELECT 'A'::citext AS s;
         """)
-        self.run_cells({"afar": "SELECT count(*) FROM far", "pure": "SELECT s = 'a' FROM t"})
-        self.space.query(f"GRANT SELECT ON far, t TO {user}")
+        self.run_cells({"afar": "SELECT count(*) FROM parent", "pure": "SELECT s = 'a' FROM t"})
+        self.space.query(f"GRANT SELECT ON parent, t TO {user}")
         self.expect("afar", '!each user may get other rows from "public.far"')
         self.expect("pure", "true")
         self.space.query("""
@@ -474,11 +489,15 @@ class OtherServers(RoleTest):
             CREATE VIEW mine AS SELECT id + 1 AS id FROM t WHERE {who} LIKE 'analyst%';
             GRANT SELECT (id) ON t TO {grantee}; GRANT SELECT ON mine TO {grantee};
         """)
+        if is_mariadb:
+            self.check({"bare": ("SELECT id FROM t", "1")})
+            self.space.query(f"GRANT CREATE TEMPORARY TABLES ON * TO {grantee}")
         self.check(
             {
                 "ids": ("SELECT id FROM t", "1"),
                 "wages": ("SELECT id FROM t WHERE wage > 0", "!denied"),
                 "viewed": ("SELECT id FROM mine", "2"),
+                "with_file": ("SELECT id FROM mine JOIN people USING (id)", "2"),
             }
         )
         self.space.query(f"REVOKE SELECT (id) ON t FROM {grantee}")
