@@ -23,7 +23,7 @@
     "SELECT CASE WHEN relpersistence = 't' THEN relname::text ELSE oid::regclass::text END,"       \
     " CASE WHEN oid < 16384 THEN 'catalog' WHEN relkind NOT IN ('r', 'p', 'v', 'm')"               \
     "  THEN 'foreign' WHEN relrowsecurity THEN 'secured' END,"                                     \
-    " CASE relkind WHEN 'v' THEN pg_get_viewdef(oid) END,"                                         \
+    " CASE WHEN relkind IN ('v', 'm') THEN pg_get_viewdef(oid) END,"                               \
     " array_to_json(ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0"  \
     "  AND NOT attisdropped ORDER BY attnum))::text"                                               \
     " FROM pg_class c WHERE relkind NOT IN ('i', 'I', 't') AND oid = ANY ($1::oid[] || ARRAY("     \

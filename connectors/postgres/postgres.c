@@ -17,6 +17,7 @@ const RouxDialect roux_postgres_dialect = {
     .escape_strings = true,
     .nested_comments = true,
     .row_limit = {"LIMIT ", ""},
+    .materializes = true,
     .assigns_rows = true,
     .max_name_bytes = 63,
     .max_columns = 1600,

@@ -1,7 +1,6 @@
 #include "cli/notebook.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/text.h"
 #include "notebook/statement.h"
@@ -87,15 +86,6 @@ static void locate(RouxNotebookCli *self, const char *path)
     }
 }
 
-static bool check_page_path(const RouxNotebookCli *self, RouxError **err)
-{
-    struct stat page, notebook;
-    if (!self->page_path || stat(self->page_path, &page) != 0 || stat(self->file, &notebook) != 0 ||
-        page.st_ino != notebook.st_ino || page.st_dev != notebook.st_dev)
-        return true;
-    return roux_error_set(err, ROUX_ERROR_USAGE, "-o names the notebook itself");
-}
-
 static int open_notebook(RouxNotebookCli *self, RouxError **err)
 {
     RouxCli *cli = self->cli;
@@ -103,7 +93,7 @@ static int open_notebook(RouxNotebookCli *self, RouxError **err)
     self->flow = roux_cli_load_flow(cli);
     const RouxRole *role =
         self->flow && self->role_name ? roux_flow_role(self->flow, self->role_name, err) : NULL;
-    if (!self->flow || *err || !check_page_path(self, err))
+    if (!self->flow || *err)
         return ROUX_EXIT_USAGE;
     g_autofree char *path = roux_notebook_path(self->flow->dir, self->file);
     g_autofree char *text = roux_read_script(self->flow->dir, path, err);

@@ -6,6 +6,8 @@
 
 bool roux_notebook_cli_save(RouxNotebookCli *self, const RouxNode *node, RouxError **err)
 {
+    if (self->cli->overrides)
+        roux_snapshot_unstamp(self->refresh->changes, self->refresh->graph);
     roux_refresh_keep(self->refresh, node);
     return roux_state_files_write(self->refresh->changes, err);
 }

@@ -15,7 +15,7 @@ static char *describe_age(const RouxNotebookCli *self, const RouxResult *result,
     g_autofree char *age = roux_result_age(result, self->cli->now_us);
     g_autoptr(json_t) instant = roux_instant_to_json(result->at_us);
     return g_strdup_printf("snapshot from %s (%s)%s", age, json_string_value(instant),
-                           is_outdated ? "; the cell has changed since" : "");
+                           is_outdated ? "; it is out of date" : "");
 }
 
 static bool show_one(RouxNotebookCli *self, RouxError **err)

@@ -203,7 +203,7 @@ static bool check_impersonal(const Case *self, RouxError **err)
     if (!reason)
         return true;
     roux_error_set(err, ROUX_ERROR_REFUSED, "it needs a snapshot of its own: %s", reason);
-    return roux_error_hint(err, "Run the notebook, which makes one.");
+    return roux_error_hint(err, "Run the notebook, which makes one or says why it cannot.");
 }
 
 static bool check_same(const Case *self, RouxError **err)

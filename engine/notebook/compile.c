@@ -15,6 +15,7 @@ typedef struct {
 } Piece;
 
 typedef struct {
+    const RouxGraph *graph;
     const RouxNode *target;
     RouxCompileSettings settings;
     RouxNames *names;
@@ -32,6 +33,7 @@ void roux_compiled_free(RouxCompiled *compiled)
         return;
     g_string_free(compiled->sql, true);
     g_ptr_array_unref(compiled->tabled);
+    g_ptr_array_unref(compiled->exposed);
     g_array_unref(compiled->pieces);
     g_free(compiled);
 }
@@ -74,11 +76,26 @@ static Piece *add_piece(const Compiler *compiler, const RouxNode *node)
     return &g_array_index(pieces, Piece, pieces->len - 1);
 }
 
+static void note_exposed(const Compiler *compiler, const RouxNode *node, const GArray *tokens)
+{
+    const GArray *tables = node->statement->tables;
+    for (size_t i = 0; compiler->target->dialect->scope_check && i < tables->len; i++) {
+        const RouxTableRef *table = &g_array_index(tables, RouxTableRef, i);
+        const RouxCell *cell = roux_graph_cell_at(compiler->graph, node, table);
+        RouxNode *input = cell ? &compiler->graph->nodes[cell->index] : NULL;
+        if (input && !is_tabled(input, compiler) &&
+            roux_query_is_in_expression(first_token(tokens),
+                                        node->cell->source.text + table->span.start))
+            g_ptr_array_add(compiler->compiled->exposed, input);
+    }
+}
+
 static bool start_body(const Compiler *compiler, const RouxNode *node, const GArray *tokens,
                        Piece *piece, RouxError **err)
 {
     piece->body = roux_rewrite_new(node->cell->source.text, node->statement->span);
     roux_names_apply(compiler->names, node, piece->body);
+    note_exposed(compiler, node, tokens);
     return roux_dateid_expand(node, tokens, compiler->settings.today, piece->body,
                               &compiler->compiled->reads_date, err) ||
            roux_error_wrap(err, "cell \"%s\"", node->cell->name);
@@ -94,7 +111,8 @@ static bool add_cte(const Compiler *compiler, const RouxNode *node, RouxError **
 {
     GString *sql = compiler->compiled->sql;
     Piece *piece = add_piece(compiler, node);
-    g_string_append_printf(sql, "%s AS (\n  ", roux_names_of_cell(compiler->names, node->cell));
+    g_string_append_printf(sql, "%s AS %s(\n  ", roux_names_of_cell(compiler->names, node->cell),
+                           roux_node_is_materialized(node) ? "MATERIALIZED " : "");
     g_autoptr(GArray) tokens = roux_sql_tokenize(node->dialect, node->cell->source.text, NULL);
     if (!start_body(compiler, node, tokens, piece, err))
         return false;
@@ -173,10 +191,10 @@ RouxCompiled *roux_compile(const RouxGraph *graph, const RouxNode *node,
                            RouxCompileSettings settings, RouxError **err)
 {
     g_autoptr(RouxCompiled) compiled = g_new(RouxCompiled, 1);
-    *compiled = (RouxCompiled){g_string_new(NULL), g_ptr_array_new(),
+    *compiled = (RouxCompiled){g_string_new(NULL), g_ptr_array_new(), g_ptr_array_new(),
                                .pieces = g_array_new(false, false, sizeof(Piece))};
     g_array_set_clear_func(compiled->pieces, piece_clear);
-    Compiler compiler = {node, settings, .compiled = compiled};
+    Compiler compiler = {graph, node, settings, .compiled = compiled};
     g_autoptr(GPtrArray) order = roux_graph_upstream(graph, node, is_tabled, &compiler);
     g_autoptr(GPtrArray) bodies = g_ptr_array_new();
     for (size_t i = 0; i < order->len; i++)

@@ -7,8 +7,9 @@
 
 typedef struct {
     GString *sql;
-    GPtrArray *tabled; /* RouxNode: the cells that it reads from temporary tables */
-    bool takes_limit;  /* it may be followed by a LIMIT */
+    GPtrArray *tabled;  /* RouxNode: the cells that it reads from temporary tables */
+    GPtrArray *exposed; /* RouxNode: those that need the dialect's `scope_check` */
+    bool takes_limit;   /* it may be followed by a LIMIT */
     bool reads_date;
     GArray *pieces; /* where each cell is in it */
 } RouxCompiled;

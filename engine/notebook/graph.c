@@ -7,7 +7,8 @@
 RouxGraph *roux_graph_new(const RouxFlow *flow, const RouxNotebook *notebook)
 {
     RouxGraph *graph = g_new(RouxGraph, 1);
-    *graph = (RouxGraph){flow, notebook, g_new0(RouxNode, notebook->cells->len), g_ptr_array_new()};
+    *graph = (RouxGraph){flow, notebook, g_new0(RouxNode, notebook->cells->len),
+                         .trail = g_ptr_array_new()};
     return graph;
 }
 

@@ -17,8 +17,9 @@ struct RouxNode {
     const RouxStatement *statement;
     const RouxConnection *connection;
     const RouxDialect *dialect;
-    bool is_tied;    /* to its connection, by its fence or by a table that it needs */
-    size_t n_copies; /* of cells in its statement, for a database that expands each reference */
+    bool is_tied;     /* to its connection, by its fence or by a table that it needs */
+    size_t n_copies;  /* of cells in its statement, for a database that expands each reference */
+    size_t n_repeats; /* of one column, for a database that writes each cell into the next */
 
     GPtrArray *scanned; /* owns `statement` */
     char *digest;       /* kept here by snapshot.c */
@@ -29,6 +30,7 @@ typedef struct {
     const RouxFlow *flow;
     const RouxNotebook *notebook;
     RouxNode *nodes;  /* one for each cell; zeroed until it is asked for */
+    int64_t today;    /* for snapshot.c; the owner sets it */
     GPtrArray *trail; /* the open nodes, outermost first */
 } RouxGraph;
 

@@ -57,6 +57,21 @@ static bool find_kind(char *const *words, RouxCellKind *kind)
     return false;
 }
 
+/* Taken for prose, "sq sales" would leave other cells reading the dataset of that name. */
+static bool check_not_misspelt(char *const *words, RouxError **err)
+{
+    const char *languages[G_N_ELEMENTS(kinds)];
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        languages[i] = kinds[i].language;
+    bool has_name = words[0] && words[1] && roux_flow_check_name("cell", words[1], NULL);
+    const char *meant =
+        has_name ? roux_nearest_name(words[0], languages, G_N_ELEMENTS(kinds)) : NULL;
+    if (!meant)
+        return true;
+    roux_error_set(err, ROUX_ERROR_USAGE, "there is no kind of cell \"%s\"", words[0]);
+    return roux_error_hint(err, "Did you mean \"%s\"? A fence with no name is prose.", meant);
+}
+
 static bool read_option(RouxCell *cell, char *word, RouxError **err)
 {
     char *value = strchr(word, '=');
@@ -140,7 +155,8 @@ RouxNotebook *roux_notebook_parse(const char *path, const char *text, RouxError 
             continue;
         g_auto(GStrv) words = split_info(cmark_node_get_fence_info(node));
         RouxCellKind kind;
-        if (find_kind(words, &kind) && !add_cell(notebook, node, kind, words, err)) {
+        if (!(find_kind(words, &kind) ? add_cell(notebook, node, kind, words, err)
+                                      : check_not_misspelt(words, err))) {
             roux_error_at(err, path, cmark_node_get_start_line(node));
             return NULL;
         }

@@ -123,9 +123,7 @@ static void allow_by_hash(GString *policy, const char *directive, const char *te
 
 static void append_head(GString *out, const char *title, const char *script)
 {
-    g_string_append(out, "<!DOCTYPE html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n"
-                         "<meta http-equiv=\"Content-Security-Policy\" content=\""
-                         "default-src 'none'; base-uri 'none'; form-action 'none'");
+    g_string_append(out, ROUX_PAGE_OPENING);
     allow_by_hash(out, "style-src", roux_page_style);
     if (script)
         allow_by_hash(out, "script-src", script);

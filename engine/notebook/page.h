@@ -6,6 +6,12 @@
 #include "notebook/notebook.h"
 #include "notebook/result.h"
 
+/* By this, a page that Roux wrote is told from other files. */
+#define ROUX_PAGE_OPENING                                                                          \
+    "<!DOCTYPE html>\n<html>\n<head>\n<meta charset=\"utf-8\">\n"                                  \
+    "<meta http-equiv=\"Content-Security-Policy\" content=\""                                      \
+    "default-src 'none'; base-uri 'none'; form-action 'none'"
+
 typedef struct {
     const RouxNotebook *notebook;
     /* One for each cell. Of a cell that has none, the page has only the name and "no access". */

@@ -81,6 +81,22 @@ static size_t count_copies(const RouxGraph *graph, const RouxNode *node)
     return n_copies;
 }
 
+bool roux_node_is_materialized(const RouxNode *node)
+{
+    enum { MAX_REPEATS = 200 };
+    return node->dialect->materializes && node->n_repeats > MAX_REPEATS;
+}
+
+static size_t count_repeats(const RouxNode *node)
+{
+    size_t before = 1;
+    for (size_t i = 0; node->dialect->materializes && i < node->inputs->len; i++) {
+        const RouxNode *input = node->inputs->pdata[i];
+        before = roux_node_is_materialized(input) ? before : MAX(before, input->n_repeats);
+    }
+    return before * roux_query_count_repeats(node);
+}
+
 bool roux_node_place(const RouxGraph *graph, RouxNode *node, RouxError **err)
 {
     const RouxConnection *stated = roux_cell_stated_connection(graph->flow, node->cell, NULL);
@@ -103,5 +119,6 @@ bool roux_node_place(const RouxGraph *graph, RouxNode *node, RouxError **err)
     node->is_tied = first.connection || reads_other_table;
     node->connection = first.connection ? first.connection : stated;
     node->n_copies = count_copies(graph, node);
+    node->n_repeats = count_repeats(node);
     return true;
 }

@@ -7,7 +7,7 @@
 /* The one on its fence, or else "default". */
 const RouxConnection *roux_cell_stated_connection(const RouxFlow *flow, const RouxCell *cell,
                                                   RouxError **err);
-/* Sets the `connection`, `is_tied` and `n_copies` of a node whose inputs are placed. */
+/* Sets the `connection`, `is_tied` and counts of a node whose inputs are placed. */
 bool roux_node_place(const RouxGraph *graph, RouxNode *node, RouxError **err);
 
 /* How one SQL cell gets another's rows. */
@@ -19,5 +19,8 @@ typedef enum {
 } RouxPassage;
 
 RouxPassage roux_node_passage(const RouxNode *input, const RouxNode *reader);
+/* Whether its CTE must be worked out by itself, lest its formulas multiply through those after it.
+ */
+bool roux_node_is_materialized(const RouxNode *node);
 
 #endif

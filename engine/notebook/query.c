@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "sql/expression.h"
+
 bool roux_query_blame(const RouxCell *cell, long offset, RouxError **err)
 {
     if (err && !roux_error_root(*err)->file)
@@ -57,4 +59,49 @@ bool roux_query_scan(RouxNode *node, const RouxDialect *dialect, RouxError **err
     node->statement = node->scanned->pdata[0];
     node->dialect = dialect;
     return true;
+}
+
+bool roux_query_is_in_expression(const RouxToken *first, const char *place)
+{
+    const RouxToken *at = first;
+    while (at->text < place) {
+        bool holds_it = at->to_close && at[at->to_close].text > place;
+        if (holds_it && at > first && !roux_token_is(at - 1, "from join as materialized"))
+            return true;
+        at = holds_it ? at + 1 : roux_token_after(at);
+    }
+    return at > first && roux_token_is(at - 1, "in");
+}
+
+static size_t count_in_item(const RouxToken *first, const RouxToken *end,
+                            const RouxDialect *dialect)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    size_t most = 1;
+    for (const RouxToken *at = first; at < end; at++) {
+        if (!roux_expression_may_be_column(first, at))
+            continue;
+        char *name = roux_token_name(at, dialect);
+        size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, name)) + 1;
+        g_hash_table_insert(counts, name, GSIZE_TO_POINTER(count));
+        most = MAX(most, count);
+    }
+    return most;
+}
+
+size_t roux_query_count_repeats(const RouxNode *node)
+{
+    enum { SHORTEST_REPEAT = 3 }; /* v + v */
+    g_autoptr(GArray) tokens = roux_sql_tokenize(node->dialect, node->cell->source.text, NULL);
+    size_t most = 1;
+    const RouxToken *item = NULL;
+    for (const RouxToken *at = &g_array_index(tokens, RouxToken, 0); at->kind != ROUX_TOKEN_END;
+         at = roux_token_after(at)) {
+        bool ends_item = item && roux_token_is(at, ", from");
+        if (ends_item && at - item >= SHORTEST_REPEAT)
+            most = MAX(most, count_in_item(item, at, node->dialect));
+        if (ends_item || roux_token_is(at, "select"))
+            item = roux_token_is(at, "from") ? NULL : at + 1;
+    }
+    return most;
 }

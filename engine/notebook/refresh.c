@@ -1,9 +1,12 @@
 #include "notebook/refresh.h"
 
+#include "base/calendar.h"
+
 RouxRefresh *roux_refresh_new(RouxSession *session, const RouxNotebook *notebook)
 {
     const RouxFlow *flow = roux_session_flow(session);
     RouxGraph *graph = roux_graph_new(flow, notebook);
+    graph->today = roux_date_of(session->now_us);
     RouxRefresh *self = g_new(RouxRefresh, 1);
     *self = (RouxRefresh){graph, roux_runner_new(session, graph),
                           g_ptr_array_new_with_free_func((GDestroyNotify)roux_viewer_free),

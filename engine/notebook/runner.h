@@ -12,6 +12,7 @@ typedef struct {
     size_t n_rows_asked; /* for that result */
     RouxError *error;
     const RouxCell *culprit; /* that `error` is about: this cell, or one that it needs */
+    bool stands_alone;       /* the database has found it valid by itself */
     bool is_wanted_whole;    /* a Lua or chart cell will read it */
 } RouxCellOutcome;
 

@@ -36,9 +36,17 @@ static char *path_of(const RouxGraph *graph, const RouxCell *cell, const RouxRol
     return path_in(dir, cell, role);
 }
 
+static bool reads_date(const RouxNode *node)
+{
+    const char *text = node->cell->source.text;
+    return node->statement && (strcasestr(text, "<DATEID") || strstr(text, ":today"));
+}
+
 static void add_variables(json_t *parts, const RouxGraph *graph, const RouxNode *node)
 {
     json_t *all = graph->flow->variables;
+    if (reads_date(node))
+        json_array_append_new(parts, json_integer(graph->today));
     if (node->cell->kind == ROUX_CELL_LUA && strstr(node->cell->source.text, "vars"))
         json_array_append(parts, all);
     for (size_t i = 0; node->statement && i < node->statement->params->len; i++) {
@@ -47,7 +55,7 @@ static void add_variables(json_t *parts, const RouxGraph *graph, const RouxNode 
     }
 }
 
-/* A hash of all that decides what a cell means, but for the data and the date. */
+/* A hash of all that decides what a cell means, but for the data. */
 static const char *digest_of(RouxGraph *graph, const RouxCell *cell)
 {
     if (roux_graph_node(graph, cell)->error)
@@ -99,6 +107,16 @@ void roux_snapshot_put(json_t *changes, RouxGraph *graph, const RouxCell *cell,
                                 result ? to_json(result, digest_of(graph, cell)) : json_null());
 }
 
+static void remove_files(json_t *changes, const char *dir, const char *suffix, GHashTable *spared)
+{
+    g_autoptr(GDir) listing = g_dir_open(dir, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(dir, name, NULL);
+        if (g_str_has_suffix(name, suffix) && !(spared && g_hash_table_contains(spared, path)))
+            json_object_set_new_nocheck(changes, path, json_null());
+    }
+}
+
 void roux_snapshot_sweep(json_t *changes, const RouxGraph *graph)
 {
     const GPtrArray *cells = graph->notebook->cells, *roles = graph->flow->roles;
@@ -108,12 +126,13 @@ void roux_snapshot_sweep(json_t *changes, const RouxGraph *graph)
         for (size_t j = 0; j <= roles->len; j++)
             g_hash_table_add(
                 wanted, path_in(dir, cells->pdata[i], j < roles->len ? roles->pdata[j] : NULL));
-    g_autoptr(GDir) listing = g_dir_open(dir, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *path = g_build_filename(dir, name, NULL);
-        if (g_str_has_suffix(name, ".json") && !g_hash_table_contains(wanted, path))
-            json_object_set_new_nocheck(changes, path, json_null());
-    }
+    remove_files(changes, dir, ".json", wanted);
+}
+
+void roux_snapshot_unstamp(json_t *changes, const RouxGraph *graph)
+{
+    g_autofree char *dir = roux_snapshot_dir(graph->flow, graph->notebook->path);
+    remove_files(changes, dir, ROUX_STAMP_SUFFIX, NULL);
 }
 
 static RouxResult *from_json(const json_t *saved)
@@ -162,6 +181,19 @@ static RouxResult *read_file(const char *path, char **digest, RouxError **err)
     return result;
 }
 
+static bool has_newer_input(RouxGraph *graph, const RouxCell *cell, const RouxResult *result)
+{
+    const GPtrArray *inputs = roux_graph_node(graph, cell)->inputs;
+    for (size_t i = 0; i < inputs->len; i++) {
+        g_autofree char *path = path_of(graph, ((const RouxNode *)inputs->pdata[i])->cell, NULL);
+        g_autofree char *digest = NULL;
+        g_autoptr(RouxResult) input = read_file(path, &digest, NULL);
+        if (input && input->at_us > result->at_us)
+            return true;
+    }
+    return false;
+}
+
 RouxResult *roux_snapshot_load(RouxGraph *graph, const RouxCell *cell, const RouxRole *role,
                                bool *is_outdated, RouxError **err)
 {
@@ -174,6 +206,7 @@ RouxResult *roux_snapshot_load(RouxGraph *graph, const RouxCell *cell, const Rou
         roux_error_set(err, ROUX_ERROR_NOT_FOUND, "cell \"%s\" has no snapshot", cell->name);
     if (!result)
         roux_error_hint(err, "Run \"roux notebook run %s\" to make one.", graph->notebook->path);
-    *is_outdated = g_strcmp0(digest, digest_of(graph, cell)) != 0;
+    *is_outdated = g_strcmp0(digest, digest_of(graph, cell)) != 0 ||
+                   (result && has_newer_input(graph, cell, result));
     return result;
 }

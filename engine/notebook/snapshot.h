@@ -8,6 +8,8 @@
 #include "notebook/result.h"
 
 enum { ROUX_SNAPSHOT_FORMAT = 1 };
+/* Ends the name of a file by which a recipe knows that it made the snapshots beside it. */
+#define ROUX_STAMP_SUFFIX ".built"
 
 /* The folder of a notebook's snapshots. */
 char *roux_snapshot_dir(const RouxFlow *flow, const char *notebook_path);
@@ -19,8 +21,11 @@ void roux_snapshot_put(json_t *changes, RouxGraph *graph, const RouxCell *cell,
                        const RouxRole *role, const RouxResult *result);
 /* Removes those of cells and roles that are gone. */
 void roux_snapshot_sweep(json_t *changes, const RouxGraph *graph);
-/* ROUX_ERROR_NOT_FOUND if there is none. `*is_outdated` says whether the cell, one that it needs, a
- * variable of theirs or a connection has changed since. */
+/* Has the next build make them again. */
+void roux_snapshot_unstamp(json_t *changes, const RouxGraph *graph);
+/* ROUX_ERROR_NOT_FOUND if there is none. `*is_outdated` says whether the cell, one that it needs,
+ * or a variable, connection or date of theirs has changed since, or one that it reads has run
+ * again. */
 RouxResult *roux_snapshot_load(RouxGraph *graph, const RouxCell *cell, const RouxRole *role,
                                bool *is_outdated, RouxError **err);
 

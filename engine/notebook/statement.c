@@ -1,5 +1,7 @@
 #include "notebook/statement.h"
 
+#include <string.h>
+
 #include "base/calendar.h"
 #include "base/reader.h"
 #include "notebook/access.h"
@@ -54,6 +56,11 @@ static bool carry(RouxCellStatement *self, const RouxNode *input, Table *table)
     RouxError *error = NULL;
     if (fill(self, table, (RouxStageRequest){.rows = rows}, &error))
         return true;
+    RouxError *root = roux_error_root(error);
+    if (root->hint && strstr(root->hint, "`types`")) { /* which a cell does not have */
+        g_clear_pointer(&root->hint, g_free);
+        roux_error_hint(&error, "CAST the column to another type in \"%s\".", input->cell->name);
+    }
     roux_error_wrap(&error, "cannot bring \"%s\" to connection \"%s\"", input->cell->name,
                     self->node->connection->name);
     roux_cell_blame(self->node->cell, -1, &error);
@@ -112,11 +119,35 @@ static RouxCellStatement *compile(RouxRunner *runner, const RouxNode *node, bool
     return self;
 }
 
+/* Otherwise a column that the cell lacks would quietly be taken from its reader's tables. */
+static bool check_alone(RouxCellStatement *self, const RouxNode *input)
+{
+    RouxCellOutcome *outcome = roux_runner_outcome(self->runner, input);
+    if (outcome->result || outcome->stands_alone)
+        return true;
+    g_autoptr(RouxCellStatement) inner = roux_cell_statement_new(self->runner, input);
+    if (!inner)
+        return roux_runner_fail_with(self->runner, self->node, input);
+    RouxSession *session = self->runner->session;
+    RouxError *error = NULL;
+    RouxBound *bound = roux_session_bind(session, &inner->query, NULL, ROUX_BIND_WATCHED, &error);
+    if (bound)
+        bound->narrowed = g_strconcat(input->dialect->scope_check, bound->text, NULL);
+    g_autoptr(RouxReader) plan = roux_session_run_take(session, bound, &error);
+    if (error)
+        roux_cell_statement_fail_take(inner, error);
+    outcome->stands_alone = plan != NULL;
+    return plan || roux_runner_fail_with(self->runner, self->node, input);
+}
+
 RouxCellStatement *roux_cell_statement_new(RouxRunner *runner, const RouxNode *node)
 {
     g_autoptr(RouxCellStatement) self = compile(runner, node, false);
     for (size_t i = 0; self && i < self->compiled->tabled->len; i++)
         if (!provide_table(self, self->compiled->tabled->pdata[i]))
+            return NULL;
+    for (size_t i = 0; self && i < self->compiled->exposed->len; i++)
+        if (!check_alone(self, self->compiled->exposed->pdata[i]))
             return NULL;
     return g_steal_pointer(&self);
 }

@@ -65,7 +65,8 @@ RouxResult *roux_viewer_load(RouxViewer *viewer, const RouxCell *cell, bool *is_
             : NULL;
     if (own && judge(viewer, own, &why) == ROUX_VERDICT_SAME_ROWS)
         return g_steal_pointer(&own);
-    if (verdict == ROUX_VERDICT_OTHER_ROWS)
+    *is_outdated = verdict == ROUX_VERDICT_OTHER_ROWS;
+    if (*is_outdated)
         roux_error_hint(&why, "Run \"roux notebook run %s\" to save the role's own rows.",
                         graph->notebook->path);
     roux_error_wrap(&why, "role \"%s\" has no access to cell \"%s\"", viewer->role->name,
@@ -80,6 +81,11 @@ static void tell_of_failure(const RouxViewer *viewer, const RouxNode *node, Roux
     roux_monitor_notice(viewer->session.monitor,
                         "role \"%s\" has no snapshot of its own for cell \"%s\": %s",
                         viewer->role->name, node->cell->name, roux_error_root(error)->message);
+}
+
+bool roux_viewer_is_cut_off(const RouxViewer *viewer)
+{
+    return viewer->is_cut_off;
 }
 
 void roux_viewer_refresh(RouxViewer *viewer, const RouxNode *node, const RouxResult *owners,

@@ -86,6 +86,7 @@ typedef struct {
     bool lacks_target_alias;  /* INSERT INTO t AS a */
     bool has_catalogs;        /* a schema with a dot in it is CATALOG.SCHEMA */
     bool recursion_is_strict; /* under WITH RECURSIVE, every CTE must list its columns */
+    bool materializes;        /* a AS MATERIALIZED (…) */
     bool inner_with_is_blind; /* the CTEs of a subquery do not see those of the query around it */
 
     size_t max_name_bytes;  /* 0: no limit */
@@ -115,6 +116,9 @@ typedef struct {
     /* Ends a subquery so that it is worked out before, and apart from, the query around it. */
     const char *fence;
 
+    /* If a CTE that a subquery reads can take a column from the query around that, this goes before
+     * a statement to have it checked without being run. */
+    const char *scope_check;
     /* If the database copies a CTE to each place that reads it, how many copies it copes with. */
     size_t max_cte_copies;
 } RouxDialect;

@@ -83,7 +83,7 @@ static bool declare(RouxRecipe *recipe, RouxError **err)
 static char *stamp_path(const RouxRecipe *recipe)
 {
     g_autofree char *dir = roux_snapshot_dir(recipe->flow, recipe->script_path);
-    return g_strdup_printf("%s/%s.built", dir, roux_recipe_name(recipe));
+    return g_strdup_printf("%s/%s" ROUX_STAMP_SUFFIX, dir, roux_recipe_name(recipe));
 }
 
 static json_t *stamp_of(const RouxRecipe *recipe)
@@ -109,7 +109,7 @@ static char *why_stale(const RouxRecipe *recipe)
     g_autoptr(json_t) saved = json_load_file(path, JSON_DECODE_ANY, NULL);
     g_autoptr(json_t) current = stamp_of(recipe);
     if (!saved)
-        return g_strdup("its snapshots are missing");
+        return g_strdup("its snapshots are missing, or not its own");
     return json_equal(saved, current) ? NULL
                                       : g_strdup("its snapshots are for other roles or databases");
 }
@@ -182,8 +182,11 @@ static bool run_notebook(RouxRun *run, RouxError **err)
                    : write_summary(run, name, refresh->runner, err)))
             return false;
     }
+    bool is_whole = true;
+    for (size_t i = 0; i < refresh->viewers->len; i++)
+        is_whole &= !roux_viewer_is_cut_off(refresh->viewers->pdata[i]);
     g_autofree char *stamp = stamp_path(recipe);
-    json_object_set_new_nocheck(refresh->changes, stamp, stamp_of(recipe));
+    json_object_set_new_nocheck(refresh->changes, stamp, is_whole ? stamp_of(recipe) : json_null());
     roux_run_keep_files(run, refresh->changes);
     return true;
 }

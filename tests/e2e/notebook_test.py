@@ -90,6 +90,15 @@ class NotebookRunTest(ProductTest):
         kept = self.space.query("SELECT day, company FROM top_companies ORDER BY day, place")
         self.assertEqual((len(expected), kept.splitlines()), (21, expected))
 
+    def test_formulas_do_not_multiply_along_a_chain(self) -> None:
+        step = "SELECT CASE WHEN v % 2 = 0 THEN v / 2 ELSE 3 * v + 1 END AS v FROM c{}"
+        cells = {"c0": "SELECT v FROM start"} | {f"c{i + 1}": step.format(i) for i in range(111)}
+        self.space.query("CREATE TABLE start (v integer); INSERT INTO start VALUES (27)")
+        self.space.write("flow.lua", "")
+        self.space.write("book.md", notebook_of(cells))
+        shown = self.roux("notebook", "run", "book.md", "c111", "--format=csv").stdout
+        self.assertEqual(shown, "v\n1\n")
+
     def test_ctrl_c_stops_a_report(self) -> None:
         endless = (
             "WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c) SELECT MAX(i) FROM c"

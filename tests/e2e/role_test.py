@@ -326,6 +326,30 @@ class Postgres(RoleTest):
         self.expect("ids", "!permission denied for table t")
         self.assert_no_password_is_saved()
 
+    def test_a_materialized_view_that_is_defined_anew_is_another(self) -> None:
+        make = (
+            "CREATE MATERIALIZED VIEW m AS SELECT {} AS wage; GRANT SELECT ON m TO "
+            + self.add_user()
+        )
+        self.space.query(make.format("10"))
+        self.check({"wages": ("SELECT * FROM m", "10")})
+        self.space.query(f"DROP MATERIALIZED VIEW m; {make.format('0')}")
+        self.expect("wages", "!lead to other tables, views or rules")
+
+    def test_a_build_and_an_export_make_up_for_a_login_that_failed(self) -> None:
+        user = self.add_user()
+        self.declare(
+            '{ logins = { default = env "ANALYST_URL" } }',
+            'recipe.notebook "n" { notebook = "n.md" }',
+        )
+        self.write_cells({"me": "SELECT current_user AS me"})
+        self.space.query(f"ALTER USER {user} NOLOGIN")
+        self.build()
+        self.space.query(f"ALTER USER {user} LOGIN")
+        page = self.roux("notebook", "export", "n.md", "-o", "-", "--as", "analyst").stdout
+        self.assertIn(user, page)
+        self.assertEqual([self.build()["n"]["status"] for _ in range(2)], ["built", "fresh"])
+
     def test_a_rebuilt_table_is_the_same_table(self) -> None:
         user = self.add_user()
         self.declare(
