@@ -23,14 +23,21 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
-  glib-2.0 jansson lua5.4 sqlite3 libcmark-gfm libcurl libpq libpcre2-8 libseccomp libxxhash odbc
+  glib-2.0 jansson lua5.4 sqlite3 libcmark-gfm libcurl liblz4 libpq libpcre2-8 libseccomp libxxhash odbc
   odbcinst yajl zlib)
 pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
 find_library(CSV_LIBRARY csv REQUIRED)
 
-file(GLOB library_sources CONFIGURE_DEPENDS engine/*/*.c connectors/*/*.c recipes/*/*.c)
+file(GLOB library_sources CONFIGURE_DEPENDS engine/*/*.c engine/eventstore/*/*.c
+  connectors/*/*.c recipes/*/*.c)
 file(GLOB program_sources CONFIGURE_DEPENDS engine/cli/*.c)
 list(REMOVE_ITEM library_sources ${program_sources})
+
+# Loops over a chunk of events are written for the compiler to vectorise.
+file(GLOB vector_sources CONFIGURE_DEPENDS engine/eventstore/*/*kernels.c)
+if(vector_sources AND NOT ROUX_SANITIZE)
+  set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS -O3)
+endif()
 
 add_library(libroux STATIC ${library_sources})
 set_target_properties(libroux PROPERTIES OUTPUT_NAME roux)

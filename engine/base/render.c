@@ -139,7 +139,7 @@ void roux_render_csv_row(GString *out, const RouxBatch *batch, size_t row, RouxC
     g_string_append_c(out, '\n');
 }
 
-static void append_json_text(GString *out, const char *bytes, size_t length)
+void roux_render_json_text(GString *out, const char *bytes, size_t length)
 {
     g_string_append_c(out, '"');
     for (size_t i = 0; i < length; i++) {
@@ -163,7 +163,7 @@ static void append_json_value(GString *out, const RouxValue *value)
     if (value->is_null) {
         g_string_append(out, "null");
     } else if (kind == ROUX_TEXT) {
-        append_json_text(out, value->text.bytes, value->text.length);
+        roux_render_json_text(out, value->text.bytes, value->text.length);
     } else if (kind <= ROUX_DECIMAL && (kind != ROUX_DOUBLE || isfinite(value->f64))) {
         roux_value_print(out, value);
     } else if (kind == ROUX_TIMESTAMP || kind == ROUX_TIMESTAMPTZ) {
@@ -185,7 +185,7 @@ void roux_render_json_row(GString *out, const RouxBatch *batch, size_t row)
         RouxValue value = roux_column_value(&batch->columns[i], row);
         if (i)
             g_string_append_c(out, ',');
-        append_json_text(out, name, strlen(name));
+        roux_render_json_text(out, name, strlen(name));
         g_string_append_c(out, ':');
         append_json_value(out, &value);
     }
@@ -201,7 +201,7 @@ static void append_json_members(GString *out, const json_t *json)
     for (void *at = json_object_iter(object); at;
          at = json_object_iter_next(object, at), separator = ",") {
         const char *key = json_object_iter_key(at);
-        append_json_text(g_string_append(out, separator), key, strlen(key));
+        roux_render_json_text(g_string_append(out, separator), key, strlen(key));
         roux_render_json(g_string_append_c(out, ':'), json_object_iter_value(at));
     }
 }

@@ -17,6 +17,8 @@ void roux_render_csv_text(GString *out, const char *bytes, size_t length, RouxCs
 void roux_render_csv_header(GString *out, const RouxSchema *schema, RouxCsvStyle style);
 void roux_render_csv_row(GString *out, const RouxBatch *batch, size_t row, RouxCsvStyle style);
 
+/* In quotes. */
+void roux_render_json_text(GString *out, const char *bytes, size_t length);
 /* One object, with numbers exact, times in ISO 8601, and NaN and infinities as strings. */
 void roux_render_json_row(GString *out, const RouxBatch *batch, size_t row);
 /* Any JSON on one line, with each number in the fewest digits that keep it. */

@@ -1,0 +1,62 @@
+/* Expressions over an event's fields, or over a group's keys and aggregates.
+ *
+ * They follow SQLite, with these differences. Text that is not wholly a number is NULL in
+ * arithmetic. A time compares with anything that roux_datum_to_time takes, and other values are a
+ * fault; a time plus or minus an interval is a time, and two times differ by an interval. */
+#ifndef ROUX_EVENTSTORE_QUERY_EXPR_H
+#define ROUX_EVENTSTORE_QUERY_EXPR_H
+
+#include "eventstore/datum.h"
+
+enum { ROUX_EXPR_MAX_DEPTH = 1000 }; /* so that whatever walks one may recurse */
+
+typedef enum {
+    ROUX_OP_CONSTANT,  /* `value` */
+    ROUX_OP_FIELD,     /* `name`, exactly; NULL in an event that lacks it */
+    ROUX_OP_KEY,       /* `index` among the plan's keys */
+    ROUX_OP_AGGREGATE, /* `index` among its aggregates */
+
+    ROUX_OP_ADD,
+    ROUX_OP_SUBTRACT,
+    ROUX_OP_MULTIPLY,
+    ROUX_OP_DIVIDE,
+    ROUX_OP_REMAINDER,
+    ROUX_OP_BUCKET, /* the first, rounded down to a multiple of the second; a time, of an interval
+                     */
+
+    ROUX_OP_EQUAL,
+    ROUX_OP_NOT_EQUAL,
+    ROUX_OP_LESS,
+    ROUX_OP_AT_MOST,
+    ROUX_OP_GREATER,
+    ROUX_OP_AT_LEAST,
+    ROUX_OP_IS, /* EQUAL, where NULL is a value like any other */
+    ROUX_OP_IN, /* the first, among any number more */
+
+    ROUX_OP_AND, /* two or more */
+    ROUX_OP_OR,
+    ROUX_OP_NOT,
+    ROUX_OP_CASE, /* a condition and its value, any number of times; then the ELSE */
+    ROUX_OP_COALESCE,
+
+    ROUX_OP_REGEXP,  /* text and a PCRE2 pattern, which may match anywhere in it */
+    ROUX_OP_HAS_ANY, /* a list, then items. A text is a list of one, and NULL is an empty one */
+    ROUX_OP_HAS_ALL,
+    /* `name` is SQLite's SQL over ?1, ?2 and so on, such as "lower(?1)" or "?1 LIKE ?2". It is
+     * worked out once for each dictionary entry where that is enough, and otherwise slowly. */
+    ROUX_OP_SQLITE,
+} RouxOp;
+
+typedef struct RouxExpr RouxExpr;
+struct RouxExpr {
+    RouxOp op;
+    size_t n_args;
+    const RouxExpr **args;
+    RouxDatum value;
+    const char *name;
+    size_t index;
+    bool is_volatile;    /* of ROUX_OP_SQLITE: each row needs a call of its own, as for random() */
+    RouxDatumKind gives; /* of ROUX_OP_SQLITE: a boolean or a time to read its result as; or NULL */
+};
+
+#endif
