@@ -1,5 +1,6 @@
 #include "api/builtins.h"
 
+#include "connectors/events/events.h"
 #include "connectors/files/files.h"
 #include "connectors/odbc/odbc.h"
 #include "connectors/postgres/postgres.h"
@@ -13,8 +14,13 @@
 #include "recipes/sync/recipe.h"
 
 static const RouxConnector *const connectors[] = {
-    &roux_sqlite_connector, &roux_postgres_connector, &roux_odbc_connector,
-    &roux_trino_connector,  &roux_files_connector,    NULL,
+    &roux_sqlite_connector,
+    &roux_postgres_connector,
+    &roux_odbc_connector,
+    &roux_trino_connector,
+    &roux_files_connector,
+    &roux_events_connector,
+    NULL,
 };
 
 static const RouxRecipeType *const recipe_types[] = {

@@ -43,9 +43,11 @@ RouxConn *roux_session_conn(RouxSession *session, const RouxConnection *connecti
     if (!lease->conn) {
         lease->conn =
             roux_warehouse_borrow(session->warehouse, connection, access, session->monitor, err);
-        if (lease->conn)
-            lease->loaded_files =
-                g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)roux_schema_free);
+        if (!lease->conn)
+            return NULL;
+        lease->conn->now_us = session->now_us;
+        lease->loaded_files =
+            g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)roux_schema_free);
     }
     return lease->conn;
 }

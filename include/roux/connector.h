@@ -45,6 +45,7 @@ typedef struct {
     /* The engine's part. */
     const RouxConnector *connector;
     RouxMonitor *monitor; /* of the work that has the connection now */
+    int64_t now_us;       /* that work's clock; 0: the real one */
     RouxReader *open_reader;
 } RouxConn;
 
