@@ -39,13 +39,19 @@ typedef enum {
     ROUX_OP_CASE, /* a condition and its value, any number of times; then the ELSE */
     ROUX_OP_COALESCE,
 
+    ROUX_OP_LIKE,    /* text and a pattern, with no ESCAPE */
     ROUX_OP_REGEXP,  /* text and a PCRE2 pattern, which may match anywhere in it */
     ROUX_OP_HAS_ANY, /* a list, then items. A text is a list of one, and NULL is an empty one */
     ROUX_OP_HAS_ALL,
-    /* `name` is SQLite's SQL over ?1, ?2 and so on, such as "lower(?1)" or "?1 LIKE ?2". It is
+    /* `name` is SQLite's SQL over ?1, ?2 and so on, such as "lower(?1)". It is
      * worked out once for each dictionary entry where that is enough, and otherwise slowly. */
     ROUX_OP_SQLITE,
 } RouxOp;
+
+static inline bool roux_op_compares(RouxOp op)
+{
+    return op >= ROUX_OP_EQUAL && op <= ROUX_OP_IS;
+}
 
 typedef struct RouxExpr RouxExpr;
 struct RouxExpr {

@@ -40,8 +40,8 @@ typedef struct {
     const RouxExpr *filter; /* may be NULL */
 
     /* With neither keys nor aggregates, the rest is over fields, and rows come in stored order
-     * unless they are sorted. Otherwise it is over these, and groups come in the order of their
-     * keys. */
+     * unless they are sorted. Otherwise it is over these, and groups, if few, come in the order of
+     * their keys. */
     size_t n_keys;
     const RouxExpr *const *keys;
     size_t n_aggregates;

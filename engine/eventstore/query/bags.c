@@ -1,0 +1,233 @@
+/* One table of (group, item) pairs serves three aggregates, so memory follows the pairs that occur.
+ * For a distinct count or a histogram the item is a value's token. For a percentile it is a bucket:
+ * a double's sign, exponent and first seven bits, so that a bucket is under 1% wide. */
+#include <stdlib.h>
+
+#include "base/render.h"
+#include "eventstore/query/accumulator.h"
+#include "eventstore/query/kernels.h"
+#include "eventstore/query/tokens.h"
+#include "eventstore/query/word_map.h"
+
+enum { BUCKET_SHIFT = 52 - 7 };
+
+typedef struct {
+    double weight;
+    double least; /* in a bucket. It is what a percentile gives, so that is a value that occurred */
+} Content;
+
+typedef struct {
+    RouxAccumulator base;
+    RouxWordMap pairs;
+    RouxLane contents; /* by the pair's number; not for a distinct count */
+    RouxTokens tokens;
+    RouxLabels *labels;
+    RouxNumbers numbers;
+    bool has_reals;
+
+    /* Once it is finished. */
+    RouxLane starts; /* uint32_t: where each group's pairs are in `order`, and then their end */
+    RouxLane order;  /* uint32_t */
+} Bags;
+
+/* Up to a chunk of pairs to add. */
+typedef struct {
+    size_t n;
+    uint64_t words[ROUX_CHUNK_ROWS];
+    Content contents[ROUX_CHUNK_ROWS];
+} Additions;
+
+static bool is_kind(const Bags *self, RouxAggregateKind kind)
+{
+    return self->base.aggregate->kind == kind;
+}
+
+static void bind(RouxAccumulator *base, RouxBinder *binder, RouxStep *argument)
+{
+    Bags *self = (Bags *)base;
+    self->tokens.budget = base->budget;
+    if (is_kind(self, ROUX_AGGREGATE_PERCENTILE))
+        self->numbers = roux_numbers_bind(binder, argument);
+    else
+        self->labels = roux_tokens_bind(&self->tokens, binder, argument);
+}
+
+static bool insert(Bags *self, const Additions *more, RouxError **err)
+{
+    uint32_t numbers[ROUX_CHUNK_ROWS];
+    RouxBudget *budget = self->base.budget;
+    if (!roux_word_map_number(&self->pairs, more->words, more->n, numbers, budget, err))
+        return false;
+    if (is_kind(self, ROUX_AGGREGATE_COUNT_DISTINCT))
+        return true;
+    Content *contents =
+        roux_lane_fit(&self->contents, self->pairs.n, sizeof *contents, budget, err);
+    for (size_t i = 0; contents && i < more->n; i++) {
+        Content *content = &contents[numbers[i]];
+        if (content->weight == 0 || more->contents[i].least < content->least)
+            content->least = more->contents[i].least;
+        content->weight += more->contents[i].weight;
+    }
+    return contents != NULL;
+}
+
+static inline void put(Additions *more, const RouxFeed *feed, size_t row, uint32_t item,
+                       double value, bool counts)
+{
+    more->words[more->n] = (uint64_t)feed->groups[row] << 32 | item;
+    more->contents[more->n] = (Content){feed->weights ? feed->weights[row] : 1, value};
+    more->n += counts;
+}
+
+static void put_numbers(const RouxNumbers *numbers, const RouxFeed *feed, Additions *more)
+{
+    for (size_t i = 0; (numbers->words || numbers->reals) && i < feed->pass->n; i++) {
+        bool is_whole = numbers->words && (!numbers->reals || numbers->words_valid[i]);
+        double value = is_whole ? (double)numbers->words[i] : numbers->reals[i];
+        uint64_t rank = (uint64_t)roux_order_bits(roux_datum_f64(value).i64) ^ UINT64_C(1) << 63;
+        put(more, feed, i, (uint32_t)(rank >> BUCKET_SHIFT), value,
+            !numbers->valid || numbers->valid[i]);
+    }
+}
+
+static bool add(RouxAccumulator *base, const RouxFeed *feed, RouxError **err)
+{
+    Bags *self = (Bags *)base;
+    Additions more;
+    more.n = 0;
+    if (self->labels) {
+        const uint32_t *tokens = roux_labels_run(self->labels, feed->pass, err);
+        if (!tokens)
+            return false;
+        for (size_t i = 0; i < feed->pass->n; i++)
+            put(&more, feed, i, tokens[i], 0, tokens[i] != ROUX_NULL_TOKEN);
+    } else {
+        if (!roux_numbers_run(&self->numbers, feed->pass, &base->n_passed_over, err))
+            return false;
+        self->has_reals |= self->numbers.reals != NULL;
+        put_numbers(&self->numbers, feed, &more);
+    }
+    return insert(self, &more, err);
+}
+
+static bool merge(RouxAccumulator *base, const RouxAccumulator *other, const RouxMerge *how,
+                  RouxError **err)
+{
+    Bags *self = (Bags *)base;
+    const Bags *theirs = (const Bags *)other;
+    self->tokens.budget = base->budget;
+    self->has_reals |= theirs->has_reals;
+    g_autofree uint32_t *table = roux_tokens_adopt(&self->tokens, &theirs->tokens, err);
+    const uint64_t *words = theirs->pairs.words.items;
+    Additions more;
+    for (size_t first = 0; table && first < theirs->pairs.n; first += ROUX_CHUNK_ROWS) {
+        more.n = MIN(theirs->pairs.n - first, ROUX_CHUNK_ROWS);
+        for (size_t i = 0; i < more.n; i++) {
+            uint64_t word = words[first + i]; /* a bucket reads as a token that is its own */
+            more.words[i] = (uint64_t)how->numbers[word >> 32] << 32 |
+                            roux_token_translate(table, (uint32_t)word);
+            more.contents[i] = ROUX_LANE_AT(theirs->contents, Content, first + i);
+        }
+        if (!insert(self, &more, err))
+            return false;
+    }
+    return table != NULL;
+}
+
+static uint32_t item_of(const Bags *self, uint32_t pair)
+{
+    return (uint32_t)((const uint64_t *)self->pairs.words.items)[pair];
+}
+
+static int compare_pairs(const void *a, const void *b, void *data)
+{
+    const Bags *self = data;
+    uint32_t left = item_of(self, *(const uint32_t *)a),
+             right = item_of(self, *(const uint32_t *)b);
+    if (left < ROUX_NULL_TOKEN && right < ROUX_NULL_TOKEN)
+        return (left > right) - (left < right);
+    return roux_datum_compare(roux_tokens_value(&self->tokens, left),
+                              roux_tokens_value(&self->tokens, right));
+}
+
+static bool finish(RouxAccumulator *base, size_t n_groups, RouxError **err)
+{
+    Bags *self = (Bags *)base;
+    const uint64_t *words = self->pairs.words.items;
+    uint32_t *starts =
+        roux_lane_fit(&self->starts, n_groups + 1, sizeof *starts, base->budget, err);
+    for (size_t pair = 0; starts && pair < self->pairs.n; pair++)
+        starts[words[pair] >> 32]++;
+    if (!starts || is_kind(self, ROUX_AGGREGATE_COUNT_DISTINCT))
+        return starts != NULL; /* which then holds just the counts */
+    uint32_t *order = roux_lane_fit(&self->order, self->pairs.n, sizeof *order, base->budget, err);
+    if (!order)
+        return false;
+    for (size_t group = 1; group <= n_groups; group++)
+        starts[group] += starts[group - 1];
+    for (size_t pair = 0; pair < self->pairs.n; pair++)
+        order[--starts[words[pair] >> 32]] = (uint32_t)pair;
+    for (size_t group = 0; group < n_groups; group++)
+        qsort_r(order + starts[group], starts[group + 1] - starts[group], sizeof *order,
+                compare_pairs, self);
+    return true;
+}
+
+/* The least value with at least that fraction of the weight at or below it. */
+static RouxDatum percentile_of(const Bags *self, const uint32_t *pairs, size_t n)
+{
+    const Content *contents = self->contents.items;
+    double total = 0;
+    for (size_t i = 0; i < n; i++)
+        total += contents[pairs[i]].weight;
+    double wanted = self->base.aggregate->fraction * total * (1 - 1e-12);
+    size_t at = 0;
+    for (double below = contents[pairs[0]].weight; below < wanted && at + 1 < n;)
+        below += contents[pairs[++at]].weight;
+    double value = contents[pairs[at]].least;
+    return self->has_reals || value >= 0x1p63 ? roux_datum_f64(value)
+                                              : roux_datum_i64(ROUX_DATUM_INTEGER, (int64_t)value);
+}
+
+static RouxDatum histogram_of(const Bags *self, const uint32_t *pairs, size_t n,
+                              RouxScalars *scalars)
+{
+    g_autoptr(GString) json = g_string_new(NULL);
+    for (size_t i = 0; i < n; i++) {
+        GString *key = g_string_truncate(scalars->scratch, 0);
+        roux_datum_print(key, roux_tokens_value(&self->tokens, item_of(self, pairs[i])));
+        roux_render_json_text(g_string_append_c(json, i ? ',' : '{'), key->str, key->len);
+        roux_datum_print(
+            g_string_append_c(json, ':'),
+            roux_weight_to_datum(ROUX_LANE_AT(self->contents, Content, pairs[i]).weight));
+    }
+    g_string_append_c(json, '}');
+    return roux_datum_keep(roux_datum_bytes(ROUX_DATUM_TEXT, json->str, json->len), scalars->texts);
+}
+
+static RouxDatum result(const RouxAccumulator *base, size_t group, RouxScalars *scalars)
+{
+    const Bags *self = (const Bags *)base;
+    const uint32_t *starts = self->starts.items;
+    if (is_kind(self, ROUX_AGGREGATE_COUNT_DISTINCT))
+        return roux_datum_i64(ROUX_DATUM_INTEGER, starts[group]);
+    const uint32_t *pairs = (const uint32_t *)self->order.items + starts[group];
+    size_t n = starts[group + 1] - starts[group];
+    if (n == 0)
+        return (RouxDatum){0};
+    return is_kind(self, ROUX_AGGREGATE_PERCENTILE) ? percentile_of(self, pairs, n)
+                                                    : histogram_of(self, pairs, n, scalars);
+}
+
+static void clear(RouxAccumulator *base)
+{
+    Bags *self = (Bags *)base;
+    self->tokens.budget = base->budget;
+    roux_tokens_clear(&self->tokens);
+    roux_word_map_clear(&self->pairs, base->budget);
+    roux_lane_clear(&self->contents, base->budget);
+    roux_lane_clear(&self->starts, base->budget);
+    roux_lane_clear(&self->order, base->budget);
+}
+
+const RouxAccumulatorType roux_bags = {sizeof(Bags), bind, add, merge, finish, result, clear};

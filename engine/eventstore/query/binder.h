@@ -1,0 +1,54 @@
+/* What the files that make steps share. */
+#ifndef ROUX_EVENTSTORE_QUERY_BINDER_H
+#define ROUX_EVENTSTORE_QUERY_BINDER_H
+
+#include "eventstore/query/kernels.h"
+#include "eventstore/query/step.h"
+
+struct RouxBinder {
+    RouxScalars *scalars;
+    const RouxBlock *block;
+    GHashTable *fields; /* from a name to its step */
+    GPtrArray *views;   /* RouxColumnView */
+    size_t n_views_used;
+    RouxError *damage;
+    uint8_t all_valid[ROUX_CHUNK_ROWS];
+
+    GPtrArray *slabs; /* of memory */
+    size_t slab, n_bytes_used;
+};
+
+typedef void (*RouxStepRun)(RouxStep *step, const RouxPass *pass);
+
+/* With room for its results, and a copy of the list of arguments. */
+RouxStep *roux_step_new(RouxBinder *binder, RouxForm form, RouxStepRun run, RouxStep *const *args,
+                        size_t n_args);
+RouxStep *roux_step_constant(RouxBinder *binder, RouxDatum value);
+/* `table` must last. */
+RouxStep *roux_step_table(RouxBinder *binder, RouxStep *coder, const RouxDatum *table);
+/* Lets it be NULL, and gives its `valid`. */
+uint8_t *roux_step_allow_nulls(RouxBinder *binder, RouxStep *step);
+static inline RouxStep *roux_step_set_range(RouxStep *step, RouxDatumKind kind, int64_t min,
+                                            int64_t max, uint64_t stride)
+{
+    step->kind = kind;
+    step->min = min;
+    step->max = max;
+    step->stride = stride;
+    return step;
+}
+
+/* An operator over steps that are bound already. */
+RouxStep *roux_step_apply(RouxBinder *binder, const RouxExpr *expr, RouxStep **args, size_t n_args);
+RouxStep *roux_step_field(RouxBinder *binder, const char *name);
+/* These give NULL where no kernel will do. */
+RouxStep *roux_step_arithmetic(RouxBinder *binder, const RouxExpr *expr, RouxStep **args);
+RouxStep *roux_step_comparison(RouxBinder *binder, const RouxExpr *expr, RouxStep **args);
+RouxStep *roux_step_logic(RouxBinder *binder, const RouxExpr *expr, RouxStep **args, size_t n_args);
+/* A CASE or a COALESCE. If it is `loose`, as doubles even where some of its values are integers. */
+RouxStep *roux_step_choice(RouxBinder *binder, const RouxExpr *expr, RouxStep **args, size_t n_args,
+                           bool loose);
+/* Whether all of its values that are not NULL are doubles. */
+bool roux_step_is_real(const RouxStep *step);
+
+#endif

@@ -1,0 +1,28 @@
+/* A number for each of a step's values, such as its token. If the step has few codes, each is
+ * labelled once for the block, when a row first has it. */
+#ifndef ROUX_EVENTSTORE_QUERY_LABELS_H
+#define ROUX_EVENTSTORE_QUERY_LABELS_H
+
+#include "eventstore/query/step.h"
+
+#define ROUX_NO_LABEL UINT32_MAX
+
+typedef struct {
+    bool (*label_value)(void *data, RouxDatum value, uint32_t *label, RouxError **err);
+    /* The same for a whole pass of a step of integers; may be NULL. */
+    void (*label_words)(void *data, const RouxStep *step, size_t n, uint32_t *labels);
+    void *data;
+} RouxLabeller;
+
+typedef struct RouxLabels RouxLabels;
+
+/* It lasts as long as the step. */
+RouxLabels *roux_labels_bind(RouxBinder *binder, RouxStep *step, RouxLabeller labeller);
+/* NULL on failure. */
+const uint32_t *roux_labels_run(RouxLabels *self, const RouxPass *pass, RouxError **err);
+
+/* The same for codes that stand for several steps: `label_value` is given the code as an integer.
+ */
+RouxLabels *roux_labels_bind_codes(RouxBinder *binder, RouxStep *coder, RouxLabeller labeller);
+
+#endif

@@ -1,0 +1,266 @@
+#include "eventstore/query/scan.h"
+
+#include <string.h>
+
+#include "eventstore/query/kernels.h"
+#include "eventstore/query/zone.h"
+
+/* One condition, bound to the block. */
+struct RouxTest {
+    RouxStep *step;  /* codes, truths or data */
+    uint8_t *passes; /* for each code */
+};
+
+static void add_conditions(GPtrArray *conditions, const RouxExpr *filter)
+{
+    if (filter->op != ROUX_OP_AND)
+        g_ptr_array_add(conditions, (RouxExpr *)filter);
+    for (size_t i = 0; filter->op == ROUX_OP_AND && i < filter->n_args; i++)
+        add_conditions(conditions, filter->args[i]);
+}
+
+RouxScan *roux_scan_new(const RouxEventTable *table, const RouxExpr *filter, RouxMonitor *monitor)
+{
+    RouxScan *scan = g_new0(RouxScan, 1);
+    scan->table = table;
+    scan->monitor = monitor;
+    scan->conditions = g_ptr_array_new();
+    scan->damage = g_ptr_array_new_with_free_func(g_free);
+    scan->scalars = roux_scalars_new();
+    scan->pass.scalars = &scan->scalars;
+    scan->binder = roux_binder_new(&scan->scalars);
+    if (filter)
+        add_conditions(scan->conditions, filter);
+    scan->tests = g_new(RouxTest, scan->conditions->len + 1);
+    return scan;
+}
+
+void roux_scan_free(RouxScan *scan)
+{
+    if (!scan)
+        return;
+    g_free(scan->tests);
+    roux_binder_free(scan->binder);
+    roux_scalars_clear(&scan->scalars);
+    g_ptr_array_unref(scan->damage);
+    g_ptr_array_unref(scan->conditions);
+    g_free(scan);
+}
+
+static size_t count_conditions(const RouxScan *scan)
+{
+    return scan->conditions->len + (scan->bound != NULL);
+}
+
+static const RouxExpr *condition_at(const RouxScan *scan, size_t index)
+{
+    return index < scan->conditions->len ? scan->conditions->pdata[index] : scan->bound;
+}
+
+static bool is_ruled_out(const RouxScan *scan, const RouxZone *zone)
+{
+    for (size_t i = 0; i < count_conditions(scan); i++)
+        if (roux_zone_judge(zone, condition_at(scan, i)) == ROUX_HOLDS_NEVER)
+            return true;
+    return false;
+}
+
+bool roux_scan_skips(RouxScan *scan, size_t block)
+{
+    bool skips = is_ruled_out(scan, &(RouxZone){&scan->scalars, &scan->table->blocks[block], NULL});
+    scan->stats.blocks_skipped += skips;
+    return skips;
+}
+
+/* Tests */
+
+/* False if no row can pass. */
+static bool bind_table_test(RouxBinder *binder, RouxStep *step, RouxTest *test)
+{
+    *test = (RouxTest){step->coder, roux_binder_alloc(binder, step->coder->n_codes, 1)};
+    bool can_pass = false;
+    for (size_t code = 0; code < step->coder->n_codes; code++) {
+        RouxDatum truth = roux_scalar_truth(step->table[code]);
+        if (truth.kind == ROUX_DATUM_FAULT) {
+            *test = (RouxTest){roux_step_as_data(binder, step), NULL};
+            return true;
+        }
+        can_pass |= test->passes[code] = (uint8_t)truth.i64;
+    }
+    return can_pass;
+}
+
+static bool bind_test(RouxBinder *binder, const RouxExpr *condition, RouxTest *test)
+{
+    RouxStep *step = roux_step_bind(binder, condition);
+    if (step->form == ROUX_FORM_TABLE)
+        return bind_table_test(binder, step, test);
+    RouxStep *truths = roux_step_as_truths(binder, step);
+    *test = (RouxTest){truths ? truths : roux_step_as_data(binder, step), NULL};
+    return !truths || truths->max > 0;
+}
+
+static bool select_rows(const RouxTest *test, const RouxPass *pass, uint16_t *chosen, size_t *n,
+                        RouxError **err)
+{
+    const RouxStep *step = test->step;
+    roux_step_run(test->step, pass);
+    *n = 0;
+    if (test->passes)
+        roux_kernel_select_codes(pass->n, step->codes, test->passes, chosen, n);
+    else if (!step->data)
+        roux_kernel_select_words(pass->n, step->words, step->valid, chosen, n);
+    for (size_t i = 0; step->data && i < pass->n; i++) {
+        RouxDatum truth = roux_scalar_truth(step->data[i]);
+        if (truth.kind == ROUX_DATUM_FAULT)
+            return roux_scalar_raise(truth, err);
+        chosen[*n] = (uint16_t)i;
+        *n += (size_t)truth.i64;
+    }
+    return true;
+}
+
+/* Each test sees only the rows that have passed those before it. */
+static bool filter_chunk(RouxScan *scan, RouxError **err)
+{
+    RouxPass *pass = &scan->pass;
+    for (size_t t = 0; t < scan->n_tests && pass->n; t++) {
+        uint16_t among[ROUX_CHUNK_ROWS + 1];
+        size_t n;
+        if (!select_rows(&scan->tests[t], pass, pass->rows ? among : scan->rows, &n, err))
+            return false;
+        if (n == pass->n)
+            continue;
+        for (size_t i = 0; pass->rows && i < n; i++)
+            scan->rows[i] = scan->rows[among[i]];
+        *pass = (RouxPass){pass->chunk, n, scan->rows, pass->serial + 1, pass->scalars};
+    }
+    return true;
+}
+
+/* Blocks */
+
+/* No row of the block has been given out yet, so an answer never has part of one. */
+static void leave_out_take(RouxScan *scan, RouxError *error)
+{
+    g_autofree char *name = roux_event_table_block_name(scan->table, scan->block);
+    const char *reason = roux_error_root(error)->message;
+    g_ptr_array_add(scan->damage, strstr(reason, name)
+                                      ? g_strdup(reason)
+                                      : g_strdup_printf("%s is damaged: %s", name, reason));
+    scan->stats.rows_lost += scan->table->blocks[scan->block].n_rows;
+    scan->stats.rows_scanned -= (int64_t)scan->next_row;
+    scan->n_rows = scan->next_row = 0;
+    roux_error_free(error);
+}
+
+/* False if there is nothing in it, or on failure. */
+static bool open_block(RouxScan *scan, RouxError **err)
+{
+    RouxZone zone = {&scan->scalars, &scan->table->blocks[scan->block],
+                     roux_event_table_block(scan->table, scan->block, err)};
+    if (!zone.block || is_ruled_out(scan, &zone))
+        return false;
+    roux_binder_start(scan->binder, zone.block);
+    scan->n_tests = 0;
+    bool can_pass = true;
+    for (size_t i = 0; can_pass && i < count_conditions(scan); i++)
+        if (roux_zone_judge(&zone, condition_at(scan, i)) != ROUX_HOLDS_ALWAYS)
+            can_pass =
+                bind_test(scan->binder, condition_at(scan, i), &scan->tests[scan->n_tests++]);
+    return roux_binder_check(scan->binder, err) && can_pass;
+}
+
+static bool enter_block(RouxScan *scan, RouxError **err)
+{
+    scan->block = *scan->blocks++;
+    scan->n_blocks--;
+    scan->n_rows = scan->next_row = 0;
+    scan->is_bound = false;
+    scan->bound = scan->find_bound ? scan->find_bound(scan->data) : NULL;
+    if (!roux_monitor_check(scan->monitor, err))
+        return false;
+    RouxError *error = NULL;
+    if (roux_scan_skips(scan, scan->block))
+        return true;
+    if (open_block(scan, &error)) {
+        scan->n_rows = scan->table->blocks[scan->block].n_rows;
+        scan->stats.blocks_scanned++;
+    } else if (!error) {
+        scan->stats.blocks_skipped++;
+    } else if (error->code == ROUX_ERROR_DATA) {
+        leave_out_take(scan, error);
+    } else {
+        return roux_error_take(err, error);
+    }
+    return true;
+}
+
+static void bind_weights(RouxScan *scan)
+{
+    static const RouxExpr rate = {.op = ROUX_OP_FIELD, .name = ROUX_RATE_FIELD};
+    static const RouxExpr one = {.op = ROUX_OP_CONSTANT, .value = {ROUX_DATUM_INTEGER, .i64 = 1}};
+    static const RouxExpr *const parts[] = {&rate, &one};
+    static const RouxExpr weight = {
+        .op = ROUX_OP_COALESCE, .n_args = 2, .args = (const RouxExpr **)parts};
+    RouxStep *step =
+        scan->table->blocks[scan->block].is_sampled ? roux_step_bind(scan->binder, &weight) : NULL;
+    scan->whole_weights = step ? roux_step_as_integers(scan->binder, step) : NULL;
+    scan->weights =
+        step ? roux_step_as_doubles(scan->binder, scan->whole_weights ? scan->whole_weights : step)
+             : NULL;
+}
+
+/* False if a column that the owner needs is damaged. */
+static bool bind_owner(RouxScan *scan)
+{
+    scan->is_bound = true;
+    bind_weights(scan);
+    if (scan->bind)
+        scan->bind(scan->data, scan->binder);
+    RouxError *error = NULL;
+    if (roux_binder_check(scan->binder, &error))
+        return true;
+    scan->stats.blocks_scanned--;
+    leave_out_take(scan, error);
+    return false;
+}
+
+RouxRead roux_scan_next(RouxScan *scan, RouxError **err)
+{
+    RouxPass *pass = &scan->pass;
+    while (scan->next_row < scan->n_rows || scan->n_blocks) {
+        if (scan->next_row == scan->n_rows) {
+            if (!enter_block(scan, err))
+                return ROUX_READ_FAILED;
+            continue;
+        }
+        *pass = (RouxPass){scan->next_row / ROUX_CHUNK_ROWS,
+                           MIN(scan->n_rows - scan->next_row, ROUX_CHUNK_ROWS), NULL,
+                           pass->serial + 1, pass->scalars};
+        scan->next_row += pass->n;
+        scan->stats.rows_scanned += (int64_t)pass->n;
+        if (!filter_chunk(scan, err))
+            return ROUX_READ_FAILED;
+        if (pass->n && (scan->is_bound || bind_owner(scan))) {
+            scan->stats.rows_matched += (int64_t)pass->n;
+            return ROUX_READ_BATCH;
+        }
+    }
+    return ROUX_READ_END;
+}
+
+bool roux_event_block_match(const RouxEventTable *table, size_t block, const RouxExpr *condition,
+                            uint8_t *matches, RouxError **err)
+{
+    g_autoptr(RouxScan) scan = roux_scan_new(table, condition, NULL);
+    scan->blocks = &block;
+    scan->n_blocks = 1;
+    RouxRead read;
+    while ((read = roux_scan_next(scan, err)) == ROUX_READ_BATCH)
+        for (size_t i = 0; i < scan->pass.n; i++)
+            matches[roux_pass_row(&scan->pass, i)] = 1;
+    return read == ROUX_READ_END &&
+           (scan->damage->len == 0 ||
+            roux_error_set(err, ROUX_ERROR_DATA, "%s", (const char *)scan->damage->pdata[0]));
+}

@@ -1,0 +1,132 @@
+#include "eventstore/query/binder.h"
+
+/* An entry of a table costs as much as a few rows do one at a time. */
+enum { ROWS_PER_ENTRY = 4, FEW_ENTRIES = 64 };
+
+static bool is_constant(const RouxStep *step)
+{
+    return step->form == ROUX_FORM_CONSTANT;
+}
+
+static RouxDatum *constant_arguments(RouxBinder *binder, RouxStep *const *args, size_t n_args)
+{
+    RouxDatum *values = roux_binder_alloc(binder, n_args, sizeof *values);
+    for (size_t i = 0; i < n_args; i++)
+        values[i] = args[i]->value;
+    return values;
+}
+
+/* The codes that all its arguments but the constants are tables over; NULL if there are none. */
+static RouxStep *shared_coder(RouxStep *const *args, size_t n_args)
+{
+    RouxStep *coder = NULL;
+    for (size_t i = 0; i < n_args; i++) {
+        if (is_constant(args[i]))
+            continue;
+        if (args[i]->form != ROUX_FORM_TABLE || (coder && coder != args[i]->coder))
+            return NULL;
+        coder = args[i]->coder;
+    }
+    return coder;
+}
+
+static RouxStep *tabulate_shared(RouxBinder *binder, const RouxExpr *expr, RouxStep *const *args,
+                                 size_t n_args, RouxStep *coder)
+{
+    RouxDatum *values = constant_arguments(binder, args, n_args);
+    RouxDatum *table = roux_binder_alloc(binder, coder->n_codes, sizeof *table);
+    for (uint32_t code = 0; code < coder->n_codes; code++) {
+        for (size_t i = 0; i < n_args; i++)
+            if (!is_constant(args[i]))
+                values[i] = args[i]->table[code];
+        table[code] = roux_scalar_apply(binder->scalars, expr, values);
+    }
+    return roux_step_table(binder, coder, table);
+}
+
+static RouxStep *tabulate_combinations(RouxBinder *binder, const RouxExpr *expr,
+                                       RouxStep *const *args, size_t n_args)
+{
+    RouxStep **coders = roux_binder_alloc(binder, n_args, sizeof(RouxStep *));
+    size_t most = MAX(binder->block->n_rows / ROWS_PER_ENTRY, FEW_ENTRIES);
+    RouxStep *coder = roux_steps_as_codes(binder, args, n_args, most, coders);
+    if (!coder)
+        return NULL;
+    RouxDatum *values = constant_arguments(binder, args, n_args);
+    RouxDatum *table = roux_binder_alloc(binder, coder->n_codes, sizeof *table);
+    for (uint32_t code = 0; code < coder->n_codes; code++) {
+        for (uint32_t i = (uint32_t)n_args, rest = code; i-- > 0; rest /= coders[i]->n_codes)
+            values[i] = roux_step_entry(args[i], rest % coders[i]->n_codes);
+        table[code] = roux_scalar_apply(binder->scalars, expr, values);
+    }
+    return roux_step_table(binder, coder, table);
+}
+
+static void run_by_row(RouxStep *step, const RouxPass *pass)
+{
+    RouxDatum *values = step->state;
+    for (size_t row = 0; row < pass->n; row++) {
+        for (size_t i = 0; i < step->n_args; i++)
+            if (step->args[i]->data)
+                values[i] = step->args[i]->data[row];
+        step->data[row] = roux_scalar_apply(pass->scalars, step->expr, values);
+    }
+}
+
+/* It keeps its arguments as they were too, for roux_step_as_doubles to look at. */
+static RouxStep *by_row(RouxBinder *binder, const RouxExpr *expr, RouxStep **args, size_t n_args)
+{
+    RouxStep *step = roux_step_new(binder, ROUX_FORM_DATA, run_by_row, args, n_args);
+    step->expr = expr;
+    step->state = constant_arguments(binder, args, n_args);
+    step->operands = args;
+    for (size_t i = 0; i < n_args; i++)
+        if (!is_constant(args[i]))
+            step->args[i] = roux_step_as_data(binder, args[i]);
+    return step;
+}
+
+static RouxStep *by_kernel(RouxBinder *binder, const RouxExpr *expr, RouxStep **args, size_t n_args)
+{
+    if (expr->op >= ROUX_OP_ADD && expr->op <= ROUX_OP_BUCKET)
+        return roux_step_arithmetic(binder, expr, args);
+    if (roux_op_compares(expr->op) || expr->op == ROUX_OP_IN)
+        return roux_step_comparison(binder, expr, args);
+    if (expr->op == ROUX_OP_CASE || expr->op == ROUX_OP_COALESCE)
+        return roux_step_choice(binder, expr, args, n_args, false);
+    if (expr->op >= ROUX_OP_AND && expr->op <= ROUX_OP_NOT)
+        return roux_step_logic(binder, expr, args, n_args);
+    return NULL;
+}
+
+RouxStep *roux_step_apply(RouxBinder *binder, const RouxExpr *expr, RouxStep **args, size_t n_args)
+{
+    if (expr->is_volatile)
+        return by_row(binder, expr, args, n_args);
+    size_t n_constants = 0;
+    for (size_t i = 0; i < n_args; i++)
+        n_constants += is_constant(args[i]);
+    if (n_constants == n_args)
+        return roux_step_constant(
+            binder,
+            roux_scalar_apply(binder->scalars, expr, constant_arguments(binder, args, n_args)));
+    RouxStep *coder = shared_coder(args, n_args);
+    RouxStep *step = coder ? tabulate_shared(binder, expr, args, n_args, coder)
+                           : by_kernel(binder, expr, args, n_args);
+    if (!step)
+        step = tabulate_combinations(binder, expr, args, n_args);
+    return step ? step : by_row(binder, expr, args, n_args);
+}
+
+RouxStep *roux_step_bind(RouxBinder *binder, const RouxExpr *expr)
+{
+    if (expr->op == ROUX_OP_CONSTANT)
+        return roux_step_constant(binder, expr->value);
+    if (expr->op == ROUX_OP_FIELD)
+        return roux_step_field(binder, expr->name);
+    size_t n_args = roux_scalar_arity(binder->scalars, expr);
+    RouxStep **args = roux_binder_alloc(binder, n_args, sizeof(RouxStep *));
+    for (size_t i = 0; i < n_args; i++)
+        args[i] = roux_step_bind(binder, expr->args[i]);
+    return roux_step_apply(binder, expr, args, n_args);
+}

@@ -1,0 +1,260 @@
+#include <string.h>
+
+#include "eventstore/query/binder.h"
+
+#define MAX_EXACT_DOUBLE (INT64_C(1) << 53)
+
+static bool is_whole(RouxDatumKind kind)
+{
+    return kind == ROUX_DATUM_BOOLEAN || kind == ROUX_DATUM_INTEGER || kind == ROUX_DATUM_TIME ||
+           kind == ROUX_DATUM_INTERVAL;
+}
+
+/* The values of a constant or a table. */
+typedef struct {
+    const RouxDatum *items;
+    size_t n;
+    unsigned kinds; /* a bit for each, but for NULL */
+    bool has_nulls;
+    int64_t min, max; /* of those that are whole */
+} Entries;
+
+static Entries entries_of(const RouxStep *step)
+{
+    bool is_table = step->form == ROUX_FORM_TABLE;
+    Entries entries = {is_table ? step->table : &step->value, is_table ? step->coder->n_codes : 1,
+                       .min = INT64_MAX, .max = INT64_MIN};
+    for (size_t i = 0; i < entries.n && entries.kinds < 1U << ROUX_DATUM_FAULT; i++) {
+        RouxDatum entry = entries.items[i];
+        entries.kinds |= 1U << entry.kind;
+        if (is_whole(entry.kind)) {
+            entries.min = MIN(entries.min, entry.i64);
+            entries.max = MAX(entries.max, entry.i64);
+        }
+    }
+    entries.has_nulls = entries.kinds & 1U << ROUX_DATUM_NULL;
+    entries.kinds &= ~(1U << ROUX_DATUM_NULL);
+    if (entries.min > entries.max)
+        entries.min = entries.max = 0;
+    return entries;
+}
+
+static bool has_entries(const RouxStep *step)
+{
+    return step->form == ROUX_FORM_CONSTANT || step->form == ROUX_FORM_TABLE;
+}
+
+bool roux_step_is_real(const RouxStep *step)
+{
+    return has_entries(step) ? (entries_of(step).kinds & ~(1U << ROUX_DATUM_DOUBLE)) == 0
+                             : step->form == ROUX_FORM_DOUBLES;
+}
+
+/* To numbers */
+
+typedef struct {
+    int64_t *words;
+    uint8_t *valid;
+} Lookup;
+
+static void run_lookup(RouxStep *step, const RouxPass *pass)
+{
+    const Lookup *lookup = step->state;
+    roux_kernel_look_up(pass->n, step->args[0]->codes, lookup->words, step->words);
+    if (step->valid)
+        roux_kernel_look_up_flags(pass->n, step->args[0]->codes, lookup->valid, step->valid);
+}
+
+static int64_t word_of(RouxDatum entry, RouxForm form)
+{
+    bool needs_converting = form == ROUX_FORM_DOUBLES && entry.kind != ROUX_DATUM_DOUBLE;
+    return needs_converting ? roux_datum_f64((double)entry.i64).i64 : entry.i64;
+}
+
+/* A constant fills its step once, and a table is looked up in each pass. */
+static RouxStep *spread(RouxBinder *binder, RouxStep *source, const Entries *entries, RouxForm form)
+{
+    bool is_table = source->form == ROUX_FORM_TABLE;
+    RouxStep *step =
+        roux_step_new(binder, form, is_table ? run_lookup : NULL, &source->coder, is_table);
+    if (entries->has_nulls)
+        memset(roux_step_allow_nulls(binder, step), 0, ROUX_CHUNK_ROWS);
+    if (!is_table) {
+        int64_t word = word_of(source->value, form);
+        for (size_t i = 0; i < ROUX_CHUNK_ROWS; i++)
+            step->words[i] = word;
+        return step;
+    }
+    Lookup *lookup = step->state = roux_binder_alloc(binder, 1, sizeof *lookup);
+    *lookup = (Lookup){roux_binder_alloc(binder, entries->n, sizeof(int64_t)),
+                       roux_binder_alloc(binder, entries->n, 1)};
+    for (size_t i = 0; i < entries->n; i++) {
+        lookup->words[i] = word_of(entries->items[i], form);
+        lookup->valid[i] = entries->items[i].kind != ROUX_DATUM_NULL;
+    }
+    return step;
+}
+
+RouxStep *roux_step_as_integers(RouxBinder *binder, RouxStep *step)
+{
+    if (!has_entries(step))
+        return step->form == ROUX_FORM_INTEGERS ? step : NULL;
+    Entries entries = entries_of(step);
+    RouxDatumKind kind = entries.kinds ? __builtin_ctz(entries.kinds) : ROUX_DATUM_NULL;
+    if (entries.kinds && (entries.kinds != 1U << kind || !is_whole(kind)))
+        return NULL;
+    return roux_step_set_range(spread(binder, step, &entries, ROUX_FORM_INTEGERS), kind,
+                               entries.min, entries.max, 1);
+}
+
+static void run_to_doubles(RouxStep *step, const RouxPass *pass)
+{
+    const RouxStep *whole = step->args[0];
+    bool is_small = whole->min > -MAX_EXACT_DOUBLE / 4 && whole->max < MAX_EXACT_DOUBLE / 4;
+    roux_kernel_to_doubles(pass->n, whole->words, is_small, 1, step->reals);
+    step->valid = whole->valid;
+}
+
+RouxStep *roux_step_as_doubles(RouxBinder *binder, RouxStep *step)
+{
+    RouxStep *real = NULL;
+    int64_t min = step->min, max = step->max;
+    if (step->form == ROUX_FORM_DOUBLES)
+        return step;
+    if (step->form == ROUX_FORM_DATA) {
+        bool chooses =
+            step->expr && (step->expr->op == ROUX_OP_COALESCE || step->expr->op == ROUX_OP_CASE);
+        return chooses ? roux_step_choice(binder, step->expr, step->operands, step->n_args, true)
+                       : NULL;
+    }
+    if (has_entries(step)) {
+        Entries entries = entries_of(step);
+        if (entries.kinds < 2U << ROUX_DATUM_DOUBLE)
+            real = spread(binder, step, &entries, ROUX_FORM_DOUBLES);
+        min = entries.min;
+        max = entries.max;
+    } else if (step->kind <= ROUX_DATUM_INTEGER) {
+        real = roux_step_new(binder, ROUX_FORM_DOUBLES, run_to_doubles, &step, 1);
+        real->valid = step->valid;
+    }
+    if (real)
+        real->is_rounded = min < -MAX_EXACT_DOUBLE || max > MAX_EXACT_DOUBLE;
+    return real;
+}
+
+RouxStep *roux_step_as_truths(RouxBinder *binder, RouxStep *step)
+{
+    static const RouxExpr differs = {.op = ROUX_OP_NOT_EQUAL, .n_args = 2};
+    if (step->form == ROUX_FORM_INTEGERS && step->kind <= ROUX_DATUM_BOOLEAN)
+        return step;
+    if (step->form == ROUX_FORM_CONSTANT)
+        return roux_step_as_integers(binder,
+                                     roux_step_constant(binder, roux_scalar_truth(step->value)));
+    if (step->form == ROUX_FORM_TABLE) {
+        RouxDatum *truths = roux_binder_alloc(binder, step->coder->n_codes, sizeof *truths);
+        for (size_t i = 0; i < step->coder->n_codes; i++)
+            truths[i] = roux_scalar_truth(step->table[i]);
+        return roux_step_as_integers(binder, roux_step_table(binder, step->coder, truths));
+    }
+    if (step->form == ROUX_FORM_DATA || step->kind > ROUX_DATUM_DOUBLE)
+        return NULL;
+    RouxStep *sides[] = {step, roux_step_constant(binder, roux_datum_i64(ROUX_DATUM_INTEGER, 0))};
+    return roux_step_comparison(binder, &differs, sides);
+}
+
+/* To data */
+
+static void run_to_data(RouxStep *step, const RouxPass *pass)
+{
+    const RouxStep *from = step->args[0];
+    if (from->form == ROUX_FORM_TABLE) {
+        for (size_t i = 0; i < pass->n; i++)
+            step->data[i] = from->table[from->coder->codes[i]];
+        return;
+    }
+    for (size_t i = 0; i < pass->n; i++) {
+        if (from->form == ROUX_FORM_CONSTANT)
+            step->data[i] = from->value;
+        else if (from->valid && !from->valid[i])
+            step->data[i] = (RouxDatum){0};
+        else if (from->form == ROUX_FORM_DOUBLES)
+            step->data[i] = roux_datum_f64(from->reals[i]);
+        else
+            step->data[i] = roux_datum_i64(from->kind, from->words[i]);
+    }
+}
+
+RouxStep *roux_step_as_data(RouxBinder *binder, RouxStep *step)
+{
+    if (step->form != ROUX_FORM_DATA && !step->as_data)
+        step->as_data = roux_step_new(binder, ROUX_FORM_DATA, run_to_data, &step, 1);
+    return step->form == ROUX_FORM_DATA ? step : step->as_data;
+}
+
+/* To codes */
+
+static uint64_t last_code(const RouxStep *whole)
+{
+    return ((uint64_t)whole->max - (uint64_t)whole->min) / whole->stride;
+}
+
+static void run_to_codes(RouxStep *step, const RouxPass *pass)
+{
+    const RouxStep *whole = step->args[0];
+    int64_t *quotients = step->state;
+    if (quotients)
+        roux_kernel_quotients(pass->n, whole->words, whole->min,
+                              (uint64_t)whole->max - (uint64_t)whole->min, whole->stride,
+                              quotients);
+    roux_kernel_narrow(pass->n, quotients ? quotients : whole->words, whole->valid,
+                       quotients ? 0 : whole->min, step->n_codes - 1, step->codes);
+}
+
+RouxStep *roux_step_as_codes(RouxBinder *binder, RouxStep *step, size_t most)
+{
+    if (!step->coder && step->form == ROUX_FORM_CONSTANT) {
+        step->coder = roux_step_new(binder, ROUX_FORM_CODES, NULL, NULL, 0);
+        step->coder->n_codes = 1;
+        memset(step->coder->codes, 0, ROUX_CHUNK_ROWS * sizeof(uint32_t));
+    } else if (!step->coder && step->form == ROUX_FORM_INTEGERS && last_code(step) < most) {
+        step->coder = roux_step_new(binder, ROUX_FORM_CODES, run_to_codes, &step, 1);
+        step->coder->n_codes = (uint32_t)last_code(step) + 1 + (step->valid != NULL);
+        if (step->stride > 1)
+            step->coder->state = roux_binder_alloc(binder, ROUX_CHUNK_ROWS, sizeof(int64_t));
+    }
+    return step->coder && step->coder->n_codes <= most ? step->coder : NULL;
+}
+
+RouxDatum roux_step_entry(const RouxStep *step, uint32_t code)
+{
+    if (has_entries(step))
+        return step->table ? step->table[code] : step->value;
+    if (code > last_code(step) || step->kind == ROUX_DATUM_NULL)
+        return (RouxDatum){0};
+    return roux_datum_i64(step->kind, (int64_t)((uint64_t)step->min + code * step->stride));
+}
+
+static void run_pair(RouxStep *step, const RouxPass *pass)
+{
+    const RouxStep *first = step->args[0], *second = step->args[1];
+    roux_kernel_pair(pass->n, first->codes, second->codes, second->n_codes, step->codes);
+}
+
+RouxStep *roux_steps_as_codes(RouxBinder *binder, RouxStep *const *steps, size_t n, size_t most,
+                              RouxStep **coders)
+{
+    for (size_t i = 0, room = most; i < n; room /= coders[i++]->n_codes)
+        if (!(coders[i] = roux_step_as_codes(binder, steps[i], room)))
+            return NULL;
+    RouxStep *all = coders[0];
+    for (size_t i = 1; i < n; i++) {
+        RouxStep *both[] = {all, coders[i]};
+        if (all->n_codes == 1) {
+            all = coders[i];
+        } else if (coders[i]->n_codes > 1) {
+            all = roux_step_new(binder, ROUX_FORM_CODES, run_pair, both, 2);
+            all->n_codes = both[0]->n_codes * both[1]->n_codes;
+        }
+    }
+    return all;
+}

@@ -1,0 +1,244 @@
+#include <string.h>
+
+#include "base/calendar.h"
+#include "eventstore/query/binder.h"
+
+enum { FEW_ITEMS = 16 };
+
+/* A result is NULL where either argument is. */
+static void combine_validity(RouxStep *step, const RouxPass *pass)
+{
+    const uint8_t *a = step->args[0]->valid, *b = step->args[step->n_args - 1]->valid;
+    if (a && b && a != b)
+        roux_kernel_both(pass->n, a, b, step->valid);
+    else if (a || b)
+        memcpy(step->valid, a ? a : b, pass->n);
+    else if (step->valid)
+        memset(step->valid, 1, pass->n);
+}
+
+static RouxStep *strict_step(RouxBinder *binder, RouxForm form, RouxStepRun run,
+                             const RouxExpr *expr, RouxStep **args, size_t n_args)
+{
+    RouxStep *step = roux_step_new(binder, form, run, args, n_args);
+    step->expr = expr;
+    if (form == ROUX_FORM_DOUBLES || args[0]->valid || args[n_args - 1]->valid)
+        roux_step_allow_nulls(binder, step);
+    return step;
+}
+
+static void run_integers(RouxStep *step, const RouxPass *pass)
+{
+    combine_validity(step, pass);
+    roux_kernel_integers(step->expr->op, pass->n, step->args[0]->words, step->args[1]->words,
+                         step->words);
+}
+
+/* Arithmetic */
+
+static bool is_plain(const RouxStep *whole)
+{
+    return whole->kind <= ROUX_DATUM_INTEGER;
+}
+
+static bool is_time_in_range(int64_t min, int64_t max)
+{
+    return roux_date_of(min) >= ROUX_MIN_DAY && roux_date_of(max) <= ROUX_MAX_DAY;
+}
+
+/* The least and greatest results lie at the corners. False if one overflows. */
+static bool find_range(RouxOp op, const RouxStep *a, const RouxStep *b, int64_t *min, int64_t *max)
+{
+    *min = INT64_MAX;
+    *max = INT64_MIN;
+    for (int corner = 0; corner < 4; corner++) {
+        int64_t x = corner & 1 ? a->max : a->min, y = corner & 2 ? b->max : b->min, result;
+        if (op == ROUX_OP_ADD        ? __builtin_add_overflow(x, y, &result)
+            : op == ROUX_OP_SUBTRACT ? __builtin_sub_overflow(x, y, &result)
+                                     : __builtin_mul_overflow(x, y, &result))
+            return false;
+        *min = MIN(*min, result);
+        *max = MAX(*max, result);
+    }
+    return true;
+}
+
+static uint64_t find_stride(RouxOp op, const RouxStep *a, const RouxStep *b)
+{
+    if (a->min == a->max && b->min != b->max)
+        return find_stride(op, b, a);
+    if (b->min != b->max || a->min == a->max)
+        return 1;
+    return op == ROUX_OP_MULTIPLY && b->min > 0 ? a->stride * (uint64_t)b->min
+           : op == ROUX_OP_MULTIPLY             ? 1
+                                                : a->stride;
+}
+
+static RouxStep *add_or_multiply(RouxBinder *binder, const RouxExpr *expr, RouxStep **sides)
+{
+    const RouxStep *a = sides[0], *b = sides[1];
+    bool is_shift = a->kind == ROUX_DATUM_TIME && b->kind == ROUX_DATUM_INTERVAL &&
+                    expr->op != ROUX_OP_MULTIPLY;
+    int64_t min, max;
+    if ((!is_shift && !(is_plain(a) && is_plain(b))) || !find_range(expr->op, a, b, &min, &max) ||
+        (is_shift && !is_time_in_range(min, max)))
+        return NULL;
+    return roux_step_set_range(
+        strict_step(binder, ROUX_FORM_INTEGERS, run_integers, expr, sides, 2),
+        is_shift ? ROUX_DATUM_TIME : ROUX_DATUM_INTEGER, min, max, find_stride(expr->op, a, b));
+}
+
+typedef struct {
+    int64_t width, floor; /* the second is the bucket of the least value */
+} Division;
+
+static void run_division(RouxStep *step, const RouxPass *pass)
+{
+    const RouxStep *whole = step->args[0];
+    const Division *division = step->state;
+    uint64_t width = (uint64_t)division->width, floor = (uint64_t)division->floor;
+    uint64_t *out = (uint64_t *)step->words;
+    size_t n = pass->n;
+    combine_validity(step, pass);
+    roux_kernel_quotients(n, whole->words, division->floor, (uint64_t)whole->max - floor, width,
+                          step->words);
+    if (step->expr->op == ROUX_OP_DIVIDE) {
+        for (size_t i = 0, first = floor / width; i < n; i++)
+            out[i] += first;
+        return;
+    }
+    for (size_t i = 0; i < n; i++)
+        out[i] = floor + out[i] * width;
+    for (size_t i = 0; step->expr->op == ROUX_OP_REMAINDER && i < n; i++)
+        out[i] = (uint64_t)whole->words[i] - out[i];
+}
+
+/* By a constant above zero. Rounding down is rounding towards zero only if nothing is negative. */
+static RouxStep *divide(RouxBinder *binder, const RouxExpr *expr, RouxStep *whole, RouxDatum by)
+{
+    bool is_bucket = expr->op == ROUX_OP_BUCKET;
+    bool fits = whole->kind == ROUX_DATUM_TIME ? is_bucket && by.kind == ROUX_DATUM_INTERVAL
+                                               : is_plain(whole) && by.kind == ROUX_DATUM_INTEGER;
+    if (!fits || by.i64 <= 0 || (!is_bucket && whole->min < 0))
+        return NULL;
+    RouxDatumKind kind = MAX(whole->kind, ROUX_DATUM_INTEGER);
+    RouxDatum min = roux_scalar_arithmetic(binder->scalars, ROUX_OP_BUCKET,
+                                           roux_datum_i64(kind, whole->min), by);
+    RouxDatum max = roux_scalar_arithmetic(binder->scalars, ROUX_OP_BUCKET,
+                                           roux_datum_i64(kind, whole->max), by);
+    if (min.kind != kind || max.kind != kind)
+        return NULL;
+    RouxStep *step = strict_step(binder, ROUX_FORM_INTEGERS, run_division, expr, &whole, 1);
+    *(Division *)(step->state = roux_binder_alloc(binder, 1, sizeof(Division))) =
+        (Division){by.i64, min.i64};
+    if (is_bucket)
+        return roux_step_set_range(step, kind, min.i64, max.i64, (uint64_t)by.i64);
+    return expr->op == ROUX_OP_DIVIDE
+               ? roux_step_set_range(step, kind, min.i64 / by.i64, max.i64 / by.i64, 1)
+               : roux_step_set_range(step, kind, 0, by.i64 - 1, 1);
+}
+
+static void run_doubles(RouxStep *step, const RouxPass *pass)
+{
+    combine_validity(step, pass);
+    roux_kernel_doubles(step->expr->op, pass->n, step->args[0]->reals, step->args[1]->reals,
+                        step->reals, step->valid);
+}
+
+RouxStep *roux_step_arithmetic(RouxBinder *binder, const RouxExpr *expr, RouxStep **args)
+{
+    if (roux_step_is_real(args[0]) || roux_step_is_real(args[1])) {
+        RouxStep *sides[] = {roux_step_as_doubles(binder, args[0]),
+                             roux_step_as_doubles(binder, args[1])};
+        return sides[0] && sides[1] && expr->op <= ROUX_OP_DIVIDE
+                   ? strict_step(binder, ROUX_FORM_DOUBLES, run_doubles, expr, sides, 2)
+                   : NULL;
+    }
+    RouxStep *sides[] = {roux_step_as_integers(binder, args[0]), NULL};
+    if (sides[0] && expr->op >= ROUX_OP_DIVIDE)
+        return args[1]->form == ROUX_FORM_CONSTANT ? divide(binder, expr, sides[0], args[1]->value)
+                                                   : NULL;
+    sides[1] = sides[0] ? roux_step_as_integers(binder, args[1]) : NULL;
+    return sides[1] ? add_or_multiply(binder, expr, sides) : NULL;
+}
+
+/* Comparisons */
+
+static RouxStep *truth_step(RouxBinder *binder, RouxStepRun run, const RouxExpr *expr,
+                            RouxStep **args, size_t n_args)
+{
+    return roux_step_set_range(strict_step(binder, ROUX_FORM_INTEGERS, run, expr, args, n_args),
+                               ROUX_DATUM_BOOLEAN, 0, 1, 1);
+}
+
+static void run_compare_doubles(RouxStep *step, const RouxPass *pass)
+{
+    combine_validity(step, pass);
+    roux_kernel_compare_doubles(step->expr->op, pass->n, step->args[0]->reals, step->args[1]->reals,
+                                step->words);
+}
+
+static void run_is_null(RouxStep *step, const RouxPass *pass)
+{
+    const uint8_t *valid = step->args[0]->valid;
+    for (size_t i = 0; i < pass->n; i++)
+        step->words[i] = !valid[i];
+}
+
+static RouxStep *test_for_null(RouxBinder *binder, RouxStep **args)
+{
+    bool is_test = args[1]->form == ROUX_FORM_CONSTANT && args[1]->value.kind == ROUX_DATUM_NULL;
+    RouxStep *number = !is_test         ? NULL
+                       : args[0]->words ? args[0]
+                                        : roux_step_as_doubles(binder, args[0]);
+    if (!number)
+        return NULL;
+    if (!number->valid)
+        return roux_step_constant(binder, roux_datum_i64(ROUX_DATUM_BOOLEAN, false));
+    return roux_step_set_range(roux_step_new(binder, ROUX_FORM_INTEGERS, run_is_null, &number, 1),
+                               ROUX_DATUM_BOOLEAN, 0, 1, 1);
+}
+
+static void run_in(RouxStep *step, const RouxPass *pass)
+{
+    combine_validity(step, pass);
+    memset(step->words, 0, pass->n * sizeof *step->words);
+    for (size_t i = 1; i < step->expr->n_args; i++)
+        roux_kernel_mark_equal(pass->n, step->args[0]->words, step->expr->args[i]->value.i64,
+                               step->words);
+}
+
+static RouxStep *test_for_items(RouxBinder *binder, const RouxExpr *in, RouxStep *left)
+{
+    bool fits = left->form == ROUX_FORM_INTEGERS && is_plain(left) && in->n_args > 1 &&
+                in->n_args <= FEW_ITEMS + 1;
+    for (size_t i = 1; fits && i < in->n_args; i++)
+        fits = in->args[i]->op == ROUX_OP_CONSTANT && in->args[i]->value.kind == ROUX_DATUM_INTEGER;
+    return fits ? truth_step(binder, run_in, in, &left, 1) : NULL;
+}
+
+static RouxStep *aligned(RouxBinder *binder, RouxStep *step, const RouxStep *other)
+{
+    return step->form == ROUX_FORM_CONSTANT && other->kind == ROUX_DATUM_TIME
+               ? roux_step_constant(binder,
+                                    roux_scalar_align(binder->scalars, step->value, other->kind))
+               : step;
+}
+
+RouxStep *roux_step_comparison(RouxBinder *binder, const RouxExpr *expr, RouxStep **args)
+{
+    if (expr->op == ROUX_OP_IN)
+        return test_for_items(binder, expr, args[0]);
+    if (expr->op == ROUX_OP_IS)
+        return test_for_null(binder, args);
+    RouxStep *a = aligned(binder, args[0], args[1]), *b = aligned(binder, args[1], args[0]);
+    RouxStep *sides[] = {roux_step_as_integers(binder, a), roux_step_as_integers(binder, b)};
+    if (sides[0] && sides[1] &&
+        (sides[0]->kind == sides[1]->kind || (is_plain(sides[0]) && is_plain(sides[1]))))
+        return truth_step(binder, run_integers, expr, sides, 2);
+    sides[0] = roux_step_as_doubles(binder, a);
+    sides[1] = roux_step_as_doubles(binder, b);
+    if (!sides[0] || !sides[1] || sides[0]->is_rounded || sides[1]->is_rounded)
+        return NULL;
+    return truth_step(binder, run_compare_doubles, expr, sides, 2);
+}

@@ -1,0 +1,145 @@
+#include "eventstore/query/tokens.h"
+
+#include <string.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "eventstore/query/kernels.h"
+#include "eventstore/query/word_map.h"
+
+enum { LEAST_SLOTS = 1024 };
+
+typedef struct {
+    uint32_t place; /* in `values`, from 1 */
+    uint32_t hash;
+} Slot;
+
+static RouxDatum plainest(RouxDatum value)
+{
+    bool is_whole = value.kind == ROUX_DATUM_DOUBLE && value.f64 >= -0x1p63 && value.f64 < 0x1p63 &&
+                    value.f64 == (double)(int64_t)value.f64;
+    return is_whole ? roux_datum_i64(ROUX_DATUM_INTEGER, (int64_t)value.f64) : value;
+}
+
+uint64_t roux_token_hash(RouxDatum value, uint64_t seed)
+{
+    value = plainest(value);
+    seed += (value.kind ^ ROUX_DATUM_INTEGER) * UINT64_C(0x9E3779B97F4A7C15);
+    return roux_datum_has_bytes(value) ? XXH3_64bits_withSeed(value.bytes, value.length, seed)
+                                       : roux_word_hash((uint64_t)value.i64 + seed);
+}
+
+static bool is_same(RouxDatum a, RouxDatum b)
+{
+    if (a.kind != b.kind || !roux_datum_has_bytes(a))
+        return a.kind == b.kind && a.i64 == b.i64;
+    return a.length == b.length && (!a.length || memcmp(a.bytes, b.bytes, a.length) == 0);
+}
+
+static size_t count_slots(const RouxTokens *tokens)
+{
+    return tokens->slots.n_bytes / sizeof(Slot);
+}
+
+static bool grow(RouxTokens *tokens, RouxError **err)
+{
+    size_t n_old = count_slots(tokens), n_slots = MAX(4 * n_old, LEAST_SLOTS);
+    RouxLane grown = {0};
+    Slot *slots = roux_lane_fit(&grown, n_slots, sizeof *slots, tokens->budget, err);
+    if (!slots)
+        return false;
+    if (n_old == 0)
+        tokens->seed = roux_word_hash((uint64_t)g_get_monotonic_time() ^ (uintptr_t)slots);
+    const Slot *old = tokens->slots.items;
+    for (size_t i = 0; i < n_old; i++) {
+        size_t at = old[i].hash & (n_slots - 1);
+        while (old[i].place && slots[at].place)
+            at = (at + 1) & (n_slots - 1);
+        if (old[i].place)
+            slots[at] = old[i];
+    }
+    roux_lane_clear(&tokens->slots, tokens->budget);
+    tokens->slots = grown;
+    return true;
+}
+
+static bool find_in_table(RouxTokens *tokens, RouxDatum value, uint32_t *token, RouxError **err)
+{
+    if (2 * tokens->n >= count_slots(tokens) && !grow(tokens, err))
+        return false;
+    RouxDatum *values =
+        roux_lane_fit(&tokens->values, tokens->n + 2, sizeof *values, tokens->budget, err);
+    if (!values)
+        return false;
+    Slot *slots = tokens->slots.items;
+    uint32_t hash = (uint32_t)roux_token_hash(value, tokens->seed);
+    size_t mask = count_slots(tokens) - 1, at = hash & mask;
+    while (slots[at].place && (slots[at].hash != hash || !is_same(values[slots[at].place], value)))
+        at = (at + 1) & mask;
+    if (!slots[at].place) {
+        if (!roux_texts_keep(&tokens->texts, &value, tokens->budget, err))
+            return false;
+        values[++tokens->n] = value;
+        slots[at] = (Slot){(uint32_t)tokens->n, hash};
+    }
+    *token = ROUX_NULL_TOKEN + slots[at].place;
+    return true;
+}
+
+bool roux_tokens_find(RouxTokens *tokens, RouxDatum value, uint32_t *token, RouxError **err)
+{
+    tokens->kinds |= 1U << value.kind;
+    value = plainest(value);
+    if (value.kind == ROUX_DATUM_FAULT)
+        return roux_scalar_raise(value, err);
+    bool is_own = value.kind == ROUX_DATUM_INTEGER && (uint64_t)value.i64 < ROUX_NULL_TOKEN;
+    *token = is_own ? (uint32_t)value.i64 : ROUX_NULL_TOKEN;
+    return is_own || value.kind == ROUX_DATUM_NULL || find_in_table(tokens, value, token, err);
+}
+
+RouxDatum roux_tokens_value(const RouxTokens *tokens, uint32_t token)
+{
+    RouxDatum value = token < ROUX_NULL_TOKEN
+                          ? roux_datum_i64(ROUX_DATUM_INTEGER, token)
+                          : ROUX_LANE_AT(tokens->values, RouxDatum, token - ROUX_NULL_TOKEN);
+    bool was_double = value.kind == ROUX_DATUM_INTEGER && !(tokens->kinds & 1U << value.kind);
+    return was_double ? roux_datum_f64((double)value.i64) : value;
+}
+
+static bool label_value(void *tokens, RouxDatum value, uint32_t *token, RouxError **err)
+{
+    return roux_tokens_find(tokens, value, token, err);
+}
+
+static void label_words(void *data, const RouxStep *step, size_t n, uint32_t *labels)
+{
+    ((RouxTokens *)data)->kinds |= 1U << ROUX_DATUM_INTEGER;
+    roux_kernel_narrow(n, step->words, step->valid, 0, ROUX_NULL_TOKEN, labels);
+}
+
+RouxLabels *roux_tokens_bind(RouxTokens *tokens, RouxBinder *binder, RouxStep *step)
+{
+    bool are_own = step->form == ROUX_FORM_INTEGERS && step->kind == ROUX_DATUM_INTEGER &&
+                   step->min >= 0 && step->max < ROUX_NULL_TOKEN;
+    return roux_labels_bind(binder, step,
+                            (RouxLabeller){label_value, are_own ? label_words : NULL, tokens});
+}
+
+uint32_t *roux_tokens_adopt(RouxTokens *tokens, const RouxTokens *other, RouxError **err)
+{
+    unsigned kinds = tokens->kinds | other->kinds;
+    g_autofree uint32_t *table = g_new(uint32_t, other->n + 1);
+    for (size_t place = 0; place <= other->n; place++)
+        if (!roux_tokens_find(tokens, ROUX_LANE_AT(other->values, RouxDatum, place), &table[place],
+                              err))
+            return NULL;
+    tokens->kinds = kinds;
+    return g_steal_pointer(&table);
+}
+
+void roux_tokens_clear(RouxTokens *tokens)
+{
+    roux_lane_clear(&tokens->values, tokens->budget);
+    roux_lane_clear(&tokens->slots, tokens->budget);
+    roux_texts_clear(&tokens->texts, tokens->budget);
+}

@@ -1,0 +1,38 @@
+/* Gives each distinct value a token of 32 bits, whichever block it comes from. Small whole numbers
+ * are their own tokens, so they need no table. 1 and 1.0 are one value, and true is another. */
+#ifndef ROUX_EVENTSTORE_QUERY_TOKENS_H
+#define ROUX_EVENTSTORE_QUERY_TOKENS_H
+
+#include "eventstore/query/budget.h"
+#include "eventstore/query/labels.h"
+
+#define ROUX_NULL_TOKEN UINT32_C(0x80000000) /* those above it are places in the table */
+
+/* Zeroed but for its budget, it is empty. */
+typedef struct {
+    RouxBudget *budget;
+    size_t n;
+    RouxLane values, slots;
+    RouxTexts texts;
+    uint64_t seed;
+    unsigned kinds; /* a bit for each that it has been given */
+} RouxTokens;
+
+/* Labels a step's values with their tokens. */
+RouxLabels *roux_tokens_bind(RouxTokens *tokens, RouxBinder *binder, RouxStep *step);
+/* Fails on a fault. */
+bool roux_tokens_find(RouxTokens *tokens, RouxDatum value, uint32_t *token, RouxError **err);
+RouxDatum roux_tokens_value(const RouxTokens *tokens, uint32_t token);
+void roux_tokens_clear(RouxTokens *tokens);
+
+/* Adds another's values, and gives a table for roux_token_translate. */
+uint32_t *roux_tokens_adopt(RouxTokens *tokens, const RouxTokens *other, RouxError **err);
+static inline uint32_t roux_token_translate(const uint32_t *table, uint32_t token)
+{
+    return token < ROUX_NULL_TOKEN ? token : table[token - ROUX_NULL_TOKEN];
+}
+
+/* Equal for values that have one token. */
+uint64_t roux_token_hash(RouxDatum value, uint64_t seed);
+
+#endif
