@@ -26,6 +26,21 @@ typedef struct {
     const RouxBlockColumn *columns; /* those of a field are together */
 } RouxBlock;
 
+/* Checks the directory, and keeps a reference to the bytes. ROUX_ERROR_DATA if it is damaged. */
+RouxBlock *roux_block_open(GBytes *bytes, RouxError **err);
+void roux_block_free(RouxBlock *block);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxBlock, roux_block_free)
+
+/* Checks every column's checksum. */
+bool roux_block_verify(const RouxBlock *block, RouxError **err);
+
+enum { ROUX_N_ENCODINGS = 7 };
+extern const char *const roux_encoding_names[ROUX_N_ENCODINGS];
+/* A bit for each of those that a column has. */
+unsigned roux_column_encodings(const RouxBlock *block, const RouxBlockColumn *column);
+/* In bytes, with its part of the directory. */
+size_t roux_column_size(const RouxBlock *block, const RouxBlockColumn *column);
+
 /* The first of a field's `*n` columns; NULL if no row of the block has it. */
 const RouxBlockColumn *roux_block_field(const RouxBlock *block, const char *name, size_t *n);
 
@@ -62,5 +77,9 @@ void roux_view_codes(const RouxColumnView *view, size_t chunk, uint32_t *codes);
 void roux_view_words(const RouxColumnView *view, size_t chunk, int64_t *words, uint8_t *valid);
 /* For any layout, slowly. It leaves the rows without a value as they are. */
 void roux_view_data(const RouxColumnView *view, size_t chunk, RouxDatum *data);
+
+/* The numbers of `n` columns of one field in every row, and NULL where it has none. */
+RouxDatum *roux_block_numbers(const RouxBlock *block, const RouxBlockColumn *columns, size_t n,
+                              RouxError **err);
 
 #endif

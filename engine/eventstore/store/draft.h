@@ -22,6 +22,11 @@ typedef struct {
 
 /* Copies one event, which has a time, and no field twice. The draft must not be full. */
 void roux_draft_add(RouxDraft *draft, const RouxFieldValue *values, size_t n);
+/* The same a column at a time: roux_draft_extend adds empty rows and gives the first one's number,
+ * and roux_draft_put fills them. A field's values of one kind must come in the order of their rows.
+ */
+size_t roux_draft_extend(RouxDraft *draft, size_t n_rows);
+void roux_draft_put(RouxDraft *draft, size_t row, uint32_t field, RouxDatum value);
 size_t roux_draft_rows(const RouxDraft *draft);
 /* In rows, or in bytes. */
 bool roux_draft_is_full(const RouxDraft *draft);

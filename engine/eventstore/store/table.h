@@ -5,6 +5,10 @@
 
 #include "eventstore/store/block.h"
 
+#define ROUX_REPAIR_HINT                                                                           \
+    "Restore the table's folder from a backup, or give up what is damaged with: roux events "      \
+    "repair"
+
 /* What is known of a block without opening it. */
 typedef struct {
     uint32_t n_rows;
@@ -43,7 +47,8 @@ bool roux_event_table_is_current(const RouxEventTable *table);
 /* The store's tables, in order; none if there is no store. */
 char **roux_event_store_list(const char *dir);
 
-/* Maps it on first use; it lasts as long as the table. ROUX_ERROR_DATA if it is damaged or gone. */
+/* Maps it on first use; it lasts as long as the table. ROUX_ERROR_DATA if it is damaged or gone;
+ * the message says how, and leaves it to the caller to say which. */
 const RouxBlock *roux_event_table_block(const RouxEventTable *table, size_t index, RouxError **err);
 /* Where it is, for messages. */
 char *roux_event_table_block_name(const RouxEventTable *table, size_t index);

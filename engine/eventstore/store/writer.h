@@ -15,7 +15,7 @@ RouxEventWriter *roux_event_writer_open(const char *dir, const char *name, RouxM
 void roux_event_writer_close(RouxEventWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxEventWriter, roux_event_writer_close)
 
-/* The table as it would be after a commit now. */
+/* The table as it would be after a commit now. Read its blocks before the next commit. */
 RouxEventTable *roux_event_writer_table(RouxEventWriter *writer, RouxError **err);
 
 /* Stages a block from roux_draft_encode, in flat memory however many there are. Fails, and stages
@@ -24,7 +24,13 @@ bool roux_event_writer_add(RouxEventWriter *writer, GBytes *block, RouxError **e
 /* Stages the removal of every row, those staged so far too. */
 void roux_event_writer_clear(RouxEventWriter *writer);
 /* Makes all that is staged durable and visible at once, together with `state`, whose members
- * replace those of the table's. It may be NULL. Small blocks are merged as they add up. */
+ * replace those of the table's. It may be NULL. Small blocks are merged as they add up. After a
+ * failure, the writer can only be closed. */
 bool roux_event_writer_commit(RouxEventWriter *writer, const json_t *state, RouxError **err);
+
+/* Moves what is damaged out of the table, into the folder damaged/ in its own, and forgets the rows
+ * that were lost. Gives a sentence for each such part, and counts the rows. */
+char **roux_event_table_repair(const char *dir, const char *name, RouxMonitor *monitor,
+                               int64_t *n_rows, RouxError **err);
 
 #endif

@@ -1,0 +1,42 @@
+/* The files of one table:
+ *
+ *   log          what the table holds
+ *   log.new      its replacement in the making; alone, the sign of a table before its first commit
+ *   log.old-N    one that was replaced, for as long as a reader has it open
+ *   N.block      a sealed block
+ *   damaged/     what was set aside, which nothing reads or removes */
+#ifndef ROUX_EVENTSTORE_STORE_FOLDER_H
+#define ROUX_EVENTSTORE_STORE_FOLDER_H
+
+#include <sys/stat.h>
+
+#include "base/base.h"
+
+#define ROUX_LOG_FILE "log"
+#define ROUX_NEW_LOG_FILE "log.new"
+
+/* The path of a table's folder, which is within the store whatever the name. */
+char *roux_folder_path(const char *dir, const char *name, RouxError **err);
+/* Makes it if need be, and waits until no other writer has it. Closing the descriptor unlocks it.
+ * -1 on failure. */
+int roux_folder_lock(const char *folder, RouxMonitor *monitor, RouxError **err);
+
+char *roux_folder_block_path(const char *folder, uint64_t number);
+/* The numbers of the block files, as uint64_t, in no order. */
+GArray *roux_folder_list_blocks(const char *folder);
+/* Whether it holds a table, though perhaps one that has lost its log. */
+bool roux_folder_has_table(const char *folder);
+/* Moves a file into damaged/, or with `is_kept` copies it there. */
+bool roux_folder_set_aside(const char *folder, const char *path, bool is_kept, RouxError **err);
+
+bool roux_file_write_at(int fd, const void *bytes, size_t size, size_t offset);
+/* Writes a new file, and starts it on its way to the disk. */
+bool roux_file_write(const char *path, const void *bytes, size_t size, RouxError **err);
+/* Waits until a file, or a folder's list of them, is on the disk. */
+bool roux_file_sync(const char *path, RouxError **err);
+/* The first `size` bytes, which outlast the descriptor. NULL, with errno set, on failure. */
+GBytes *roux_file_map(int fd, size_t size);
+/* Whether `path` still names the file that is open. */
+bool roux_file_is_at(int fd, const char *path);
+
+#endif
