@@ -234,6 +234,13 @@ static bool open_unknown(CsvSource *self, RouxRecord *record, RouxError **err)
         return roux_error_at(err, input->file->shown, self->header_line);
     if (!input->settings->header)
         roux_lines_seek(input->lines, start);
+    RouxExcerpt *excerpt = input->file->excerpt;
+    if (excerpt && !excerpt->delimiter) {
+        excerpt->delimiter = layout.delimiter;
+        excerpt->n_head_lines = roux_lines_tell(input->lines).n_lines_before;
+        excerpt->n_title_lines =
+            input->settings->header ? self->header_line - 1 : excerpt->n_head_lines;
+    }
     return true;
 }
 

@@ -2,8 +2,7 @@
  * An array stays JSON text, as does an object whose column has a declared type. */
 #include "connectors/files/source.h"
 
-#include <yajl/yajl_parse.h>
-
+#include "base/json_faults.h"
 #include "connectors/files/file_limits.h"
 
 typedef struct {
@@ -217,41 +216,6 @@ static void start_parser(JsonSource *self)
     yajl_config(self->yajl, yajl_dont_validate_strings, 1); /* the lines are valid UTF-8 */
 }
 
-/* 1 for the first half of a surrogate pair, 2 for the second, 0 for any other text. */
-static int surrogate_half(const char *at, const char *end)
-{
-    if (end - at < (ptrdiff_t)strlen("\\ud800") || g_ascii_strncasecmp(at, "\\ud", 3) != 0)
-        return 0;
-    return MAX(g_ascii_xdigit_value(at[3]) / 4 - 1, 0);
-}
-
-/* yajl would put another character in the place of half a pair. */
-static bool check_surrogates(RouxRecord *record)
-{
-    const char *end = record->source.text + record->source.length;
-    const char *at = record->source.text;
-    while (at < end && (at = memchr(at, '\\', (size_t)(end - at)))) {
-        int half = surrogate_half(at, end);
-        if (half == 2 || (half == 1 && surrogate_half(at + strlen("\\ud800"), end) != 2)) {
-            return roux_error_set(&record->fault, ROUX_ERROR_DATA, "%.6s is half of a character",
-                                  at);
-        }
-        at += MIN(half ? 2 * (ptrdiff_t)strlen("\\ud800") : 2, end - at);
-    }
-    return true;
-}
-
-static void fail_syntax(JsonSource *self, size_t offset)
-{
-    const RouxLine *line = &self->record->source;
-    offset = MIN(offset, line->length);
-    unsigned char *reason = yajl_get_error(self->yajl, 0, NULL, 0);
-    const char *colon = strchr(g_strchomp((char *)reason), ':');
-    roux_error_set(&self->record->fault, ROUX_ERROR_DATA, "bad JSON near character %ld%s",
-                   MAX(g_utf8_strlen(line->text, (gssize)offset), 1), colon ? colon : "");
-    yajl_free_error(self->yajl, reason);
-}
-
 static void parse_line(JsonSource *self)
 {
     RouxRecord *record = self->record;
@@ -264,11 +228,12 @@ static void parse_line(JsonSource *self)
     if (status == yajl_status_ok) /* a line break ends whatever was begun after the object */
         status = yajl_parse(self->yajl, (const unsigned char *)"\n", 1);
     if (status == yajl_status_error)
-        fail_syntax(self, offset);
+        roux_json_fail_syntax(self->yajl, record->source.text, MIN(offset, record->source.length),
+                              &record->fault);
     else if (status == yajl_status_ok && !self->is_row_done)
         fail_not_an_object(self);
     else if (status == yajl_status_ok)
-        check_surrogates(record);
+        roux_json_check_surrogates(record->source.text, record->source.length, &record->fault);
     if (record->fault)
         start_parser(self);
 }

@@ -31,6 +31,14 @@ struct RouxLines {
     long n_lines;
 };
 
+/* The lines of an excerpt have the numbers that they have in the whole. */
+static void count_lines_left_out(RouxLines *lines)
+{
+    const RouxExcerpt *excerpt = lines->file->excerpt;
+    if (excerpt && lines->n_lines == excerpt->n_head_lines)
+        lines->n_lines += excerpt->n_lines_left_out;
+}
+
 RouxLines *roux_lines_open(const RouxFile *file, const char *encoding, const RouxMonitor *monitor,
                            RouxError **err)
 {
@@ -52,6 +60,7 @@ RouxLines *roux_lines_open(const RouxFile *file, const char *encoding, const Rou
         lines->decoder = g_iconv_open("UTF-8", encoding);
         lines->undecoded = g_malloc(CHUNK_BYTES);
     }
+    count_lines_left_out(lines);
     return lines;
 }
 
@@ -273,6 +282,7 @@ RouxNext roux_lines_next(RouxLines *lines, RouxLine *line, RouxError **err)
         return ROUX_NEXT_FAILED;
     lines->at = next;
     lines->n_lines++;
+    count_lines_left_out(lines);
     return ROUX_NEXT_FOUND;
 }
 

@@ -125,6 +125,15 @@ GPtrArray *roux_files_match(const char *base_dir, const char *name, RouxError **
     return g_steal_pointer(&files);
 }
 
+GPtrArray *roux_files_of_excerpt(const char *name, RouxExcerpt *excerpt, RouxError **err)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)roux_file_free);
+    RouxFile *file = roux_file_new(NULL, name);
+    g_ptr_array_add(files, file);
+    file->excerpt = excerpt;
+    return roux_file_pin(file, err) ? g_steal_pointer(&files) : NULL;
+}
+
 bool roux_file_pin(RouxFile *file, RouxError **err)
 {
     struct stat status;
@@ -136,11 +145,11 @@ bool roux_file_pin(RouxFile *file, RouxError **err)
 
 int roux_file_open(const RouxFile *file, RouxError **err)
 {
-    int fd = -1;
-    if (file->fd < 0)
+    int fd = -1, held = file->excerpt ? file->excerpt->fd : file->fd;
+    if (held < 0)
         fd = open(file->path, O_RDONLY | O_CLOEXEC);
-    else if (lseek(file->fd, 0, SEEK_SET) == 0)
-        fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+    else if (lseek(held, 0, SEEK_SET) == 0)
+        fd = fcntl(held, F_DUPFD_CLOEXEC, 0);
     if (fd < 0)
         roux_error_errno(err, "cannot read \"%s\"", file->shown);
     return fd;

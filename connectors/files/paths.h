@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/base.h"
+#include "roux/connector.h"
 
 typedef struct {
     char text[96];
@@ -20,6 +21,7 @@ typedef struct {
     const char *label;   /* the end of `shown`: the name, after any folders that a glob chose */
     RouxFileStamp stamp; /* when it was matched */
     int fd;              /* -1, unless it is pinned */
+    RouxExcerpt *excerpt; /* that stands for its content; may be NULL */
 } RouxFile;
 
 /* `base_dir` may be NULL. */
@@ -29,6 +31,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxFile, roux_file_free)
 
 /* The RouxFiles that a path or glob names, in byte order. None is ROUX_ERROR_NOT_FOUND. */
 GPtrArray *roux_files_match(const char *base_dir, const char *name, RouxError **err);
+
+/* The one pinned file that an excerpt stands for. */
+GPtrArray *roux_files_of_excerpt(const char *name, RouxExcerpt *excerpt, RouxError **err);
 
 /* Holds the file open, so that it reads the same even if another takes its name. */
 bool roux_file_pin(RouxFile *file, RouxError **err);

@@ -109,7 +109,7 @@ static bool finish(FileReader *self, RouxError **err)
     if (self->is_guessing)
         roux_plan_free(make_final_plan(self, NULL));
     int64_t n_rejected = self->scan.n_rejected;
-    if (n_rejected > 0) {
+    if (n_rejected > 0 && !self->scan.file->excerpt) {
         g_autofree char *count = roux_count_text(n_rejected);
         roux_monitor_notice(self->input.monitor, "%s: %s bad %s left out, as max_rejects allows",
                             self->name, count, n_rejected == 1 ? "row is" : "rows are");
@@ -179,6 +179,11 @@ static RouxFileSettings *read_settings(const RouxPlace *place, const GPtrArray *
             roux_error_hint(err, "Narrow the glob \"%s\" to one extension.", place->name);
             return NULL;
         }
+    }
+    if (settings && first->excerpt && first->excerpt->delimiter) {
+        settings->delimiter = first->excerpt->delimiter;
+        settings->has_delimiter = true;
+        settings->skip_rows = first->excerpt->n_title_lines;
     }
     return g_steal_pointer(&settings);
 }
@@ -262,15 +267,25 @@ static bool survey_and_plan(FileReader *self, bool hopeful, RouxError **err)
            (self->plan = make_final_plan(self, err));
 }
 
+static GPtrArray *find_files(const RouxFilesConn *conn, const RouxReadRequest *request,
+                             RouxError **err)
+{
+    const char *name = request->place.name;
+    if (request->excerpt)
+        return roux_files_of_excerpt(name, request->excerpt, err);
+    g_autoptr(GPtrArray) files = roux_files_match(conn->settings->base_dir, name, err);
+    if (!files || !keep_parts(files, request->parts, err) ||
+        (files->len == 1 && !roux_file_pin(files->pdata[0], err)))
+        return NULL;
+    return g_steal_pointer(&files);
+}
+
 RouxReader *roux_files_read(RouxConn *conn, const RouxReadRequest *request, RouxError **err)
 {
     RouxFilesConn *files_conn = (RouxFilesConn *)conn;
     const RouxPlace *place = &request->place;
-    g_autoptr(GPtrArray) files = roux_files_match(files_conn->settings->base_dir, place->name, err);
-    if (!files || !keep_parts(files, request->parts, err) ||
-        (files->len == 1 && !roux_file_pin(files->pdata[0], err)))
-        return NULL;
-    RouxFileSettings *settings = read_settings(place, files, err);
+    g_autoptr(GPtrArray) files = find_files(files_conn, request, err);
+    RouxFileSettings *settings = files ? read_settings(place, files, err) : NULL;
     if (!settings)
         return NULL;
 

@@ -34,7 +34,7 @@ static bool fail_on_file(RouxError **err)
     return roux_error_hint(err, "Free some space there, or set TMPDIR to a folder that has more.");
 }
 
-static FILE *open_nameless_file(void)
+FILE *roux_nameless_file_open(void)
 {
     g_autofree char *path = g_build_filename(g_get_tmp_dir(), "roux-XXXXXX", NULL);
     int fd = g_mkstemp(path);
@@ -67,7 +67,7 @@ bool roux_spool_add(RouxSpool *spool, const RouxBatch *batch, RouxError **err)
         return true;
     }
     if (!spool->file)
-        spool->file = open_nameless_file();
+        spool->file = roux_nameless_file_open();
     return (spool->file && fwrite(&record->len, sizeof record->len, 1, spool->file) == 1 &&
             fwrite(record->str, record->len, 1, spool->file) == 1) ||
            fail_on_file(err);

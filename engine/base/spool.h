@@ -3,6 +3,8 @@
 #ifndef ROUX_BASE_SPOOL_H
 #define ROUX_BASE_SPOOL_H
 
+#include <stdio.h>
+
 #include "base/base.h"
 
 typedef struct RouxSpool RouxSpool;
@@ -17,5 +19,8 @@ RouxReader *roux_spool_read_take(RouxSpool *spool);
 RouxReader *roux_spool_all_take(RouxReader *source, RouxError **err);
 void roux_spool_free(RouxSpool *spool);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxSpool, roux_spool_free)
+
+/* A temporary file that goes when it is closed. NULL, with errno set, if there can be none. */
+FILE *roux_nameless_file_open(void);
 
 #endif

@@ -153,6 +153,12 @@ char *roux_count_text(int64_t count)
     return g_string_free(out, false);
 }
 
+char *roux_count_of(int64_t count, const char *one, const char *several)
+{
+    g_autofree char *number = roux_count_text(count);
+    return g_strjoin(" ", number, count == 1 ? one : several, NULL);
+}
+
 long roux_line_at(const char *text, size_t offset)
 {
     long line = 1;

@@ -28,6 +28,8 @@ bool roux_is_utf8(const char *bytes, size_t length);
 size_t roux_display_width(const char *text, size_t length);
 /* 1234567 as "1,234,567". */
 char *roux_count_text(int64_t count);
+/* The same, followed by the words for one or for any other number. */
+char *roux_count_of(int64_t count, const char *one, const char *several);
 /* The line, from 1, that holds byte `offset`. */
 long roux_line_at(const char *text, size_t offset);
 

@@ -18,6 +18,7 @@ static bool set_clock(RouxCli *cli, const char *now)
         return roux_error_hint(&cli->error, "Write it as in 2026-01-31T08:00:00Z.");
     }
     cli->now_us = value.i64;
+    cli->is_clock_set = now != NULL;
     return true;
 }
 

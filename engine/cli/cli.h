@@ -20,6 +20,7 @@ typedef struct {
     char *dir;        /* -C; may be NULL */
     char **overrides; /* --var; may be NULL */
     int64_t now_us;
+    bool is_clock_set; /* by --now */
     atomic_bool *interrupted;
     RouxMonitor monitor; /* for work outside a build; it prints what it is told */
     RouxError *error;    /* printed when the command returns */
@@ -35,7 +36,7 @@ struct RouxCommand {
 extern const RouxCommand roux_init_command, roux_build_command, roux_status_command,
     roux_graph_command, roux_history_command, roux_schedule_command, roux_show_command,
     roux_schema_command, roux_sql_command, roux_check_command, roux_verify_command,
-    roux_prune_command, roux_connections_command, roux_notebook_command;
+    roux_prune_command, roux_connections_command, roux_notebook_command, roux_events_command;
 
 /* Takes the common flags and the command's own, which may be NULL, out of the arguments. */
 bool roux_cli_parse(RouxCli *cli, const GOptionEntry *flags);

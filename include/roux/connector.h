@@ -56,6 +56,15 @@ typedef struct {
     const RouxOptions *options; /* checked against `dataset_options`; may be NULL */
 } RouxPlace;
 
+/* Part of a file or stream that is still being written: its head, and then some later lines. */
+typedef struct {
+    int fd;                /* an ordinary file that holds them */
+    long n_lines_left_out; /* after the head */
+    /* Zeroed, these are found by the read. Set, they are taken as they are. */
+    char delimiter;
+    long n_title_lines, n_head_lines; /* above the header; and with it */
+} RouxExcerpt;
+
 typedef struct {
     RouxPlace place;
     /* Types for some or all columns, which beat the place's own options; may be NULL. */
@@ -78,6 +87,9 @@ typedef struct {
      * (integer), reason (text) and row_text (text). The caller closes that reader, which needs
      * neither the connection nor the first reader. */
     RouxReader **rejects;
+    /* May be NULL. It is read instead of the place, whose name then only serves in messages. The
+     * caller tells the user of its rejects. */
+    RouxExcerpt *excerpt;
 } RouxReadRequest;
 
 typedef struct {

@@ -1,0 +1,220 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "api/builtins.h"
+#include "base/text.h"
+#include "cli/events.h"
+#include "connectors/events/feed.h"
+#include "connectors/events/ledger.h"
+#include "eventstore/intake/inflow.h"
+
+#define STANDARD_INPUT "standard input"
+
+/* Standard input is committed after so long at the latest, and no sooner even if it pauses. */
+enum { BUSY_COMMIT_US = 1000000, IDLE_COMMIT_US = 200000 };
+
+typedef struct {
+    RouxCli *cli;
+    RouxEventTarget target;
+    char *time_field, *format, **option_flags;
+    int sample;
+    gboolean wants_json;
+
+    RouxFlow *file_flow; /* holds the options */
+    RouxMonitor monitor; /* is never interrupted, so that Ctrl-C can still commit */
+    RouxEventWriter *writer;
+    RouxIntake *intake;
+    RouxIntakeCounts committed;
+    bool has_streamed;
+} Ingest;
+
+static void ingest_clear(Ingest *self)
+{
+    roux_intake_free(self->intake);
+    roux_event_writer_close(self->writer);
+    roux_flow_free(self->file_flow);
+    roux_event_target_clear(&self->target);
+    g_free(self->time_field);
+    g_free(self->format);
+    g_strfreev(self->option_flags);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ingest, ingest_clear)
+
+static bool commit(Ingest *self, RouxError **err)
+{
+    if (!roux_intake_flush(self->intake, err) || !roux_intake_keep_rejects(self->intake, err))
+        return false;
+    RouxIntakeCounts counts = roux_intake_counts(self->intake);
+    g_autoptr(json_t) state = roux_events_state_after_ingest();
+    if (counts.n_stored > self->committed.n_stored &&
+        !roux_event_writer_commit(self->writer, state, err))
+        return false;
+    self->committed = counts;
+    return true;
+}
+
+/* `*since_us` is when the oldest bytes came that may not be committed; 0 if there are none. */
+static bool commit_if_due(Ingest *self, RouxFeed *feed, bool is_idle, int64_t *since_us,
+                          RouxError **err)
+{
+    int64_t now_us = g_get_monotonic_time();
+    if (!is_idle && !*since_us)
+        *since_us = now_us;
+    bool is_due = *since_us && now_us - *since_us >= (is_idle ? IDLE_COMMIT_US : BUSY_COMMIT_US);
+    if (!is_due && !*self->cli->interrupted)
+        return true;
+    *since_us = 0;
+    return roux_feed_flush(feed, err) && commit(self, err);
+}
+
+static bool read_source(Ingest *self, int fd, const char *name, RouxError **err)
+{
+    const RouxDataset *file = self->file_flow->datasets->pdata[0];
+    g_autofree char *shown = g_utf8_make_valid(name, -1), *label = g_path_get_basename(shown);
+    RouxFeedSource source = {shown, label, .options = file->place.options};
+    g_autoptr(RouxFeed) feed = roux_feed_new(self->intake, source, &self->monitor, err);
+    g_autoptr(RouxInflow) inflow = roux_inflow_new(fd, shown);
+    for (int64_t since_us = 0; feed && roux_monitor_check(&self->cli->monitor, err);) {
+        const char *bytes = NULL;
+        size_t length = 0;
+        RouxRead read = roux_inflow_next(inflow, &bytes, &length, err);
+        /* Ctrl-C also ends the program that feeds the pipe, perhaps within a line. */
+        if (read == ROUX_READ_END && !*self->cli->interrupted)
+            return roux_feed_end(feed, true, err);
+        if (read == ROUX_READ_FAILED || !roux_feed_push(feed, bytes, length, err) ||
+            (fd == STDIN_FILENO && !commit_if_due(self, feed, length == 0, &since_us, err)))
+            return false;
+    }
+    return false;
+}
+
+static bool read_argument(Ingest *self, const char *path, RouxError **err)
+{
+    if (g_str_equal(path, "-")) {
+        self->has_streamed = true;
+        return read_source(self, STDIN_FILENO, STANDARD_INPUT, err);
+    }
+    /* As for `roux show`, a path is taken from the current folder or else from the flow's. */
+    const char *dir = self->cli->dir;
+    bool is_in_flow = dir && !g_path_is_absolute(path) && !g_file_test(path, G_FILE_TEST_EXISTS);
+    g_autofree char *found = is_in_flow ? g_build_filename(dir, path, NULL) : g_strdup(path);
+    int fd = open(found, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return roux_error_errno(err, "cannot read \"%s\"", path);
+    bool was_read = read_source(self, fd, path, err);
+    close(fd);
+    return was_read;
+}
+
+static bool read_arguments(Ingest *self, RouxError **err)
+{
+    char **paths = self->cli->arguments + 1;
+    if (!*paths && isatty(STDIN_FILENO))
+        roux_monitor_notice(&self->monitor, "reading events from the terminal; Ctrl-D ends them");
+    if (!*paths)
+        return read_argument(self, "-", err);
+    for (; *paths; paths++)
+        if (!read_argument(self, *paths, err))
+            return false;
+    return true;
+}
+
+static bool fail_midway(const Ingest *self, RouxError **err)
+{
+    RouxIntakeCounts in = self->committed;
+    g_autofree char *count = roux_count_of(in.n_good + in.n_bad, "line is", "lines are");
+    if (!self->has_streamed || in.n_good + in.n_bad == 0)
+        return roux_error_wrap(err, "nothing was added to \"%s\"", self->target.name);
+    return roux_error_wrap(err, "only the first %s in \"%s\"", count, self->target.name);
+}
+
+static void print_outcome(const Ingest *self)
+{
+    RouxIntakeCounts counts = self->committed;
+    if (self->wants_json) {
+        g_autoptr(json_t) outcome = json_pack(
+            "{ss sI sI sI ss?}", "table", self->target.name, "added", (json_int_t)counts.n_stored,
+            "sampled_out", (json_int_t)(counts.n_good - counts.n_stored), "rejected",
+            (json_int_t)counts.n_bad, "rejects_file",
+            counts.n_bad ? roux_intake_rejects_path(self->intake) : NULL);
+        roux_cli_print_json(outcome);
+        return;
+    }
+    g_autofree char *n_stored = roux_count_of(counts.n_stored, "event", "events");
+    g_autofree char *n_good = roux_count_text(counts.n_good);
+    printf("added %s to %s", n_stored, self->target.name);
+    if (self->sample > 1)
+        printf(", a sample of %s", n_good);
+    putchar('\n');
+}
+
+static bool ingest(Ingest *self, RouxError **err)
+{
+    RouxCli *cli = self->cli;
+    const RouxEventTarget *target = &self->target;
+    if (target->settings.read_only)
+        return roux_error_set(err, ROUX_ERROR_REFUSED, "the connection is read-only");
+    self->monitor = (RouxMonitor){.interrupted = cli->interrupted, .say = cli->monitor.say};
+    self->writer = roux_event_writer_open(target->dir, target->name, &self->monitor, err);
+    if (!self->writer)
+        return false;
+    self->monitor.interrupted = NULL;
+    RouxIntakeRules rules = {self->time_field, self->sample, cli->is_clock_set, cli->now_us};
+    self->intake = roux_intake_new(self->writer, target->dir, target->name, rules, &self->monitor);
+    if (!read_arguments(self, err) ||
+        !(self->has_streamed || roux_monitor_check(&cli->monitor, err)) || !commit(self, err))
+        return fail_midway(self, err);
+    roux_intake_sum_up(self->intake, "--time ");
+    print_outcome(self);
+    return self->committed.n_good > 0 || self->committed.n_bad == 0 ||
+           roux_error_set(err, ROUX_ERROR_DATA, "no line was good");
+}
+
+static bool read_flags(Ingest *self, RouxError **err)
+{
+    static const char *const formats[] = {"jsonl", "csv", "tsv", "ndjson", NULL};
+    RouxCli *cli = self->cli;
+    if (!roux_cli_check_least(cli, "--sample", self->sample, 1) ||
+        !roux_cli_choose(cli, "--format", self->format, formats, &(int){0}))
+        return false;
+    self->file_flow = roux_flow_for_file(&roux_builtins, ".", "-", self->option_flags, err);
+    if (self->file_flow && self->format) {
+        const RouxDataset *file = self->file_flow->datasets->pdata[0];
+        json_object_set_new(file->declaration->options, "format", json_string(self->format));
+    }
+    return self->file_flow != NULL;
+}
+
+static int run(RouxCli *cli)
+{
+    g_auto(Ingest) self = {cli, .sample = 1};
+    const GOptionEntry flags[] = {
+        ROUX_EVENT_TARGET_FLAGS(self.target),
+        ROUX_FLAG("time", FILENAME, &self.time_field, "The field that holds the time", "FIELD"),
+        ROUX_FLAG("sample", INT, &self.sample, "Keep one event in N, with N times its weight", "N"),
+        ROUX_FLAG("format", FILENAME, &self.format, "jsonl, csv or tsv", "FORMAT"),
+        ROUX_FLAG("option", FILENAME_ARRAY, &self.option_flags, "Read with this file option",
+                  "NAME=VALUE"),
+        ROUX_FLAG("json", NONE, &self.wants_json, "Print the counts as JSON", NULL),
+        {0},
+    };
+    if (!roux_cli_parse(cli, flags) || !read_flags(&self, &cli->error) ||
+        !roux_event_target_find(cli, &self.target))
+        return ROUX_EXIT_USAGE;
+    return ingest(&self, &cli->error) ? ROUX_EXIT_DONE : roux_cli_failure(cli);
+}
+
+const RouxCommand roux_events_ingest_command = {
+    .name = "events ingest",
+    .usage = "TABLE [FILE...]",
+    .summary = "Add JSON lines or CSV to an event table",
+    .details = "Files are added all together or not at all. Standard input, which is the default,\n"
+               "is added as it comes.\n\n"
+               "Examples:\n"
+               "  roux events ingest requests access.jsonl.gz\n"
+               "  roux events ingest requests export.csv --time ts -c events:store\n"
+               "  tail -F app.log | roux events ingest requests --sample 10",
+    .min_arguments = 1,
+    .max_arguments = G_MAXINT,
+    .run = run,
+};
