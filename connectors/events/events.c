@@ -2,6 +2,8 @@
 #include "connectors/events/conn.h"
 
 #include "connection/connection.h"
+#include "connectors/events/ledger.h"
+#include "connectors/events/write.h"
 #include "connectors/sqlite/sqlite.h"
 
 #define URL_PREFIX "events:"
@@ -44,7 +46,8 @@ static RouxConn *open_store(const RouxConnSettings *settings, G_GNUC_UNUSED bool
                  .monitor = monitor},
         .settings = settings,
         .dir = roux_events_dir(settings),
-        .writers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .writers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                         (GDestroyNotify)roux_event_writer_close),
         .tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     return &self->base;
@@ -72,6 +75,15 @@ const RouxConnector roux_events_connector = {
     .dialect = &roux_sqlite_dialect,
     .open = open_store,
     .close = close_store,
+    .read_ledger = roux_events_read_ledger,
+    .lock = roux_events_lock,
+    .stage = roux_events_stage,
+    .publish = roux_events_publish,
+    .unlock = roux_events_unlock,
+    .drop = roux_events_drop,
+    .list_tables = roux_events_list_tables,
+    .version = roux_events_version,
+    .holds_events = true,
 
     .lacks_logins = lacks_logins,
 };

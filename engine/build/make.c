@@ -204,8 +204,8 @@ static bool check_and_publish(RouxWork *work, bool afresh, bool is_unfinished, R
         !roux_monitor_check(&job->monitor, err) || !roux_state_files_write(work->run.files, err))
         return false;
     /* An output that is as it was leaves those that are made from it fresh. */
-    bool is_same =
-        increment && !increment->has_changed && !work->recipe->rejects && work->entries[0].build_id;
+    bool is_same = (increment ? !increment->has_changed : work->run.left_rows_alone) &&
+                   !work->recipe->rejects && work->entries[0].build_id;
     g_free(job->build_id);
     job->build_id = is_same ? NULL : g_uuid_string_random();
     g_autofree char *build_id = g_strdup(is_same ? work->entries[0].build_id : job->build_id);

@@ -41,8 +41,9 @@ static char *measure(void *base, const RouxDataset *source, RouxError **err)
     RouxConn *conn = roux_session_conn(&session, source->connection, session.access, err);
     char *version = NULL;
     if (conn && roux_dataset_check_env(source, err))
-        version = conn->dialect ? measure_table(&session, source, err)
-                                : roux_conn_version(conn, &source->place, err);
+        version = json_object_get(source->place.options, "version")
+                      ? measure_table(&session, source, err)
+                      : roux_conn_version(conn, &source->place, err);
     roux_session_clear(&session, !version);
     if (!version) {
         roux_declaration_blame(source->declaration, "file", err);
@@ -55,6 +56,7 @@ static bool version_of_source(const RouxSession *base, const RouxDataset *source
                               RouxError **err)
 {
     if (roux_connection_has_sql(source->connection) &&
+        !roux_connection_holds_events(source->connection) &&
         !json_object_get(source->place.options, "version"))
         return true;
     *version =
@@ -88,7 +90,10 @@ RouxFingerprint *roux_plan_fingerprint(const RouxSession *base, const RouxRecipe
         g_autofree char *version = NULL;
         if (json_object_get(recipe->writing.follows, input->name))
             continue;
-        if (!roux_plan_version(base, input, &version, err))
+        if (recipe->declaration->type->writes_events && !input->producer &&
+            !roux_connection_has_sql(input->connection))
+            version = g_strdup("followed");
+        else if (!roux_plan_version(base, input, &version, err))
             return NULL;
         roux_fingerprint_note_input(fingerprint, input, version);
     }

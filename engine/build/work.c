@@ -19,6 +19,7 @@ void roux_work_clear(RouxWork *work, bool failed)
     roux_backfill_free(work->backfill);
     roux_fingerprint_free(work->fingerprint);
     g_free(work->entries);
+    g_free(work->own_reason);
 }
 
 void roux_work_decide(RouxWork *work)
@@ -31,6 +32,8 @@ void roux_work_decide(RouxWork *work)
                                                          work->fingerprint, settings->now_us, true)
                                       : NULL;
     work->rows_are_stale = of_rows || settings->full_refresh;
+    if (!reason)
+        reason = g_strdup(work->own_reason);
     if (!reason && stale_input)
         reason = g_strdup_printf("input %s is stale", stale_input->name);
     if (work->backfill) {
@@ -59,6 +62,14 @@ static bool choose_bounds(RouxWork *work, RouxError **err)
     return true;
 }
 
+static bool ask_recipe(RouxWork *work, RouxError **err)
+{
+    const RouxRecipeType *type = work->recipe->declaration->type;
+    const char *memo = roux_options_text(work->entries[0].record, "memo", NULL);
+    return !type->find_work ||
+           type->find_work(work->recipe, memo, work->job->settings->now_us, &work->own_reason, err);
+}
+
 bool roux_work_plan(RouxWork *work, RouxError **err)
 {
     RouxJob *job = work->job;
@@ -72,6 +83,7 @@ bool roux_work_plan(RouxWork *work, RouxError **err)
     if (work->fingerprint && is_partitioned)
         work->backfill =
             roux_backfill_new(session, work->recipe, job->settings, work->entries[0].record, err);
+    bool is_known = work->fingerprint && ask_recipe(work, err);
     roux_work_decide(work);
-    return work->fingerprint && (!is_partitioned || (work->backfill && choose_bounds(work, err)));
+    return is_known && (!is_partitioned || (work->backfill && choose_bounds(work, err)));
 }

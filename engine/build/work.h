@@ -15,6 +15,7 @@ typedef struct {
     RouxKind bounds;        /* of :partition_start and :partition_end */
     bool rows_are_stale;    /* and not only the checks or the indexes */
     bool new_rows_fail;     /* a check, whatever the other rows are */
+    char *own_reason;       /* that the recipe's type has to run; may be NULL */
     RouxRun run;
 } RouxWork;
 

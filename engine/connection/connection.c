@@ -13,7 +13,7 @@
 bool roux_connector_check(const RouxConnector *c, RouxError **err)
 {
     bool writes = c->read_ledger && c->lock && c->stage && c->publish && c->unlock;
-    bool reads = c->dialect ? c->query && c->load_temporary && c->drop && c->has_ledger
+    bool reads = c->dialect ? c->query && c->load_temporary && c->drop && (c->has_ledger || c->list_tables)
                             : c->read && c->version;
     if (c->struct_size >= sizeof *c && c->url_prefixes && c->open && c->close && writes && reads)
         return true;
@@ -195,6 +195,8 @@ static bool add_names(void *names, const RouxBatch *batch, G_GNUC_UNUSED RouxErr
 char **roux_conn_list_ledger(RouxConn *conn, const char *schema, RouxError **err)
 {
     bool found = false;
+    if (conn->connector->list_tables)
+        return ready(conn)->list_tables(conn);
     if (!ready(conn)->has_ledger(conn, schema, &found, err))
         return NULL;
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();

@@ -85,6 +85,34 @@ bool roux_connection_has_sql(const RouxConnection *connection)
     return !connection->connector || connection->connector->dialect;
 }
 
+bool roux_connection_holds_events(const RouxConnection *connection)
+{
+    return connection->connector && connection->connector->holds_events;
+}
+
+const RouxConnection *roux_flow_event_store(const RouxFlow *flow, const char *option,
+                                            RouxError **err)
+{
+    const RouxConnection *store = NULL;
+    for (size_t i = 0; i < flow->connections->len; i++) {
+        const RouxConnection *connection = flow->connections->pdata[i];
+        if (!roux_connection_holds_events(connection))
+            continue;
+        if (store) {
+            roux_error_set(err, ROUX_ERROR_USAGE, "\"%s\" and \"%s\" are both event stores",
+                           store->name, connection->name);
+            roux_error_hint(err, "Name one with %s.", option);
+            return NULL;
+        }
+        store = connection;
+    }
+    if (!store) {
+        roux_error_set(err, ROUX_ERROR_USAGE, "the flow has no event store");
+        roux_error_hint(err, "Declare one: connection \"events\" { url = \"events:store\" }");
+    }
+    return store;
+}
+
 bool roux_connection_has_logins(const RouxConnection *connection)
 {
     return !connection->connector ||

@@ -77,10 +77,38 @@ bool roux_flow_add_dataset(RouxFlow *flow, const RouxDeclaration *declaration, c
     return true;
 }
 
+static const RouxConnection *connection_for_output(const RouxRecipe *recipe, const char *name,
+                                                   RouxError **err)
+{
+    const RouxDataset *declared = roux_flow_dataset(recipe->flow, name, NULL);
+    const json_t *options = recipe->declaration->options;
+    bool is_placed = json_object_get(options, "connection") ||
+                     (declared && (json_object_get(declared->place.options, "connection") ||
+                                   json_object_get(declared->place.options, "file")));
+    if (is_placed || !recipe->declaration->type->writes_events)
+        return connection_of(recipe->flow, options, err);
+    return roux_flow_event_store(recipe->flow, "the option \"connection\"", err);
+}
+
+static bool check_kind_of_place(const RouxDataset *output, RouxError **err)
+{
+    const RouxConnection *connection = output->connection;
+    bool writes_events = output->producer->declaration->type->writes_events;
+    if (!connection->connector || writes_events == roux_connection_holds_events(connection))
+        return true;
+    roux_error_set(err, ROUX_ERROR_USAGE, "output \"%s\" is %sin an event store", output->name,
+                   writes_events ? "not " : "");
+    roux_error_hint(err, writes_events
+                             ? "Put it on a connection whose URL is \"events:\" and a folder."
+                             : "Only recipe.events writes there. Put this output on another "
+                               "connection, and make it the input of a recipe.events.");
+    return roux_recipe_blame(output->producer, "connection", err);
+}
+
 RouxDataset *roux_flow_add_output(RouxFlow *flow, RouxRecipe *recipe, const char *name,
                                   RouxError **err)
 {
-    const RouxConnection *connection = connection_of(flow, recipe->declaration->options, err);
+    const RouxConnection *connection = connection_for_output(recipe, name, err);
     if (!connection) {
         roux_recipe_blame(recipe, "connection", err);
         return NULL;
@@ -99,7 +127,7 @@ RouxDataset *roux_flow_add_output(RouxFlow *flow, RouxRecipe *recipe, const char
         dataset->connection = connection;
     dataset->producer = recipe;
     g_ptr_array_add(recipe->outputs, dataset);
-    return dataset;
+    return check_kind_of_place(dataset, err) ? dataset : NULL;
 }
 
 void roux_recipe_keep_output_private(RouxRecipe *recipe)

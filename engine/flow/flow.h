@@ -107,6 +107,10 @@ bool roux_recipe_reads(const RouxRecipe *recipe, const RouxDataset *dataset);
 bool roux_dataset_check_env(const RouxDataset *dataset, RouxError **err);
 /* Whether SQL runs there. */
 bool roux_connection_has_sql(const RouxConnection *connection);
+bool roux_connection_holds_events(const RouxConnection *connection);
+/* The flow's only connection that does. The hint otherwise says to name one with `option`. */
+const RouxConnection *roux_flow_event_store(const RouxFlow *flow, const char *option,
+                                            RouxError **err);
 /* Whether its database tells users apart, as it is taken to if the URL is not known. */
 bool roux_connection_has_logins(const RouxConnection *connection);
 /* The URL without its user and password. */

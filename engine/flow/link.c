@@ -58,6 +58,8 @@ static bool add_each(RouxFlow *flow, const char *kind, Adder add, RouxError **er
 
 static bool may_reject_rows(const RouxRecipe *recipe)
 {
+    if (recipe->declaration->type->writes_events) /* an event table keeps its own */
+        return false;
     for (size_t i = 0; i < recipe->inputs->len; i++) {
         const RouxDataset *input = recipe->inputs->pdata[i];
         if (json_object_get(input->place.options, "max_rejects"))

@@ -156,8 +156,24 @@ static void add_own_index(RouxRecipe *recipe)
     g_array_append_val(recipe->indexes, index);
 }
 
+static bool check_only_adds(const RouxRecipe *recipe, const char **culprit, RouxError **err)
+{
+    static const char *const options[] = {"write",     "key",     "lookback", "delete_missing",
+                                          "partition", "indexes", "types"};
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        if (json_object_get(roux_recipe_options(recipe), *culprit = options[i])) {
+            roux_error_set(err, ROUX_ERROR_USAGE, "\"%s\" does not apply to an event table",
+                           options[i]);
+            return roux_error_hint(err, "It has no schema, and is only added to. Remove it.");
+        }
+    }
+    return true;
+}
+
 bool roux_recipe_read_writing(RouxRecipe *recipe, const char **culprit, RouxError **err)
 {
+    if (recipe->declaration->type->writes_events)
+        return check_only_adds(recipe, culprit, err);
     static const struct {
         const char *option;
         bool (*read)(RouxWriting *, const json_t *, RouxError **);

@@ -210,6 +210,11 @@ struct RouxConnector {
     bool (*lacks_logins)(const char *url);
     /* Optional. It leaves an open transaction as it was. `extras` are ROUX_INSPECT_ flags. */
     bool (*inspect)(RouxConn *, const char *sql, unsigned extras, RouxInspection *, RouxError **);
+    /* Instead of has_ledger, where each table keeps its own ledger row: their names, in order. */
+    char **(*list_tables)(RouxConn *);
+    /* Its tables are event tables, to which only a recipe type that `writes_events` can add. It
+     * has `version` for them. */
+    bool holds_events;
 };
 
 #endif

@@ -27,6 +27,13 @@ typedef struct {
     bool outputs_are_optional; /* `outputs = {}` is allowed, and gives the usual one */
     /* Optional: a reason to run that the ledger cannot know, or NULL. Release it with free(). */
     char *(*why_stale)(const RouxRecipe *);
+    /* It adds to one event table, and keeps track in its memo of what it has taken. So it has no
+     * `write`, and the engine does not read its source files to see whether they have changed. */
+    bool writes_events;
+    /* With that: sets `*reason`, to be released with free(), if there is work to do by its memo and
+     * the clock. The memo is NULL before the first build. */
+    bool (*find_work)(const RouxRecipe *, const char *memo, int64_t now_us, char **reason,
+                      RouxError **);
 } RouxRecipeType;
 
 /* Text that the user wrote, and where it starts. */

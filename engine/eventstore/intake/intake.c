@@ -7,6 +7,7 @@
 #include "eventstore/intake/rejects.h"
 #include "eventstore/intake/rows.h"
 #include "eventstore/intake/stretch.h"
+#include "eventstore/store/folder.h"
 
 #define MB ((size_t)1 << 20)
 enum { STRETCH_MB = 16, MAX_THREADS = 16 };
@@ -33,11 +34,12 @@ struct RouxIntake {
 RouxIntake *roux_intake_new(RouxEventWriter *writer, const char *dir, const char *name,
                             RouxIntakeRules rules, RouxMonitor *monitor)
 {
+    g_autofree char *folder = roux_folder_path(dir, name, NULL);
     RouxIntake *self = g_new(RouxIntake, 1);
     *self = (RouxIntake){.writer = writer,
                          .rules = rules,
                          .monitor = monitor,
-                         .rejects.path = g_build_filename(dir, name, ROUX_REJECTS_FILE, NULL),
+                         .rejects.path = g_build_filename(folder, ROUX_REJECTS_FILE, NULL),
                          .names = g_string_chunk_new(BUFSIZ),
                          .unfinished = g_string_new(NULL),
                          .packer = roux_packer_new(rules)};
