@@ -186,22 +186,22 @@ void roux_frame_push(lua_State *L, const RouxBatch *batch)
     assemble(L, schema, batch->n_rows);
 }
 
-RouxDraft roux_draft_push(lua_State *L)
+RouxFrameDraft roux_frame_draft_push(lua_State *L)
 {
     RouxBox *schema = roux_lua_push_box(L, (GDestroyNotify)roux_schema_free);
     schema->object = roux_schema_new();
     lua_newtable(L);
-    return (RouxDraft){.schema = schema->object, .columns = lua_gettop(L)};
+    return (RouxFrameDraft){.schema = schema->object, .columns = lua_gettop(L)};
 }
 
-void roux_draft_add(lua_State *L, RouxDraft draft, const RouxField *field)
+void roux_frame_draft_add(lua_State *L, RouxFrameDraft draft, const RouxField *field)
 {
     const RouxColumn *column = lua_touserdata(L, -1);
     roux_schema_add(draft.schema, field->name, column->type)->inferred = field->inferred;
     lua_rawseti(L, draft.columns, (lua_Integer)draft.schema->n_fields);
 }
 
-void roux_draft_finish(lua_State *L, RouxDraft draft, size_t n_rows)
+void roux_frame_draft_finish(lua_State *L, RouxFrameDraft draft, size_t n_rows)
 {
     const RouxSchema *schema = roux_lua_push_shape(L, draft.schema);
     lua_pushvalue(L, draft.columns);

@@ -112,7 +112,7 @@ int roux_frame_construct(lua_State *L)
 
     push_transposed(L, schema, n_rows);
     int list = lua_gettop(L) - (int)schema->n_fields + 1;
-    RouxDraft draft = roux_draft_push(L);
+    RouxFrameDraft draft = roux_frame_draft_push(L);
     for (size_t i = 0; i < schema->n_fields; i++, list++) {
         RouxField field = schema->fields[i];
         long former = origin ? roux_schema_find(origin, field.name) : -1;
@@ -120,8 +120,8 @@ int roux_frame_construct(lua_State *L)
             field = roux_column_infer(L, list, n_rows, field.name,
                                       former < 0 ? NULL : &origin->fields[former]);
         roux_column_push_list(L, list, n_rows, &field);
-        roux_draft_add(L, draft, &field);
+        roux_frame_draft_add(L, draft, &field);
     }
-    roux_draft_finish(L, draft, n_rows);
+    roux_frame_draft_finish(L, draft, n_rows);
     return 1;
 }

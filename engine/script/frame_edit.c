@@ -19,12 +19,12 @@ int roux_frame_select(lua_State *L)
     }
     luaL_argcheck(L, pick->n > 0, FRAME + 1, "name at least one column");
 
-    RouxDraft draft = roux_draft_push(L);
+    RouxFrameDraft draft = roux_frame_draft_push(L);
     for (size_t i = 0; i < pick->n; i++) {
         roux_frame_push_column(L, FRAME, pick->columns[i]);
-        roux_draft_add(L, draft, &batch->schema->fields[pick->columns[i]]);
+        roux_frame_draft_add(L, draft, &batch->schema->fields[pick->columns[i]]);
     }
-    roux_draft_finish(L, draft, batch->n_rows);
+    roux_frame_draft_finish(L, draft, batch->n_rows);
     return 1;
 }
 
@@ -101,14 +101,14 @@ int roux_frame_with_column(lua_State *L)
                                   replaced < 0 ? NULL : &schema->fields[replaced]);
 
     size_t position = replaced < 0 ? schema->n_fields : (size_t)replaced;
-    RouxDraft draft = roux_draft_push(L);
+    RouxFrameDraft draft = roux_frame_draft_push(L);
     for (size_t i = 0; i < MAX(schema->n_fields, position + 1); i++) {
         if (i == position)
             roux_column_push_list(L, VALUES, batch->n_rows, &field);
         else
             roux_frame_push_column(L, FRAME, i);
-        roux_draft_add(L, draft, i == position ? &field : &schema->fields[i]);
+        roux_frame_draft_add(L, draft, i == position ? &field : &schema->fields[i]);
     }
-    roux_draft_finish(L, draft, batch->n_rows);
+    roux_frame_draft_finish(L, draft, batch->n_rows);
     return 1;
 }

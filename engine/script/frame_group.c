@@ -37,20 +37,20 @@ static RouxGroups push_groups(lua_State *L, const RouxPick *pick)
     return groups;
 }
 
-static void add_keys(lua_State *L, RouxDraft draft, const RouxPick *pick, const RouxGroups *groups)
+static void add_keys(lua_State *L, RouxFrameDraft draft, const RouxPick *pick, const RouxGroups *groups)
 {
     RouxRowId *firsts = roux_lua_push_row_ids(L, groups->n);
     for (size_t group = 0; pick->n > 0 && group < groups->n; group++)
         firsts[group] = groups->rows[groups->starts[group]];
     for (size_t i = 0; i < pick->n; i++) {
         roux_column_push_rows(L, &pick->batch->columns[pick->columns[i]], firsts, groups->n);
-        roux_draft_add(L, draft, &pick->batch->schema->fields[pick->columns[i]]);
+        roux_frame_draft_add(L, draft, &pick->batch->schema->fields[pick->columns[i]]);
     }
     lua_pop(L, 1);
 }
 
 /* The script's function gets each group as a frame. */
-static void add_computed(lua_State *L, RouxDraft draft, const char *name, int function,
+static void add_computed(lua_State *L, RouxFrameDraft draft, const char *name, int function,
                          const RouxGroups *groups)
 {
     lua_createtable(L, (int)groups->n, 0);
@@ -63,7 +63,7 @@ static void add_computed(lua_State *L, RouxDraft draft, const char *name, int fu
     }
     RouxField field = roux_column_infer(L, -1, groups->n, name, NULL);
     roux_column_push_list(L, -1, groups->n, &field);
-    roux_draft_add(L, draft, &field);
+    roux_frame_draft_add(L, draft, &field);
 }
 
 /* Pushes the function and the column, which may be nil, of "sum(x)", { "sum", "x" } or
@@ -92,7 +92,7 @@ static void push_function_and_column(lua_State *L, const char *name, int spec)
         roux_lua_fail(L, usage, "\"%s\" is not an aggregate", name);
 }
 
-static void add_built_in(lua_State *L, RouxDraft draft, const char *name, int spec,
+static void add_built_in(lua_State *L, RouxFrameDraft draft, const char *name, int spec,
                          const RouxGroups *groups)
 {
     const RouxBatch *batch = lua_touserdata(L, FRAME);
@@ -107,11 +107,11 @@ static void add_built_in(lua_State *L, RouxDraft draft, const char *name, int sp
     GString *function = g_string_append(roux_lua_scratch(L), lua_tostring(L, -2));
     roux_aggregate_push(L, lua_pushstring(L, g_string_ascii_down(function)->str), field, source,
                         groups);
-    roux_draft_add(L, draft,
+    roux_frame_draft_add(L, draft,
                    &(RouxField){.name = (char *)name, .inferred = field && field->inferred});
 }
 
-static void add_aggregates(lua_State *L, RouxDraft draft, int table, const RouxGroups *groups)
+static void add_aggregates(lua_State *L, RouxFrameDraft draft, int table, const RouxGroups *groups)
 {
     roux_lua_push_keys(L, table);
     int keys = lua_gettop(L);
@@ -136,7 +136,7 @@ int roux_frame_group_by(lua_State *L)
     for (int i = FRAME + 1; i <= n_arguments; i++)
         roux_pick_add_names(L, pick, i);
 
-    RouxDraft draft = roux_draft_push(L);
+    RouxFrameDraft draft = roux_frame_draft_push(L);
     RouxGroups groups = push_groups(L, pick);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     add_keys(L, draft, pick, &groups);
@@ -146,6 +146,6 @@ int roux_frame_group_by(lua_State *L)
     }
     if (draft.schema->n_fields == 0)
         return roux_lua_fail(L, usage, "group_by needs a column or an aggregate");
-    roux_draft_finish(L, draft, groups.n);
+    roux_frame_draft_finish(L, draft, groups.n);
     return 1;
 }

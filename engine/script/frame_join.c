@@ -145,11 +145,11 @@ static size_t match_rows(lua_State *L, Side *left, Side *right, bool keeps_unmat
 
 static void push_result(lua_State *L, const Side *left, const Side *right, size_t n_rows)
 {
-    RouxDraft draft = roux_draft_push(L);
+    RouxFrameDraft draft = roux_frame_draft_push(L);
     const RouxBatch *first = left->names->batch;
     for (size_t i = 0; i < first->schema->n_fields; i++) {
         roux_column_push_rows(L, &first->columns[i], left->rows, n_rows);
-        roux_draft_add(L, draft, &first->schema->fields[i]);
+        roux_frame_draft_add(L, draft, &first->schema->fields[i]);
     }
     const RouxBatch *second = right->names->batch;
     for (size_t i = 0; i < second->schema->n_fields; i++) {
@@ -163,10 +163,10 @@ static void push_result(lua_State *L, const Side *left, const Side *right, size_
         }
         field.name = (char *)lua_tostring(L, -1);
         roux_column_push_rows(L, &second->columns[i], right->rows, n_rows);
-        roux_draft_add(L, draft, &field);
+        roux_frame_draft_add(L, draft, &field);
         lua_pop(L, 1);
     }
-    roux_draft_finish(L, draft, n_rows);
+    roux_frame_draft_finish(L, draft, n_rows);
 }
 
 int roux_frame_join(lua_State *L)

@@ -35,13 +35,13 @@ void roux_pick_add_names(lua_State *L, RouxPick *pick, int index);
 typedef struct {
     RouxSchema *schema;
     int columns;
-} RouxDraft;
+} RouxFrameDraft;
 
-RouxDraft roux_draft_push(lua_State *L);
+RouxFrameDraft roux_frame_draft_push(lua_State *L);
 /* Pops a column, which gives the field its type. */
-void roux_draft_add(lua_State *L, RouxDraft draft, const RouxField *field);
+void roux_frame_draft_add(lua_State *L, RouxFrameDraft draft, const RouxField *field);
 /* Pushes the frame. */
-void roux_draft_finish(lua_State *L, RouxDraft draft, size_t n_rows);
+void roux_frame_draft_finish(lua_State *L, RouxFrameDraft draft, size_t n_rows);
 
 /* The methods. */
 int roux_frame_select(lua_State *L);
