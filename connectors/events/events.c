@@ -3,6 +3,7 @@
 
 #include "connection/connection.h"
 #include "connectors/events/ledger.h"
+#include "connectors/events/query.h"
 #include "connectors/events/write.h"
 #include "connectors/sqlite/sqlite.h"
 
@@ -48,7 +49,8 @@ static RouxConn *open_store(const RouxConnSettings *settings, G_GNUC_UNUSED bool
         .dir = roux_events_dir(settings),
         .writers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                          (GDestroyNotify)roux_event_writer_close),
-        .tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                        (GDestroyNotify)roux_event_table_unref),
     };
     return &self->base;
 }
@@ -57,6 +59,7 @@ static void close_store(RouxConn *conn)
 {
     RouxEventsConn *self = (RouxEventsConn *)conn;
     roux_conn_close(self->sqlite);
+    g_clear_pointer(&self->temporaries, g_hash_table_unref);
     g_hash_table_unref(self->tables);
     g_hash_table_unref(self->writers);
     g_free(self->dir);
@@ -84,6 +87,9 @@ const RouxConnector roux_events_connector = {
     .list_tables = roux_events_list_tables,
     .version = roux_events_version,
     .holds_events = true,
-
+    .query = roux_events_query,
+    .load_temporary = roux_events_load_temporary,
+    .query_temporary = roux_events_query_temporary,
     .lacks_logins = lacks_logins,
+    .inspect = roux_events_inspect,
 };

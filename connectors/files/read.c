@@ -64,7 +64,7 @@ static bool fill_batch(void *data, RouxBuilder *builder, RouxError **err)
     size_t n_rows = 0;
     size_t n_bytes = 0;
     while (n_rows < ROUX_BATCH_ROWS && n_bytes < ROUX_BATCH_BYTES) {
-        RouxNext next = roux_scan_next(scan, err);
+        RouxNext next = roux_file_scan_next(scan, err);
         if (next == ROUX_NEXT_FAILED)
             return false;
         if (next == ROUX_NEXT_END)
@@ -257,7 +257,7 @@ static bool survey_and_plan(FileReader *self, bool hopeful, RouxError **err)
     g_auto(RouxScan) scan = {.input = &self->input};
     while (hopeful && !survey->is_complete && scan.n_records < HEAD_RECORDS &&
            scan.n_bytes < HEAD_BYTES) {
-        if (roux_scan_next(&scan, err) == ROUX_NEXT_FAILED)
+        if (roux_file_scan_next(&scan, err) == ROUX_NEXT_FAILED)
             return false;
     }
     self->is_guessing = hopeful && !survey->is_complete && (self->plan = make_plan(self, NULL));

@@ -137,7 +137,7 @@ static void check_declared_cells(RouxScan *scan)
     }
 }
 
-RouxNext roux_scan_next(RouxScan *scan, RouxError **err)
+RouxNext roux_file_scan_next(RouxScan *scan, RouxError **err)
 {
     const RouxFileSettings *settings = scan->input->settings;
     RouxSurvey *survey = scan->input->survey;
@@ -169,6 +169,6 @@ bool roux_scan_to_end(RouxScan *scan, RouxError **err)
 {
     RouxNext next = ROUX_NEXT_FOUND;
     while (next == ROUX_NEXT_FOUND)
-        next = roux_scan_next(scan, err);
+        next = roux_file_scan_next(scan, err);
     return next == ROUX_NEXT_END;
 }

@@ -32,7 +32,7 @@ void roux_scan_clear(RouxScan *scan);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RouxScan, roux_scan_clear)
 
 /* Fills `scan->record`. At the end, the survey is complete. */
-RouxNext roux_scan_next(RouxScan *scan, RouxError **err);
+RouxNext roux_file_scan_next(RouxScan *scan, RouxError **err);
 bool roux_scan_to_end(RouxScan *scan, RouxError **err);
 
 /* Rejects the last record because a cell does not fit its type. False past max_rejects. */

@@ -45,6 +45,51 @@ bool roux_monitor_query(const RouxMonitor *monitor, RouxQueryProgress *progress)
     return has_query;
 }
 
+char *roux_coverage_text(double coverage)
+{
+    int tenths = coverage < 1 ? MIN((int)(coverage * 1000 + 1e-9), 999) : 1000;
+    return tenths % 10 ? g_strdup_printf("%d.%d%%", tenths / 10, tenths % 10)
+                       : g_strdup_printf("%d%%", tenths / 10);
+}
+
+void roux_monitor_report_scan(RouxMonitor *monitor, const RouxScanReport *report)
+{
+    if (!monitor)
+        return;
+    monitor->n_scans += report->n_queries;
+    monitor->rows_scanned += report->rows_scanned;
+    monitor->rows_matched += report->rows_matched;
+    monitor->blocks_scanned += report->blocks_scanned;
+    monitor->blocks_skipped += report->blocks_skipped;
+    monitor->scan_us += report->elapsed_us;
+    double missed = 1 - report->coverage, most = monitor->share_missed;
+    while (missed > most && !atomic_compare_exchange_weak(&monitor->share_missed, &most, missed))
+        continue;
+    if (missed > 0 && !monitor->needs_whole_answers) {
+        g_autofree char *share = roux_coverage_text(report->coverage);
+        roux_monitor_notice(monitor, "this answer is partial: its coverage is %s", share);
+    }
+}
+
+bool roux_monitor_check_coverage(const RouxMonitor *monitor, double coverage, RouxError **err)
+{
+    if (coverage >= 1 || !monitor || !monitor->needs_whole_answers)
+        return true;
+    g_autofree char *share = roux_coverage_text(coverage);
+    roux_error_set(err, ROUX_ERROR_DATA, "the answer would be partial: its coverage is %s", share);
+    return roux_error_hint(err, "Restore what is damaged from a backup, or leave its times out of "
+                                "the query.");
+}
+
+RouxScanReport roux_monitor_take_scans(RouxMonitor *monitor)
+{
+    return (RouxScanReport){
+        atomic_exchange(&monitor->n_scans, 0),         atomic_exchange(&monitor->rows_scanned, 0),
+        atomic_exchange(&monitor->rows_matched, 0),    atomic_exchange(&monitor->blocks_scanned, 0),
+        atomic_exchange(&monitor->blocks_skipped, 0),  atomic_exchange(&monitor->scan_us, 0),
+        1 - atomic_exchange(&monitor->share_missed, 0)};
+}
+
 void roux_monitor_start_timeout(RouxMonitor *monitor, double seconds)
 {
     monitor->timeout_seconds = seconds;

@@ -22,10 +22,19 @@ struct RouxMonitor {
     atomic_bool has_query, query_queued;
     atomic_int query_percent;
     _Atomic int64_t query_rows_read;
+
+    bool needs_whole_answers; /* since what it makes is kept */
+    /* The sum of the scans that were reported since they were last taken. */
+    _Atomic int64_t n_scans, rows_scanned, rows_matched, blocks_scanned, blocks_skipped, scan_us;
+    _Atomic double share_missed; /* the greatest */
 };
 
 /* False if no query is being reported. */
 bool roux_monitor_query(const RouxMonitor *monitor, RouxQueryProgress *progress);
+/* The sum of the scans since the last call. */
+RouxScanReport roux_monitor_take_scans(RouxMonitor *monitor);
+/* "99.8%": rounded down, so that only a whole answer reads "100%". */
+char *roux_coverage_text(double coverage);
 void roux_monitor_start_timeout(RouxMonitor *monitor, double seconds);
 /* Passes on a line that a script printed. */
 void roux_monitor_print(RouxMonitor *monitor, const char *line);

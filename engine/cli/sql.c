@@ -5,6 +5,7 @@
 #include "cli/prompt.h"
 #include "cli/rows.h"
 #include "cli/subject.h"
+#include "cli/terminal.h"
 #include "flow/scan.h"
 
 typedef struct {
@@ -32,8 +33,13 @@ static bool run_statement(Shell *shell, const RouxQuery *query, const RouxStatem
     RouxBound *bound =
         roux_session_bind(&shell->session, query, statement, ROUX_BIND_UNWATCHED, &error);
     RouxReader *rows = roux_session_run_take(&shell->session, bound, &error);
+    bool is_printed = rows && roux_print_rows_take(rows, shell->output, err);
+    if (is_printed)
+        roux_print_scans(shell->session.monitor);
+    else
+        roux_monitor_take_scans(shell->session.monitor);
     if (rows)
-        return roux_print_rows_take(rows, shell->output, err);
+        return is_printed;
     /* "No such table" says less than that a dataset has yet to be built. */
     if (error->code == ROUX_ERROR_SQL || error->code == ROUX_ERROR_NOT_FOUND)
         check_tables_built(shell, statement, err);

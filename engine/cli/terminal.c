@@ -55,6 +55,22 @@ void roux_print_said(const char *recipe, RouxSay kind, const char *text)
         roux_print_labelled(stderr, ROUX_DIM, strchr(text, '\n') ? NULL : name, text);
 }
 
+void roux_print_scans(RouxMonitor *monitor)
+{
+    RouxScanReport scans = roux_monitor_take_scans(monitor);
+    if (!scans.n_queries)
+        return;
+    g_autofree char *scanned = roux_count_text(scans.rows_scanned);
+    g_autofree char *matched = roux_count_text(scans.rows_matched);
+    g_autofree char *skipped = roux_count_text(scans.blocks_skipped);
+    g_autofree char *blocks = roux_count_text(scans.blocks_skipped + scans.blocks_scanned);
+    g_autofree char *coverage = roux_coverage_text(scans.coverage);
+    g_autofree char *line = g_strdup_printf(
+        "%s rows scanned, %s matched, %s of %s blocks skipped, coverage %s, %.3f ms", scanned,
+        matched, skipped, blocks, coverage, (double)scans.elapsed_us / 1000);
+    roux_print_labelled(stderr, ROUX_DIM, "scan:", line);
+}
+
 void roux_append_seconds(GString *out, double seconds)
 {
     g_string_append_printf(out, "%.*fs", seconds < 10 ? 2 : 1, seconds);

@@ -1,0 +1,33 @@
+/* Writing a relation as SQL for SQLite. Each part that the query engine runs becomes an inlet: a
+ * temporary table that is filled first, with only the columns that the SQL reads. */
+#ifndef ROUX_EVENTSTORE_SQL_EMIT_H
+#define ROUX_EVENTSTORE_SQL_EMIT_H
+
+#include "eventstore/sql/tree.h"
+
+typedef struct {
+    const RouxRelation *relation;
+    const GPtrArray *filters; /* may be NULL */
+    const char *table;
+    GPtrArray *outputs; /* RouxTerm, for its columns c0, c1 and so on */
+    bool is_sampled;    /* to be set once it is filled */
+} RouxInlet;
+
+/* The tree owns it. */
+typedef struct {
+    const char *sql;
+    GPtrArray *inlets;
+    GHashTable *inlet_of;   /* by relation or, if it has filters, by item */
+    GPtrArray *aggregators; /* the relations whose aggregates SQLite works out */
+} RouxEmitted;
+
+const RouxEmitted *roux_emit(RouxTree *tree, const RouxRelation *relation, RouxError **err);
+
+/* These two are for when the inlets have been filled. */
+
+/* Whether its rows are raw events, some of which stand for several. */
+bool roux_emitted_is_sampled(const RouxEmitted *emitted, const RouxRelation *relation);
+/* Fails if SQLite would aggregate such rows, as it would give each the same weight. */
+bool roux_emitted_check_weights(const RouxEmitted *emitted, const RouxTree *tree, RouxError **err);
+
+#endif

@@ -1,0 +1,232 @@
+#include "eventstore/sql/functions.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/calendar.h"
+#include "base/render.h"
+#include "eventstore/query/scalar.h"
+
+/* Values */
+
+static RouxDatum as_stored(RouxDatum datum, GString *scratch)
+{
+    if (datum.kind == ROUX_DATUM_BOOLEAN || datum.kind == ROUX_DATUM_INTERVAL)
+        return roux_scalar_number(datum);
+    if (datum.kind != ROUX_DATUM_TIME && datum.kind != ROUX_DATUM_LIST)
+        return datum;
+    roux_datum_print(g_string_truncate(scratch, 0), datum);
+    return roux_datum_bytes(ROUX_DATUM_TEXT, scratch->str, scratch->len);
+}
+
+void roux_datum_bind(sqlite3_stmt *statement, int place, RouxDatum datum, GString *scratch)
+{
+    datum = as_stored(datum, scratch);
+    if (datum.kind == ROUX_DATUM_INTEGER)
+        sqlite3_bind_int64(statement, place, datum.i64);
+    else if (datum.kind == ROUX_DATUM_DOUBLE)
+        sqlite3_bind_double(statement, place, datum.f64);
+    else if (datum.kind == ROUX_DATUM_TEXT)
+        sqlite3_bind_text(statement, place, datum.length ? datum.bytes : "", (int)datum.length,
+                          datum.bytes == scratch->str ? SQLITE_TRANSIENT : SQLITE_STATIC);
+    else
+        sqlite3_bind_null(statement, place);
+}
+
+static void give(sqlite3_context *context, RouxDatum datum, GString *scratch)
+{
+    datum = as_stored(datum, scratch);
+    if (datum.kind == ROUX_DATUM_INTEGER)
+        sqlite3_result_int64(context, datum.i64);
+    else if (datum.kind == ROUX_DATUM_DOUBLE)
+        sqlite3_result_double(context, datum.f64);
+    else if (datum.kind == ROUX_DATUM_TEXT)
+        sqlite3_result_text(context, datum.bytes, (int)datum.length, SQLITE_TRANSIENT);
+    else if (datum.kind == ROUX_DATUM_FAULT)
+        sqlite3_result_error(context, datum.bytes, (int)datum.length);
+}
+
+static RouxDatum datum_of(sqlite3_value *value)
+{
+    switch (sqlite3_value_type(value)) {
+    case SQLITE_NULL:
+        return (RouxDatum){0};
+    case SQLITE_INTEGER:
+        return roux_datum_i64(ROUX_DATUM_INTEGER, sqlite3_value_int64(value));
+    case SQLITE_FLOAT:
+        return roux_datum_f64(sqlite3_value_double(value));
+    default: {
+        const char *text = (const char *)sqlite3_value_text(value);
+        return roux_datum_bytes(ROUX_DATUM_TEXT, text ? text : "",
+                                (size_t)sqlite3_value_bytes(value));
+    }
+    }
+}
+
+/* Operators, which are the query engine's own. */
+
+typedef struct {
+    const char *name;
+    RouxOp op;
+    RouxDatumKind kinds[2]; /* that the first two arguments stand for; NULL: what they are */
+} Operator;
+
+static const Operator operators[] = {
+    {"roux_time", ROUX_OP_COALESCE, {ROUX_DATUM_TIME}},
+    {"roux_shift", ROUX_OP_ADD, {ROUX_DATUM_TIME, ROUX_DATUM_INTERVAL}},
+    {"roux_elapsed", ROUX_OP_SUBTRACT, {ROUX_DATUM_TIME, ROUX_DATUM_TIME}},
+    {"roux_time_bucket", ROUX_OP_BUCKET, {ROUX_DATUM_TIME, ROUX_DATUM_INTERVAL}},
+    {"roux_bucket", ROUX_OP_BUCKET, {0}},
+    {"roux_regexp", ROUX_OP_REGEXP, {0}},
+    {"roux_has_any", ROUX_OP_HAS_ANY, {ROUX_DATUM_LIST}},
+    {"roux_has_all", ROUX_OP_HAS_ALL, {ROUX_DATUM_LIST}},
+};
+
+typedef struct {
+    const Operator *spec;
+    RouxExpr expr;
+    RouxScalars scalars;
+} Function;
+
+static void function_free(void *data)
+{
+    roux_scalars_clear(&((Function *)data)->scalars);
+    g_free(data);
+}
+
+static RouxDatum read_list(RouxScalars *scalars, RouxDatum text)
+{
+    bool may_be_list = text.kind == ROUX_DATUM_TEXT && text.length && *text.bytes == '[';
+    g_autoptr(json_t) items =
+        may_be_list ? json_loadb(text.bytes, text.length, JSON_ALLOW_NUL, NULL) : NULL;
+    if (!items)
+        return text;
+    GString *list = g_string_truncate(scalars->scratch, 0);
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        const json_t *item = json_array_get(items, i);
+        if (!json_is_string(item))
+            return text;
+        g_string_append_len(list, json_string_value(item), (gssize)json_string_length(item));
+        g_string_append_c(list, ROUX_ITEM_END);
+    }
+    return roux_datum_keep(roux_datum_bytes(ROUX_DATUM_LIST, list->str, list->len), scalars->texts);
+}
+
+static RouxDatum read_as(RouxScalars *scalars, RouxDatum datum, RouxDatumKind kind)
+{
+    if (kind == ROUX_DATUM_LIST)
+        return read_list(scalars, datum);
+    if (kind != ROUX_DATUM_INTERVAL)
+        return roux_scalar_align(scalars, datum, kind);
+    datum = roux_scalar_number(datum);
+    double seconds = datum.kind == ROUX_DATUM_DOUBLE ? datum.f64 : (double)datum.i64;
+    double us = CLAMP(seconds * ROUX_US_PER_SECOND, -0x1p62, 0x1p62);
+    return datum.kind == ROUX_DATUM_NULL ? datum : roux_datum_i64(kind, llround(us));
+}
+
+static void apply(sqlite3_context *context, int n_args, sqlite3_value **values)
+{
+    Function *self = sqlite3_user_data(context);
+    RouxDatum *args = g_newa(RouxDatum, n_args);
+    for (int i = 0; i < n_args; i++)
+        args[i] = read_as(&self->scalars, datum_of(values[i]), i < 2 ? self->spec->kinds[i] : 0);
+    self->expr.n_args = (size_t)n_args;
+    give(context, roux_scalar_apply(&self->scalars, &self->expr, args), self->scalars.scratch);
+    g_string_chunk_clear(self->scalars.texts);
+}
+
+/* Aggregates that need all their values. As a window moves on, the oldest leave first. */
+
+typedef struct {
+    GArray *values; /* RouxDatum, with the NULLs */
+    GStringChunk *texts;
+    size_t n_gone;
+    double fraction; /* of a percentile */
+    bool is_percentile;
+} Bag;
+
+static void bag_add(sqlite3_context *context, int n_args, sqlite3_value **args)
+{
+    Bag *bag = sqlite3_aggregate_context(context, sizeof *bag);
+    if (!bag)
+        return;
+    if (!bag->values)
+        *bag = (Bag){g_array_new(false, false, sizeof(RouxDatum)), g_string_chunk_new(256), 0,
+                     sqlite3_value_double(args[n_args - 1]), n_args == 2};
+    RouxDatum value = datum_of(args[0]);
+    value = bag->is_percentile ? roux_scalar_number(value) : roux_datum_keep(value, bag->texts);
+    g_array_append_val(bag->values, value);
+}
+
+static void bag_remove(sqlite3_context *context, G_GNUC_UNUSED int n_args,
+                       G_GNUC_UNUSED sqlite3_value **args)
+{
+    ((Bag *)sqlite3_aggregate_context(context, 0))->n_gone++;
+}
+
+static int compare_data(const void *a, const void *b)
+{
+    return roux_datum_compare(*(const RouxDatum *)a, *(const RouxDatum *)b);
+}
+
+static void print_histogram(GString *json, const RouxDatum *sorted, size_t n)
+{
+    g_autoptr(GString) key = g_string_new(NULL);
+    for (size_t first = 0, end = 0; first < n; first = end) {
+        while (end < n && compare_data(&sorted[first], &sorted[end]) == 0)
+            end++;
+        roux_datum_print(g_string_truncate(key, 0), sorted[first]);
+        roux_render_json_text(g_string_append_c(json, first ? ',' : '{'), key->str, key->len);
+        g_string_append_printf(json, ":%zu", end - first);
+    }
+    g_string_append_c(json, '}');
+}
+
+static void bag_give(sqlite3_context *context)
+{
+    const Bag *bag = sqlite3_aggregate_context(context, 0);
+    if (!bag || !bag->values)
+        return;
+    g_autofree RouxDatum *sorted = g_new(RouxDatum, bag->values->len);
+    size_t n = 0;
+    for (size_t i = bag->n_gone; i < bag->values->len; i++) {
+        sorted[n] = g_array_index(bag->values, RouxDatum, i);
+        n += sorted[n].kind != ROUX_DATUM_NULL;
+    }
+    if (!n)
+        return;
+    qsort(sorted, n, sizeof *sorted, compare_data);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (bag->is_percentile) {
+        size_t rank = (size_t)ceil(bag->fraction * (double)n * (1 - 1e-12));
+        give(context, sorted[MAX(rank, 1) - 1], text);
+    } else {
+        print_histogram(text, sorted, n);
+        give(context, roux_datum_bytes(ROUX_DATUM_TEXT, text->str, text->len), text);
+    }
+}
+
+static void bag_finish(sqlite3_context *context)
+{
+    bag_give(context);
+    Bag *bag = sqlite3_aggregate_context(context, 0);
+    if (bag && bag->values) {
+        g_array_unref(bag->values);
+        g_string_chunk_free(bag->texts);
+    }
+}
+
+void roux_event_functions_register(sqlite3 *db)
+{
+    enum { FLAGS = SQLITE_UTF8 | SQLITE_DETERMINISTIC };
+    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
+        Function *function = g_new(Function, 1);
+        *function = (Function){&operators[i], {.op = operators[i].op}, roux_scalars_new()};
+        sqlite3_create_function_v2(db, operators[i].name, -1, FLAGS, function, apply, NULL, NULL,
+                                   function_free);
+    }
+    sqlite3_create_window_function(db, "roux_percentile", 2, FLAGS, NULL, bag_add, bag_finish,
+                                   bag_give, bag_remove, NULL);
+    sqlite3_create_window_function(db, "roux_histogram", 1, FLAGS, NULL, bag_add, bag_finish,
+                                   bag_give, bag_remove, NULL);
+}

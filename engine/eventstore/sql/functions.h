@@ -1,0 +1,14 @@
+/* Events in SQLite: their values, and the functions that the SQL of emit.h calls. */
+#ifndef ROUX_EVENTSTORE_SQL_FUNCTIONS_H
+#define ROUX_EVENTSTORE_SQL_FUNCTIONS_H
+
+#include <sqlite3.h>
+
+#include "eventstore/datum.h"
+
+void roux_event_functions_register(sqlite3 *db);
+/* A boolean is 0 or 1, an interval seconds, and a time or a list text, for which it uses `scratch`.
+ * The bytes must last until the statement has been stepped. */
+void roux_datum_bind(sqlite3_stmt *statement, int place, RouxDatum datum, GString *scratch);
+
+#endif

@@ -1,0 +1,381 @@
+/* Running a statement: in the query engine alone if it can be, and otherwise in SQLite. */
+#include "eventstore/sql/statement.h"
+
+#include <math.h>
+
+#include "base/calendar.h"
+#include "base/number.h"
+#include "base/reader.h"
+#include "base/value.h"
+#include "connection/connection.h"
+#include "eventstore/sql/emit.h"
+#include "eventstore/sql/functions.h"
+#include "eventstore/sql/lower.h"
+#include "eventstore/sql/parser.h"
+#include "eventstore/sql/rows.h"
+
+enum { MAX_SUBQUERY_VALUES = 1000000 };
+
+typedef struct {
+    RouxReader base;
+    RouxEventHost host;
+    RouxTree *tree;
+    RouxLowerer lowerer;
+    RouxScanReport report;
+    int64_t started_us;
+    bool *is_sampled;
+    struct Run *run;
+} Statement;
+
+/* The rows of one relation: the statement's own, or those of a subquery in a filter. */
+typedef struct Run {
+    Statement *statement;
+    const RouxRelation *relation;
+    RouxReader *rows;
+    RouxEventQuery *query;      /* if the engine runs it alone */
+    const RouxEmitted *emitted; /* otherwise */
+    sqlite3 *db;
+} Run;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
+
+static void add_stats(Statement *self, const RouxEventQuery *query)
+{
+    RouxScanStats stats = roux_event_query_stats(query);
+    RouxScanReport *report = &self->report;
+    report->n_queries = 1;
+    report->rows_scanned += stats.rows_scanned;
+    report->rows_matched += stats.rows_matched;
+    report->blocks_scanned += stats.blocks_scanned;
+    report->blocks_skipped += stats.blocks_skipped;
+    report->coverage = MIN(report->coverage, roux_scan_coverage(&stats));
+}
+
+static bool check_coverage(const Statement *self, const RouxEventQuery *query, RouxError **err)
+{
+    RouxScanStats stats = roux_event_query_stats(query);
+    return roux_monitor_check_coverage(self->host.monitor, roux_scan_coverage(&stats), err);
+}
+
+static RouxEventQuery *start_query(Statement *self, const RouxRelation *relation,
+                                   const GPtrArray *outputs, const GPtrArray *filters,
+                                   RouxError **err)
+{
+    const RouxEventPlan *plan = roux_lower_plan(&self->lowerer, relation, outputs, filters, err);
+    return plan ? roux_event_query_new(relation->table, plan, self->host.monitor) : NULL;
+}
+
+/* Through SQLite */
+
+static bool fail_in_sqlite(const Run *run, RouxError **err)
+{
+    if (!roux_monitor_check(run->statement->host.monitor, err))
+        return false;
+    roux_error_set(err, ROUX_ERROR_IO, "cannot hand events to SQLite: %s", sqlite3_errmsg(run->db));
+    return roux_error_hint(err, "Free some space in the temporary folder, or filter or aggregate "
+                                "the events first.");
+}
+
+/* Its columns have no type, so SQLite changes no value. Gives the statement that adds a row. */
+static sqlite3_stmt *create_inlet(const Run *run, RouxInlet *inlet, RouxError **err)
+{
+    if (!inlet->outputs->len)
+        g_ptr_array_add(inlet->outputs,
+                        (RouxTerm *)roux_tree_constant(run->statement->tree, (RouxDatum){0}));
+    g_autoptr(GString) create = g_string_new(NULL);
+    g_autoptr(GString) insert = g_string_new(NULL);
+    g_string_printf(create, "CREATE TABLE %s (c0", inlet->table);
+    g_string_printf(insert, "INSERT INTO %s VALUES (?", inlet->table);
+    for (size_t i = 1; i < inlet->outputs->len; i++) {
+        g_string_append_printf(create, ", c%zu", i);
+        g_string_append(insert, ", ?");
+    }
+    sqlite3_stmt *statement = NULL;
+    if (sqlite3_exec(run->db, g_string_append_c(create, ')')->str, NULL, NULL, NULL) != SQLITE_OK ||
+        sqlite3_prepare_v2(run->db, g_string_append_c(insert, ')')->str, -1, &statement, NULL) !=
+            SQLITE_OK)
+        fail_in_sqlite(run, err);
+    return statement;
+}
+
+static bool insert_rows(const Run *run, sqlite3_stmt *insert, RouxEventQuery *query,
+                        RouxError **err)
+{
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    int width = sqlite3_bind_parameter_count(insert);
+    RouxEventRows rows;
+    RouxRead read;
+    while ((read = roux_event_query_next(query, &rows, err)) == ROUX_READ_BATCH) {
+        for (size_t row = 0; row < rows.n_rows; row++) {
+            for (int i = 0; i < width; i++)
+                roux_datum_bind(insert, i + 1, *rows.data++, scratch);
+            if (sqlite3_step(insert) != SQLITE_DONE)
+                return fail_in_sqlite(run, err);
+            sqlite3_reset(insert);
+        }
+    }
+    return read == ROUX_READ_END;
+}
+
+static bool fill_inlet(const Run *run, RouxInlet *inlet, RouxError **err)
+{
+    g_autoptr(sqlite3_stmt) insert = create_inlet(run, inlet, err);
+    if (!insert || run->relation->is_void || inlet->relation->is_void)
+        return insert != NULL;
+    g_autoptr(RouxEventQuery) query =
+        start_query(run->statement, inlet->relation, inlet->outputs, inlet->filters, err);
+    if (!query)
+        return false;
+    sqlite3_exec(run->db, "BEGIN", NULL, NULL, NULL);
+    bool is_filled = insert_rows(run, insert, query, err) &&
+                     (sqlite3_exec(run->db, "COMMIT", NULL, NULL, NULL) == SQLITE_OK ||
+                      fail_in_sqlite(run, err));
+    if (!is_filled) {
+        sqlite3_exec(run->db, "ROLLBACK", NULL, NULL, NULL);
+        return false;
+    }
+    inlet->is_sampled = roux_event_query_stats(query).is_sampled;
+    add_stats(run->statement, query);
+    return check_coverage(run->statement, query, err);
+}
+
+static RouxReader *start_in_sqlite(Run *run, RouxError **err)
+{
+    Statement *self = run->statement;
+    RouxConn *conn = self->host.open_sqlite(self->host.data, &run->db, err);
+    run->emitted = conn ? roux_emit(self->tree, run->relation, err) : NULL;
+    for (size_t i = 0; run->emitted && i < run->emitted->inlets->len; i++)
+        if (!fill_inlet(run, run->emitted->inlets->pdata[i], err))
+            return NULL;
+    if (!run->emitted || !roux_emitted_check_weights(run->emitted, self->tree, err))
+        return NULL;
+    return roux_rows_restore_take(run->relation, roux_conn_query(conn, run->emitted->sql, err));
+}
+
+/* Either way */
+
+static RouxReader *start_in_engine(Run *run, RouxError **err)
+{
+    const RouxRelation *relation = run->relation;
+    g_autoptr(GPtrArray) outputs = g_ptr_array_new();
+    for (size_t i = 0; i < relation->columns->len; i++)
+        g_ptr_array_add(outputs, (RouxTerm *)roux_relation_column(relation, i)->term);
+    if (!relation->is_void &&
+        !(run->query = start_query(run->statement, relation, outputs, NULL, err)))
+        return NULL;
+    return roux_rows_of_query(relation, run->query);
+}
+
+static void run_close(Run *run)
+{
+    if (!run)
+        return;
+    roux_reader_close(run->rows);
+    if (run->query)
+        add_stats(run->statement, run->query);
+    roux_event_query_free(run->query);
+    for (size_t i = 0; run->emitted && i < run->emitted->inlets->len; i++) {
+        const RouxInlet *inlet = run->emitted->inlets->pdata[i];
+        g_autofree char *drop = g_strconcat("DROP TABLE IF EXISTS ", inlet->table, NULL);
+        sqlite3_exec(run->db, drop, NULL, NULL, NULL);
+    }
+    g_free(run);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_close)
+
+static Run *run_open(Statement *self, const RouxRelation *relation, RouxError **err)
+{
+    g_autoptr(Run) run = g_new(Run, 1);
+    *run = (Run){self, .relation = relation};
+    run->rows =
+        (relation->placement >= ROUX_RUNS_IN_ENGINE ? start_in_engine : start_in_sqlite)(run, err);
+    return run->rows ? g_steal_pointer(&run) : NULL;
+}
+
+static RouxRead run_next(Run *run, const RouxBatch **batch, RouxError **err)
+{
+    RouxRead read = roux_reader_next(run->rows, batch, err);
+    return read == ROUX_READ_FAILED || !run->query ||
+                   check_coverage(run->statement, run->query, err)
+               ? read
+               : ROUX_READ_FAILED;
+}
+
+/* Subqueries */
+
+static RouxDatum datum_of_value(RouxValue value, unsigned kinds, GString *text)
+{
+    if (value.is_null)
+        return (RouxDatum){0};
+    switch (value.type.kind) {
+    case ROUX_BOOLEAN:
+        return roux_datum_i64(ROUX_DATUM_BOOLEAN, value.i64);
+    case ROUX_INTEGER:
+        return roux_datum_i64(ROUX_DATUM_INTEGER, value.i64);
+    case ROUX_TIMESTAMPTZ:
+        return roux_datum_i64(ROUX_DATUM_TIME, value.i64);
+    case ROUX_DOUBLE:
+        return kinds == ROUX_KINDS(INTERVAL)
+                   ? roux_datum_i64(ROUX_DATUM_INTERVAL, llround(value.f64 * ROUX_US_PER_SECOND))
+                   : roux_datum_f64(value.f64);
+    case ROUX_DECIMAL: {
+        RouxDatum number = {.kind = ROUX_DATUM_DOUBLE};
+        roux_double_parse(value.text.bytes, value.text.length, &number.f64);
+        return number;
+    }
+    default:
+        roux_value_print(g_string_truncate(text, 0), &value);
+        return roux_datum_bytes(ROUX_DATUM_TEXT, text->str, text->len);
+    }
+}
+
+/* The distinct values of a subquery's first column. */
+typedef struct {
+    RouxTree *tree;
+    GPtrArray *terms;
+    GHashTable *seen;
+} Values;
+
+static void add_value(Values *values, RouxDatum datum)
+{
+    RouxTerm *term = (RouxTerm *)roux_tree_constant(values->tree, datum);
+    if (g_hash_table_add(values->seen, term))
+        g_ptr_array_add(values->terms, term);
+}
+
+/* The engine's values are taken as they are, since a batch has one type for a column. */
+static RouxRead read_values(Run *run, Values *values, RouxError **err)
+{
+    if (run->query) {
+        RouxEventRows rows;
+        RouxRead read = roux_event_query_next(run->query, &rows, err);
+        for (size_t i = 0; read == ROUX_READ_BATCH && i < rows.n_rows; i++)
+            add_value(values, rows.data[i * run->relation->columns->len]);
+        return read == ROUX_READ_FAILED || check_coverage(run->statement, run->query, err)
+                   ? read
+                   : ROUX_READ_FAILED;
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    unsigned kinds = roux_relation_column(run->relation, 0)->kinds;
+    const RouxBatch *batch;
+    RouxRead read = roux_reader_next(run->rows, &batch, err);
+    for (size_t i = 0; read == ROUX_READ_BATCH && i < batch->n_rows; i++)
+        add_value(values, datum_of_value(roux_column_value(batch->columns, i), kinds, text));
+    return read;
+}
+
+static bool run_subquery(void *data, const RouxRelation *relation, bool wants_all, GPtrArray *terms,
+                         RouxError **err)
+{
+    Statement *self = data;
+    g_autoptr(Run) run = run_open(self, relation, err);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    Values values = {self->tree, terms, seen};
+    RouxRead read = run ? ROUX_READ_BATCH : ROUX_READ_FAILED;
+    while (read == ROUX_READ_BATCH && terms->len <= (wants_all ? MAX_SUBQUERY_VALUES : 0))
+        read = read_values(run, &values, err);
+    if (read == ROUX_READ_FAILED || terms->len <= MAX_SUBQUERY_VALUES)
+        return read != ROUX_READ_FAILED;
+    roux_error_set(err, ROUX_ERROR_LIMIT, "the subquery of an IN has more than %d distinct values",
+                   MAX_SUBQUERY_VALUES);
+    return roux_error_hint(err, "Narrow it, or group both sides and join them.");
+}
+
+/* The statement */
+
+static RouxTree *parse(const RouxEventHost *host, const char *sql, RouxError **err)
+{
+    g_autoptr(RouxTree) tree = roux_tree_new(sql, err);
+    if (!tree)
+        return NULL;
+    RouxParser parser = roux_parser_start(tree, host);
+    tree->root = roux_parse_query(&parser);
+    roux_parser_accept(&parser, ";");
+    return roux_parser_finish(&parser, err) ? g_steal_pointer(&tree) : NULL;
+}
+
+/* An error that SQLite raised is about SQL that the user never wrote. */
+static void blame(const Statement *self, RouxError **err)
+{
+    RouxError *root = err ? roux_error_root(*err) : NULL;
+    if (!root || root->code != ROUX_ERROR_SQL || g_strcmp0(root->sql, self->tree->sql) == 0)
+        return;
+    g_clear_pointer(&root->sql, g_free);
+    roux_error_sql(err, self->tree->sql, -1);
+}
+
+static void finish(Statement *self)
+{
+    Run *run = self->run;
+    if (!run)
+        return;
+    if (self->is_sampled && run->emitted)
+        *self->is_sampled = roux_emitted_is_sampled(run->emitted, run->relation);
+    else if (self->is_sampled)
+        *self->is_sampled = run->query && !roux_relation_is_grouped(run->relation) &&
+                            roux_event_query_stats(run->query).is_sampled;
+    run_close(run);
+    self->report.elapsed_us = g_get_monotonic_time() - self->started_us;
+    if (self->report.n_queries)
+        roux_monitor_report_scan(self->host.monitor, &self->report);
+}
+
+static RouxRead statement_next(RouxReader *reader, const RouxBatch **batch, RouxError **err)
+{
+    Statement *self = (Statement *)reader;
+    RouxRead read = run_next(self->run, batch, err);
+    if (read == ROUX_READ_FAILED)
+        blame(self, err);
+    return read;
+}
+
+static void statement_close(RouxReader *reader)
+{
+    Statement *self = (Statement *)reader;
+    finish(self);
+    roux_tree_free(self->tree);
+    g_free(self);
+}
+
+RouxReader *roux_event_statement_run(const RouxEventHost *host, const char *sql, bool *is_sampled,
+                                     RouxError **err)
+{
+    int64_t started_us = g_get_monotonic_time();
+    RouxTree *tree = parse(host, sql, err);
+    if (!tree)
+        return NULL;
+    Statement *self = g_new(Statement, 1);
+    *self = (Statement){.host = *host,
+                        .tree = tree,
+                        .lowerer = {tree, run_subquery, .data = self},
+                        .report.coverage = 1,
+                        .started_us = started_us,
+                        .is_sampled = is_sampled};
+    if (!tree->root->is_void)
+        roux_tree_give_notices(tree, host->monitor);
+    self->run = run_open(self, tree->root, err);
+    if (!self->run) {
+        blame(self, err);
+        statement_close(&self->base);
+        return NULL;
+    }
+    const RouxReader *rows = self->run->rows;
+    self->base = (RouxReader){rows->schema, rows->unsettled, statement_next, statement_close};
+    return &self->base;
+}
+
+json_t *roux_event_statement_reads(const RouxEventHost *host, const char *sql, RouxError **err)
+{
+    g_autoptr(RouxTree) tree = parse(host, sql, err);
+    if (!tree)
+        return NULL;
+    json_t *reads = json_object(), *columns;
+    const char *table;
+    json_object_foreach (tree->reads, table, columns) {
+        json_t *names = json_array();
+        for (void *at = json_object_iter(columns); at; at = json_object_iter_next(columns, at))
+            json_array_append_new(names, json_string_nocheck(json_object_iter_key(at)));
+        json_object_set_new_nocheck(reads, table, names);
+    }
+    return reads;
+}

@@ -1,0 +1,293 @@
+/* Times and intervals. SQLite holds a time as text in one spelling, and an interval as seconds. */
+#include "eventstore/sql/parser.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/calendar.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "eventstore/query/scalar.h"
+
+#define MAX_INTERVAL_US (10000.0 * 366 * ROUX_US_PER_DAY)
+#define INTERVAL_HINT "Write it as in INTERVAL '5 minutes' or INTERVAL '1 day 12 hours'."
+
+/* One of the two is zero. */
+typedef struct {
+    double us, months;
+} Length;
+
+static const struct {
+    const char *names;
+    Length length;
+} units[] = {
+    {"microsecond microseconds us", {1, 0}},
+    {"millisecond milliseconds ms", {1e3, 0}},
+    {"second seconds sec secs s", {1e6, 0}},
+    {"minute minutes min mins m", {60e6, 0}},
+    {"hour hours hr hrs h", {3600e6, 0}},
+    {"day days d", {86400e6, 0}},
+    {"week weeks w", {7 * 86400e6, 0}},
+    {"month months mon mons", {0, 1}},
+    {"quarter quarters", {0, 3}},
+    {"year years y", {0, 12}},
+};
+
+static const Length *find_unit(const char *text, size_t length)
+{
+    RouxToken word = {ROUX_TOKEN_WORD, .text = text, .length = length};
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+        if (roux_token_is(&word, units[i].names))
+            return &units[i].length;
+    return NULL;
+}
+
+/* Such as "5 minutes", "1h30m" or "1 day 02:30:00". */
+static bool parse_length(const char *at, Length *sum)
+{
+    static const char *const clock_units[] = {"h", "m", "s"};
+    size_t n_colons = 0;
+    do {
+        at += strspn(at, " ");
+        size_t n_digits = strspn(at, G_CSET_DIGITS ".+-");
+        double count;
+        if (!roux_double_parse(at, n_digits, &count))
+            return false;
+        at += n_digits + strspn(at + n_digits, " ");
+        size_t n_letters = strspn(at, G_CSET_a_2_z G_CSET_A_2_Z);
+        bool is_clock = (*at == ':' || n_colons) && n_colons < G_N_ELEMENTS(clock_units);
+        const Length *unit =
+            is_clock ? find_unit(clock_units[n_colons++], 1) : find_unit(at, n_letters);
+        if (!unit)
+            return false;
+        sum->us += count * unit->us;
+        sum->months += count * unit->months;
+        at += is_clock ? *at == ':' : n_letters;
+    } while (at[strspn(at, " ")]);
+    return true;
+}
+
+/* An interval in months is a constant with their number as its `column`. */
+static const RouxTerm *interval_of(RouxParser *p, const char *text)
+{
+    Length length = {0};
+    g_autofree char *shown = roux_excerpt(text, strlen(text));
+    if (!parse_length(text, &length) ||
+        !(fabs(length.us) + fabs(length.months) * 31 * ROUX_US_PER_DAY < MAX_INTERVAL_US))
+        return roux_parser_fail(p, p->at - 1, INTERVAL_HINT, "'%s' is not an interval", shown);
+    if (length.months && (length.us || length.months < 0 || length.months != floor(length.months)))
+        return roux_parser_fail(p, p->at - 1, "Give it in days, such as INTERVAL '45 days'.",
+                                "'%s' is not a whole number of months", shown);
+    return roux_tree_term(
+        p->tree, (RouxTerm){ROUX_TERM_CONSTANT, .column = (size_t)length.months,
+                            .value = roux_datum_i64(ROUX_DATUM_INTERVAL, llround(length.us)),
+                            .kinds = ROUX_KINDS(INTERVAL)});
+}
+
+static size_t months_in(const RouxTerm *term)
+{
+    return term->kind == ROUX_TERM_CONSTANT ? term->column : 0;
+}
+
+void roux_term_refuse_months(RouxParser *p, const RouxTerm *term)
+{
+    if (months_in(term))
+        roux_parser_fail(p, p->at - 1, "Give the interval in days, such as INTERVAL '30 days'.",
+                         "months differ in length, so they can only be added to a fixed time, or "
+                         "be the width of time_bucket");
+}
+
+const RouxTerm *roux_parse_interval(RouxParser *p)
+{
+    const RouxToken *amount = p->at++;
+    g_autofree char *text = amount->kind == ROUX_TOKEN_STRING
+                                ? roux_token_unquote(amount)
+                                : g_strndup(amount->text, amount->length);
+    bool lacks_unit = !text[strspn(text, G_CSET_DIGITS ".+- ")];
+    if (!lacks_unit || p->at->kind != ROUX_TOKEN_WORD || !find_unit(p->at->text, p->at->length))
+        return interval_of(p, text);
+    const RouxToken *unit = p->at++;
+    return interval_of(p,
+                       roux_tree_format(p->tree, "%s %.*s", text, (int)unit->length, unit->text));
+}
+
+static const RouxTerm *read_as_time(RouxParser *p, const RouxTerm *term, RouxTermKind kind)
+{
+    if (!(term->kinds & ~ROUX_KINDS(TIME)))
+        return term;
+    if (term->kind != ROUX_TERM_CONSTANT)
+        return roux_term_new(p, (RouxTerm){kind, ROUX_OP_SQLITE, "roux_time(?)", "?",
+                                           ROUX_ARGS(term), .kinds = ROUX_KINDS(TIME)});
+    int64_t us;
+    if (roux_datum_to_time(term->value, &us))
+        return roux_term_i64(p, ROUX_DATUM_TIME, us);
+    g_autoptr(GString) text = g_string_new(NULL);
+    roux_datum_print(text, term->value);
+    g_autofree char *shown = roux_excerpt(text->str, text->len);
+    return roux_parser_fail(p, p->at - 1,
+                            "Write one as in '2026-01-31T08:00:00Z', or give its epoch seconds.",
+                            "'%s' is not a time", shown);
+}
+
+const RouxTerm *roux_term_to_time(RouxParser *p, const RouxTerm *term)
+{
+    return read_as_time(p, term, ROUX_TERM_OPERATION);
+}
+
+const RouxTerm *roux_term_as_time(RouxParser *p, const RouxTerm *term)
+{
+    return read_as_time(p, term, ROUX_TERM_VENEER);
+}
+
+/* The 31st becomes the last day of a shorter month. */
+static bool add_months(int64_t *us, int64_t n_months)
+{
+    int64_t day = roux_date_of(*us), moved = 0;
+    RouxCivilDate date = roux_date_to_civil(day);
+    int64_t month = date.year * 12 + date.month - 1 + n_months;
+    date = (RouxCivilDate){(int)(month / 12), (int)(month % 12) + 1, date.day};
+    while (date.day && !roux_date_from_civil(date, &moved))
+        date.day--;
+    *us += (moved - day) * ROUX_US_PER_DAY;
+    return date.day > 0;
+}
+
+static const RouxTerm *shift(RouxParser *p, RouxOp op, const RouxTerm *time,
+                             const RouxTerm *interval)
+{
+    int sign = op == ROUX_OP_ADD ? 1 : -1;
+    if (!roux_term_is_constant(time, ROUX_KINDS(TIME)) || interval->kind != ROUX_TERM_CONSTANT)
+        return roux_term_new(p, (RouxTerm){ROUX_TERM_OPERATION, op,
+                                           sign > 0 ? "roux_shift(?, ?)" : "roux_shift(?, -(?))",
+                                           ROUX_ARGS(time, interval), .kinds = ROUX_KINDS(TIME)});
+    int64_t us = time->value.i64 + sign * interval->value.i64;
+    if (roux_date_of(us) < ROUX_MIN_DAY || roux_date_of(us) > ROUX_MAX_DAY ||
+        !add_months(&us, sign * (int64_t)months_in(interval)))
+        return roux_parser_fail(p, p->at - 1, NULL, "the time is outside the years 1 to 9999");
+    return roux_term_i64(p, ROUX_DATUM_TIME, us);
+}
+
+static bool is_timelike(const RouxTerm *term)
+{
+    return term->kinds & (ROUX_KINDS(TIME) | ROUX_KINDS(TEXT));
+}
+
+const RouxTerm *roux_term_time_arithmetic(RouxParser *p, RouxOp op, const RouxTerm *a,
+                                          const RouxTerm *b)
+{
+    bool is_sum = op == ROUX_OP_ADD || op == ROUX_OP_SUBTRACT;
+    if (is_sum && b->kinds == ROUX_KINDS(INTERVAL) && a->kinds != b->kinds)
+        return shift(p, op, roux_term_to_time(p, a), b);
+    if (op == ROUX_OP_ADD && a->kinds == ROUX_KINDS(INTERVAL) && a->kinds != b->kinds)
+        return shift(p, op, roux_term_to_time(p, b), a);
+    if (a->kinds != ROUX_KINDS(TIME) && b->kinds != ROUX_KINDS(TIME))
+        return NULL;
+    if (!a->kinds || !b->kinds)
+        return roux_term_null(p);
+    if (op != ROUX_OP_SUBTRACT || !is_timelike(a) || !is_timelike(b))
+        return roux_parser_fail(p, p->at - 1,
+                                "Add or subtract an INTERVAL, round with time_bucket, or take "
+                                "epoch(time) for its seconds.",
+                                "a time is not a number");
+    return roux_term_new(p, (RouxTerm){ROUX_TERM_OPERATION, op, "roux_elapsed(?, ?)",
+                                       ROUX_ARGS(roux_term_to_time(p, a), roux_term_to_time(p, b)),
+                                       .kinds = ROUX_KINDS(INTERVAL)});
+}
+
+static const RouxTerm *round_down(RouxParser *p, const RouxTerm *time, int64_t width_us)
+{
+    if (roux_term_is_constant(time, ROUX_KINDS(TIME))) {
+        int64_t origin = roux_bucket_origin(ROUX_DATUM_TIME, width_us);
+        int64_t n_widths = roux_floor_divide(time->value.i64 - origin, width_us);
+        return roux_term_i64(p, ROUX_DATUM_TIME, origin + n_widths * width_us);
+    }
+    const RouxTerm *width = roux_term_i64(p, ROUX_DATUM_INTERVAL, width_us);
+    return roux_term_new(p,
+                         (RouxTerm){ROUX_TERM_OPERATION, ROUX_OP_BUCKET, "roux_time_bucket(?, ?)",
+                                    ROUX_ARGS(time, width), .kinds = ROUX_KINDS(TIME)});
+}
+
+/* Counted from January of the year 0. SQLite is asked about days, of which there are few. */
+static const RouxTerm *round_to_months(RouxParser *p, const RouxTerm *time, size_t n_months)
+{
+    const RouxTerm *day = round_down(p, time, ROUX_US_PER_DAY);
+    if (roux_term_is_constant(day, ROUX_KINDS(TIME))) {
+        RouxCivilDate date = roux_date_to_civil(roux_date_of(day->value.i64));
+        int64_t us = day->value.i64 - (date.day - 1) * ROUX_US_PER_DAY;
+        if (add_months(&us, -((date.year * 12 + date.month - 1) % (int64_t)n_months)))
+            return roux_term_i64(p, ROUX_DATUM_TIME, us);
+    }
+    const char *form = roux_tree_format(
+        p->tree,
+        "datetime('0000-01-01', ((substr(?, 1, 4) * 12 + substr(?, 6, 2) - 1) / %zu * %zu)"
+        " || ' months')",
+        n_months, n_months);
+    return roux_term_new(p, (RouxTerm){ROUX_TERM_OPERATION, ROUX_OP_SQLITE, form,
+                                       ROUX_ARGS(day, day), .kinds = ROUX_KINDS(TIME)});
+}
+
+static const RouxTerm *time_bucket(RouxParser *p, const RouxTerm *width, const RouxTerm *term)
+{
+    const RouxTerm *time = roux_term_to_time(p, term);
+    return months_in(width) ? round_to_months(p, time, months_in(width))
+                            : round_down(p, time, width->value.i64);
+}
+
+const RouxTerm *roux_term_bucket(RouxParser *p, const RouxTerm *width, const RouxTerm *term)
+{
+    if (roux_term_is_constant(width, ROUX_KINDS(TEXT))) {
+        width = interval_of(p, width->value.bytes);
+    } else if (roux_term_is_constant(width, ROUX_NUMBER_KINDS) && term->kinds == ROUX_KINDS(TIME)) {
+        g_autoptr(GString) seconds = g_string_new(NULL);
+        roux_datum_print(seconds, width->value);
+        width = interval_of(p, g_string_append(seconds, " seconds")->str);
+    }
+    RouxDatum zero = roux_datum_i64(
+        width->kinds == ROUX_KINDS(INTERVAL) ? ROUX_DATUM_INTERVAL : ROUX_DATUM_INTEGER, 0);
+    if (!roux_term_is_constant(width, ROUX_NUMBER_KINDS | ROUX_KINDS(INTERVAL)) ||
+        (!months_in(width) && roux_datum_compare(width->value, zero) <= 0))
+        return roux_parser_fail(p, p->at - 1,
+                                "Write time_bucket(INTERVAL '5 minutes', time), or "
+                                "histogram(latency_ms, 100).",
+                                "a bucket's width must be a constant above zero");
+    if (width->kinds == ROUX_KINDS(INTERVAL))
+        return time_bucket(p, width, term);
+    unsigned kinds = (term->kinds | width->kinds) == ROUX_KINDS(INTEGER) ? ROUX_KINDS(INTEGER)
+                                                                         : ROUX_NUMBER_KINDS;
+    return roux_term_new(p, (RouxTerm){ROUX_TERM_OPERATION, ROUX_OP_BUCKET, "roux_bucket(?, ?)",
+                                       ROUX_ARGS(term, width), .kinds = kinds});
+}
+
+const RouxTerm *roux_term_truncate(RouxParser *p, const RouxTerm *unit, const RouxTerm *term)
+{
+    if (!roux_term_is_constant(unit, ROUX_KINDS(TEXT)) ||
+        !find_unit(unit->value.bytes, unit->value.length))
+        return roux_parser_fail(p, p->at - 1,
+                                "Give 'second', 'minute', 'hour', 'day', 'week', 'month', "
+                                "'quarter' or 'year'.",
+                                "the first argument of date_trunc is not a unit of time");
+    return roux_term_bucket(p, interval_of(p, roux_tree_format(p->tree, "1 %s", unit->value.bytes)),
+                            term);
+}
+
+const RouxTerm *roux_term_epoch(RouxParser *p, const RouxTerm *term)
+{
+    if (term->kinds != ROUX_KINDS(INTERVAL))
+        term = roux_term_arithmetic(p, ROUX_OP_SUBTRACT, roux_term_to_time(p, term),
+                                    roux_term_i64(p, ROUX_DATUM_TIME, 0));
+    return roux_term_arithmetic(p, ROUX_OP_DIVIDE, term,
+                                roux_term_i64(p, ROUX_DATUM_INTERVAL, ROUX_US_PER_SECOND));
+}
+
+const RouxTerm *roux_term_clock(RouxParser *p, const RouxToken *word)
+{
+    enum { DATE_LENGTH = sizeof "2026-01-31" - 1, TIME_LENGTH = sizeof "08:00:00" - 1 };
+    if (!roux_token_is(word, "current_date current_time"))
+        return roux_term_i64(p, ROUX_DATUM_TIME, p->host->now_us);
+    g_autoptr(GString) now = g_string_new(NULL);
+    roux_timestamp_print(now, p->host->now_us, ' ');
+    return roux_tree_constant(
+        p->tree, roux_token_is(word, "current_date")
+                     ? roux_datum_bytes(ROUX_DATUM_TEXT, now->str, DATE_LENGTH)
+                     : roux_datum_bytes(ROUX_DATUM_TEXT, now->str + DATE_LENGTH + 1, TIME_LENGTH));
+}
