@@ -19,6 +19,7 @@ lint_packages=(clang-tidy lua-check mypy python3 shellcheck)
 # Another release may format differently.
 ruff_version=0.16
 trino_version=434
+duckdb_version=1.5
 
 fail() {
     printf 'dev: %s\n' "$@" >&2
@@ -92,4 +93,16 @@ need_trino() {
     micromamba create --quiet --yes --prefix "$ROUX_TRINO_HOME" \
         --override-channels --channel conda-forge "trino-server=$trino_version" >&2 ||
         fail "Trino could not be installed from conda-forge" "try again, $advice"
+}
+
+# The event store's peer in ./dev bench. It goes into the same cache.
+need_duckdb() {
+    local home=${XDG_CACHE_HOME:-$HOME/.cache}/roux/duckdb
+    export DUCKDB=${DUCKDB:-$home/bin/duckdb}
+    [[ ! -x $DUCKDB ]] || return 0
+    echo "dev: installing DuckDB into $home" >&2
+    micromamba create --quiet --yes --prefix "$home" \
+        --override-channels --channel conda-forge "duckdb-cli=$duckdb_version" >&2 ||
+        fail "DuckDB could not be installed from conda-forge" \
+            "put micromamba on PATH, or set DUCKDB to the path of DuckDB's program"
 }

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
-from bench import load, merge, models, notebook, stream, sync, trino
+from bench import events, load, merge, models, notebook, stream, sync, trino
 from bench.measure import Bench, Figure
 from harness.case import DATABASES, ROOT, Context
 from harness.servers import ALL_DATABASES, Database, Servers
@@ -21,6 +21,7 @@ BENCHMARKS: dict[str, tuple[Benchmark, tuple[Database, ...]]] = {
     "notebook": (notebook.against_hand_written, DATABASES),
     "sync": (sync.against_peer, ("postgres",)),
     "stream": (stream.peak_memory, (*DATABASES, "mariadb")),
+    "events": (events.against_duckdb, ("sqlite",)),
     "trino": (trino.load_and_pivot, ("trino",)),
 }
 

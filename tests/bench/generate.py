@@ -1,4 +1,4 @@
-"""Made-up workloads, the same on every run: generate.py landings|models N writes one out."""
+"""Made-up workloads, the same on every run: generate.py landings|events|models N writes one out."""
 
 import json
 import random
@@ -26,6 +26,10 @@ REGIONS = (
     "Australia / Oceania",
     "Central America",
 )
+COUNTRIES = {"US": 30, "DE": 8, "IN": 15, "BR": 9, "JP": 6, "GB": 6, "FR": 5, "CA": 4, "MX": 4, "ID": 6, "NG": 4, "AU": 3}
+STATUSES = {200: 85, 201: 4, 304: 5, 404: 4, 500: 1.5, 503: 0.5}
+ENDPOINTS = {f"/api/v{1 + i % 3}/r{i}": 1 / (i + 1) for i in range(200)}
+NEW_YEAR_2026 = 1767225600
 LANDINGS_COLUMNS = {
     "Activity Period": "bigint",
     "Landed On": "date",
@@ -58,6 +62,22 @@ def landings(n: int) -> Iterator[str]:
         )
 
 
+def events(n: int) -> Iterator[str]:
+    """JSON lines: one day of web requests, nearly in time order."""
+    rng = random.Random(SEED)
+    endpoints = rng.choices(list(ENDPOINTS), list(ENDPOINTS.values()), k=n)
+    countries = rng.choices(list(COUNTRIES), list(COUNTRIES.values()), k=n)
+    statuses = rng.choices(list(STATUSES), list(STATUSES.values()), k=n)
+    for i in range(n):
+        yield (
+            f'{{"time":{NEW_YEAR_2026 + i * 86400 // n + rng.randrange(3)},'
+            f'"host":"web{rng.randrange(500):03}","endpoint":"{endpoints[i]}",'
+            f'"country":"{countries[i]}","status":{statuses[i]},'
+            f'"latency_ms":{int(rng.lognormvariate(4, 1))},"bytes":{rng.randrange(200, 60000)},'
+            f'"user_id":{rng.randrange(1000000)}}}\n'
+        )
+
+
 def models(n: int) -> Iterator[tuple[str, str]]:
     """The name and query of each table in a DAG of 100-row tables, in dependency order."""
     rng = random.Random(SEED)
@@ -77,6 +97,8 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["landings", size]:
             sys.stdout.writelines(landings(int(size)))
+        case ["events", size]:
+            sys.stdout.writelines(events(int(size)))
         case ["models", size]:
             for name, query in models(int(size)):
                 print(json.dumps({"name": name, "query": query}))

@@ -1,0 +1,23 @@
+/* Which values of which fields set some of a table's events apart from the rest. */
+#ifndef ROUX_EVENTSTORE_QUERY_OUTLIERS_H
+#define ROUX_EVENTSTORE_QUERY_OUTLIERS_H
+
+#include "base/builder.h"
+#include "eventstore/query/query.h"
+
+typedef struct {
+    const RouxEventTable *table;
+    const RouxExpr *chosen; /* the fields that it names are not ranked */
+    const RouxExpr *within; /* the events to compare at all; may be NULL */
+    RouxMonitor *monitor;
+
+    /* Filled in. */
+    double n_chosen, n_others; /* weighted */
+    double coverage;
+} RouxContrast;
+
+/* Rows of field, value, events, share, share_elsewhere and score, the best first. The score is by how
+ * much the first share surely exceeds the second, given how few rows they may rest on. */
+RouxBuilder *roux_outliers_find(RouxContrast *contrast, RouxError **err);
+
+#endif
