@@ -1,0 +1,286 @@
+/* The query engine against the plainest way to the same answers: scalar.h, a row at a time. */
+#include <math.h>
+
+#include "base/calendar.h"
+#include "eventstore/query/query.h"
+#include "eventstore/query/scalar.h"
+#include "eventstore/store/draft.h"
+#include "eventstore/store/writer.h"
+#include "support/rows.h"
+
+enum { N_FIELDS = 13, N_BLOCKS = 3, BLOCK_ROWS = 2300, N_ROWS = N_BLOCKS * BLOCK_ROWS };
+#define NOON (INT64_C(1767268800) * ROUX_US_PER_SECOND)
+
+static const char *const names[N_FIELDS] = {"time", "few",  "stepped", "wide", "huge",  "cents", "real",
+                                            "flag", "word", "tags",    "both", "mixed", "late"};
+
+typedef struct {
+    GRand *rand;
+    RouxDatum (*rows)[N_FIELDS];
+    RouxEventTable *table;
+    GPtrArray *memory;
+    RouxScalars scalars;
+    const char *dir;
+} World;
+
+static int64_t below(World *world, int n)
+{
+    return g_rand_int_range(world->rand, 0, n);
+}
+
+static RouxDatum integer(int64_t value)
+{
+    return roux_datum_i64(ROUX_DATUM_INTEGER, value);
+}
+
+static RouxDatum text(RouxDatumKind kind, const char *bytes)
+{
+    return roux_datum_bytes(kind, bytes, strlen(bytes));
+}
+
+static RouxDatum random_value(World *world, int64_t field)
+{
+    static const char *const words[] = {"", "a", "ab", "B", "12", "1.5"};
+    static const char *const lists[] = {"", "a\xFF", "B\xFF" "a\xFF"};
+    static const int64_t edges[] = {INT64_MIN, INT64_MAX, (INT64_C(1) << 53) + 1, -1, 0};
+    switch (field) {
+    case 0:
+        return roux_datum_i64(ROUX_DATUM_TIME, NOON + below(world, 90000) * 1000);
+    case 1:
+        return integer(below(world, 3) * below(world, 3) * 101);
+    case 2:
+        return integer(below(world, 300) * 5 - 40);
+    case 3:
+        return integer(below(world, 1 << 30) * below(world, 1 << 20));
+    case 4:
+        return integer(below(world, 2) ? edges[below(world, 5)] : below(world, 1 << 30) << 32);
+    case 5:
+        return roux_datum_f64((double)(below(world, 4000) - 900) / 100);
+    case 6:
+        return roux_datum_f64(g_rand_double_range(world->rand, -3, 900));
+    case 7:
+        return roux_datum_i64(ROUX_DATUM_BOOLEAN, below(world, 2));
+    case 8:
+        return text(ROUX_DATUM_TEXT, words[below(world, 6)]);
+    case 9:
+        return text(ROUX_DATUM_LIST, lists[below(world, 3)]);
+    case 10:
+        return random_value(world, below(world, 2) ? 2 : 5);
+    case 11:
+        return random_value(world, 1 + below(world, 9));
+    default:
+        return integer(below(world, 2000));
+    }
+}
+
+/* The first block has no gaps, and the last field is only in the last. */
+static GBytes *fill_block(World *world, size_t block)
+{
+    g_autoptr(RouxDraft) draft = roux_draft_new();
+    for (size_t row = block * BLOCK_ROWS; row < (block + 1) * BLOCK_ROWS; row++) {
+        RouxFieldValue values[N_FIELDS];
+        size_t n = 0;
+        for (int64_t field = 0; field < N_FIELDS - (block + 1 < N_BLOCKS); field++) {
+            if (field && block && below(world, 5) == 0)
+                continue;
+            world->rows[row][field] = random_value(world, field);
+            world->rows[row][field].i64 += field ? 0 : (int64_t)block * 60 * ROUX_US_PER_SECOND;
+            values[n++] = (RouxFieldValue){roux_draft_field(draft, names[field], strlen(names[field])),
+                                           world->rows[row][field]};
+        }
+        roux_draft_add(draft, values, n);
+    }
+    return roux_draft_encode(draft, NULL);
+}
+
+static void set_up(World *world, G_GNUC_UNUSED const void *data)
+{
+    *world = (World){g_rand_new_with_seed(7), g_malloc0(N_ROWS * sizeof *world->rows), NULL,
+                     g_ptr_array_new_with_free_func(g_free), roux_scalars_new(),
+                     scratch_dir()};
+    g_autoptr(RouxEventWriter) writer = roux_event_writer_open(world->dir, "t", NULL, NULL);
+    for (size_t block = 0; block < N_BLOCKS; block++) {
+        g_autoptr(GBytes) bytes = fill_block(world, block);
+        g_assert_true(roux_event_writer_add(writer, bytes, NULL));
+    }
+    g_assert_true(roux_event_writer_commit(writer, NULL, NULL));
+    world->table = roux_event_table_open(world->dir, "t", NULL);
+    g_assert_cmpuint(world->table->n_blocks, ==, N_BLOCKS);
+}
+
+static void tear_down(World *world, G_GNUC_UNUSED const void *data)
+{
+    roux_event_table_unref(world->table);
+    roux_scalars_clear(&world->scalars);
+    g_ptr_array_unref(world->memory);
+    g_rand_free(world->rand);
+    g_free(world->rows);
+}
+
+static RouxExpr *expr_new(World *world, RouxOp op, size_t n_args)
+{
+    RouxExpr *expr = g_malloc0(sizeof *expr + n_args * sizeof(RouxExpr *));
+    *expr = (RouxExpr){.op = op, .n_args = n_args, .args = (const RouxExpr **)(expr + 1)};
+    g_ptr_array_add(world->memory, expr);
+    return expr;
+}
+
+static const RouxExpr *random_leaf(World *world, bool is_constant)
+{
+    RouxExpr *leaf = expr_new(world, is_constant ? ROUX_OP_CONSTANT : ROUX_OP_FIELD, 0);
+    leaf->index = (size_t)below(world, N_FIELDS);
+    leaf->name = names[leaf->index];
+    int64_t kind = below(world, 8);
+    leaf->value = kind == 0   ? (RouxDatum){0}
+                  : kind == 1 ? roux_datum_i64(ROUX_DATUM_INTERVAL, (1 + below(world, 9)) * 3000000)
+                  : kind < 5  ? integer(below(world, 120) - 5)
+                              : random_value(world, (int64_t)leaf->index);
+    return leaf;
+}
+
+static const RouxExpr *random_expr(World *world, int depth)
+{
+    if (depth == 0 || below(world, 6) == 0)
+        return random_leaf(world, below(world, 5) == 0);
+    RouxOp op = (RouxOp)(ROUX_OP_ADD + below(world, ROUX_OP_HAS_ALL - ROUX_OP_ADD + 1));
+    bool takes_more = op >= ROUX_OP_IN && op != ROUX_OP_LIKE && op != ROUX_OP_REGEXP;
+    size_t n_args = op == ROUX_OP_NOT    ? 1
+                    : op == ROUX_OP_CASE ? 3 + 2 * (size_t)below(world, 2)
+                                         : 2 + (size_t)(takes_more && below(world, 2));
+    RouxExpr *expr = expr_new(world, op, n_args);
+    for (size_t i = 0; i < n_args; i++)
+        expr->args[i] = i && (below(world, 2) || op == ROUX_OP_REGEXP) ? random_leaf(world, true)
+                                                                       : random_expr(world, depth - 1);
+    return expr;
+}
+
+static RouxDatum evaluate(World *world, const RouxExpr *expr, size_t row)
+{
+    if (expr->op <= ROUX_OP_FIELD)
+        return expr->op == ROUX_OP_FIELD ? world->rows[row][expr->index] : expr->value;
+    RouxDatum args[5];
+    for (size_t i = 0; i < expr->n_args; i++)
+        args[i] = evaluate(world, expr->args[i], row);
+    return roux_scalar_apply(&world->scalars, expr, args);
+}
+
+/* An expression that is a fault in no row, with its value in each. */
+static const RouxExpr *sound_expr(World *world, int depth, RouxDatum *values)
+{
+    for (;;) {
+        const RouxExpr *expr = random_expr(world, depth);
+        size_t row = 0;
+        while (row < N_ROWS && (values[row] = evaluate(world, expr, row)).kind != ROUX_DATUM_FAULT)
+            row++;
+        if (row == N_ROWS)
+            return expr;
+    }
+}
+
+static GArray *run(World *world, const RouxEventPlan *plan)
+{
+    g_autoptr(RouxEventQuery) query = roux_event_query_new(world->table, plan, NULL);
+    g_autoptr(RouxError) error = NULL;
+    GArray *all = g_array_new(false, false, sizeof(RouxDatum));
+    for (RouxEventRows rows; roux_event_query_next(query, &rows, &error) == ROUX_READ_BATCH;) {
+        for (size_t i = 0; i < rows.n_rows * plan->n_outputs; i++) {
+            RouxDatum kept = roux_datum_keep(rows.data[i], world->scalars.texts);
+            g_array_append_val(all, kept);
+        }
+    }
+    g_assert_cmpstr(error ? error->message : NULL, ==, NULL);
+    return all;
+}
+
+static void assert_same(RouxDatum actual, RouxDatum expected)
+{
+    g_assert_cmpint(actual.kind, ==, expected.kind);
+    g_assert_cmpint(roux_datum_compare(actual, expected), ==, 0);
+}
+
+static void test_expressions_and_filters(World *world, G_GNUC_UNUSED const void *data)
+{
+    g_autofree RouxDatum *values = g_new(RouxDatum, N_ROWS), *tests = g_new(RouxDatum, N_ROWS);
+    for (int round = 0; round < (g_test_thorough() ? 20000 : 250); round++) {
+        g_string_chunk_clear(world->scalars.texts);
+        const RouxExpr *output = sound_expr(world, 1 + round % 3, values);
+        const RouxExpr *filter = round % 2 ? sound_expr(world, 1 + round % 3, tests) : NULL;
+        g_autoptr(GArray) rows =
+            run(world, &(RouxEventPlan){filter, .n_outputs = 1, &output, .limit = -1});
+        size_t n = 0;
+        for (size_t row = 0; row < N_ROWS; row++) {
+            if (filter && !roux_scalar_truth(tests[row]).i64)
+                continue;
+            g_assert_cmpuint(n, <, rows->len);
+            assert_same(g_array_index(rows, RouxDatum, n++), values[row]);
+        }
+        g_assert_cmpuint(n, ==, rows->len);
+    }
+}
+
+static int compare_data(const void *a, const void *b)
+{
+    return roux_datum_compare(*(const RouxDatum *)a, *(const RouxDatum *)b);
+}
+
+static void test_the_first_rows_of_an_order(World *world, G_GNUC_UNUSED const void *data)
+{
+    g_autofree RouxDatum *values = g_new(RouxDatum, N_ROWS);
+    for (int round = 0; round < (g_test_thorough() ? 3000 : 60); round++) {
+        bool descending = below(world, 2);
+        RouxSortKey key = {sound_expr(world, round % 2, values), descending, !descending};
+        RouxEventPlan plan = {.n_outputs = 1, &key.expr, 1, &key, 1 + below(world, 400), below(world, 3)};
+        g_autoptr(GArray) rows = run(world, &plan);
+        qsort(values, N_ROWS, sizeof *values, compare_data);
+        g_assert_cmpint(rows->len, ==, plan.limit);
+        for (size_t i = 0, at = (size_t)plan.offset; i < rows->len; i++, at++)
+            g_assert_cmpint(compare_data(&g_array_index(rows, RouxDatum, i),
+                                         &values[descending ? N_ROWS - 1 - at : at]),
+                            ==, 0);
+    }
+}
+
+/* Many groups, so that some of the distinct counts are held sparsely. */
+static void test_sketches_are_close(World *world, G_GNUC_UNUSED const void *data)
+{
+    enum { KEY = 12, VALUE = 6 };
+    RouxExpr field = {.op = ROUX_OP_FIELD, .name = names[VALUE]};
+    RouxAggregate aggregates[] = {{ROUX_AGGREGATE_PERCENTILE, &field, .fraction = 0.9},
+                                  {ROUX_AGGREGATE_APPROX_COUNT_DISTINCT, .argument = &field}};
+    const RouxExpr *key = &(RouxExpr){.op = ROUX_OP_FIELD, .name = names[KEY]};
+    const RouxExpr *outputs[] = {&(RouxExpr){.op = ROUX_OP_KEY}, &(RouxExpr){.op = ROUX_OP_AGGREGATE},
+                                 &(RouxExpr){.op = ROUX_OP_AGGREGATE, .index = 1}};
+    g_autoptr(GArray) rows =
+        run(world, &(RouxEventPlan){NULL, 1, &key, 2, aggregates, NULL, 3, outputs, .limit = -1});
+    g_assert_cmpuint(rows->len / 3, >, 1000);
+    g_autofree RouxDatum *values = g_new(RouxDatum, N_ROWS);
+    for (size_t i = 0; i < rows->len; i += 3) {
+        const RouxDatum *group = &g_array_index(rows, RouxDatum, i);
+        size_t n = 0;
+        for (size_t row = 0; row < N_ROWS; row++)
+            if (world->rows[row][VALUE].kind && compare_data(&world->rows[row][KEY], group) == 0)
+                values[n++] = world->rows[row][VALUE];
+        qsort(values, n, sizeof *values, compare_data);
+        double exact = n ? values[(n * 9 + 9) / 10 - 1].f64 : 0;
+        g_assert_cmpfloat(fabs(group[1].f64 - exact), <=, 0.01 * fabs(exact));
+        g_assert_cmpfloat(fabs((double)group[2].i64 - (double)n), <=, 0.03 * (double)n);
+    }
+}
+
+static void test_without_vectors(void)
+{
+        g_setenv("ROUX_SIMD", "off", true);
+        g_test_trap_subprocess("/events/query/expressions-and-filters", 0, 0);
+        g_test_trap_assert_passed();
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_setenv("ROUX_THREADS", "2", true);
+    g_test_add("/events/query/expressions-and-filters", World, NULL, set_up, test_expressions_and_filters, tear_down);
+    g_test_add("/events/query/first-rows", World, NULL, set_up, test_the_first_rows_of_an_order, tear_down);
+    g_test_add("/events/query/sketches", World, NULL, set_up, test_sketches_are_close, tear_down);
+    g_test_add_func("/events/query/without-vectors", test_without_vectors);
+    return g_test_run();
+}
