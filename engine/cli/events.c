@@ -10,6 +10,7 @@
 
 static const RouxCommand *const actions[] = {
     &roux_events_ingest_command,
+    &roux_events_outliers_command,
 };
 
 static const RouxConnection *find_connection(const RouxFlow *flow, const char *name,

@@ -22,13 +22,16 @@ static RouxEventCondition *parse(RouxCli *cli, const char *flag, const char *tex
 static bool describe(RouxCli *cli, const RouxContrast *contrast, size_t n_found)
 {
     if (contrast->n_chosen == 0 || contrast->n_others == 0) {
-        roux_error_set(&cli->error, ROUX_ERROR_DATA, "%s event matches --where, so there is nothing to compare",
+        roux_error_set(&cli->error, ROUX_ERROR_DATA,
+                       "%s event matches --where, so there is nothing to compare",
                        contrast->n_chosen == 0 ? "no" : "every");
-        return roux_error_hint(&cli->error, "Choose the events that look wrong, and leave some that do not.");
+        return roux_error_hint(&cli->error,
+                               "Choose the events that look wrong, and leave some that do not.");
     }
     g_autofree char *chosen = roux_count_text(llround(contrast->n_chosen));
     g_autofree char *others = roux_count_text(llround(contrast->n_others));
-    g_autofree char *coverage = g_strdup_printf("; coverage %g", floor(contrast->coverage * 1e4) / 1e4);
+    g_autofree char *coverage =
+        g_strdup_printf("; coverage %g", floor(contrast->coverage * 1e4) / 1e4);
     roux_monitor_notice(&cli->monitor, "comparing %s events with %s others%s%s", chosen, others,
                         contrast->coverage < 1 ? coverage : "",
                         n_found ? "" : "; no value clearly sets them apart");
@@ -40,11 +43,13 @@ static bool find_and_print(RouxCli *cli, const RouxEventTarget *target, const ch
 {
     g_autoptr(RouxEventTable) table = roux_event_table_open(target->dir, target->name, &cli->error);
     g_autoptr(RouxEventCondition) chosen = table ? parse(cli, "--where", where, table) : NULL;
-    g_autoptr(RouxEventCondition) scope = chosen && within ? parse(cli, "--within", within, table) : NULL;
+    g_autoptr(RouxEventCondition) scope =
+        chosen && within ? parse(cli, "--within", within, table) : NULL;
     if (!chosen || (within && !scope))
         return false;
     RouxContrast contrast = {table, roux_event_condition_expr(chosen),
-                             scope ? roux_event_condition_expr(scope) : NULL, .monitor = &cli->monitor};
+                             scope ? roux_event_condition_expr(scope) : NULL,
+                             .monitor = &cli->monitor};
     g_autoptr(RouxBuilder) rows = roux_outliers_find(&contrast, &cli->error);
     return rows && describe(cli, &contrast, rows->batch.n_rows) &&
            roux_print_rows_take(roux_reader_of_batch(&rows->batch), output, &cli->error);

@@ -137,16 +137,22 @@ def race(bench: Bench, space: Workspace, query: Query) -> Figure:
         lambda: {name: warm_time(space, *rival, n_runs[name]) for name, rival in rivals.items()}
     )
     ours, theirs = costs["roux"].seconds, costs["duckdb"].seconds
-    return Figure(query.name, ours / theirs, "x", 1, f"{ours * 1e3:.1f} against {theirs * 1e3:.1f} ms")
+    return Figure(
+        query.name, ours / theirs, "x", 1, f"{ours * 1e3:.1f} against {theirs * 1e3:.1f} ms"
+    )
 
 
-def race_all(bench: Bench, space: Workspace, what: str, queries: tuple[Query, ...]) -> Iterator[Figure]:
+def race_all(
+    bench: Bench, space: Workspace, what: str, queries: tuple[Query, ...]
+) -> Iterator[Figure]:
     ratios = []
     for query in queries:
         figure = race(bench, space, query)
         ratios.append(figure.value)
         yield figure
-    yield Figure(f"{what}: geometric mean", statistics.geometric_mean(ratios), "x", QUERY_TARGET, "")
+    yield Figure(
+        f"{what}: geometric mean", statistics.geometric_mean(ratios), "x", QUERY_TARGET, ""
+    )
 
 
 def load_both(space: Workspace) -> dict[str, Cost]:
@@ -177,7 +183,9 @@ def scaling(bench: Bench, space: Workspace, n_events: int) -> Iterator[Figure]:
             "start": measure(space, command, "SELECT 1"),
         }
     )
-    yield ratio(f"a scan of {SCALING} times the events", costs["long scan"], costs["scan"], SCALING_TARGET)
+    yield ratio(
+        f"a scan of {SCALING} times the events", costs["long scan"], costs["scan"], SCALING_TARGET
+    )
     yield ratio("opening that table / starting roux", costs["open"], costs["start"])
 
 
@@ -188,7 +196,9 @@ def against_duckdb(bench: Bench, database: Database) -> Iterator[Figure]:
         with (space.folder / "events.jsonl").open("w") as file:
             file.writelines(generate.events(n_events))
         costs = bench.medians(lambda: load_both(space))
-        yield ratio(f"ingesting {n_events:,} / DuckDB", costs["roux"], costs["duckdb"], INGEST_TARGET)
+        yield ratio(
+            f"ingesting {n_events:,} / DuckDB", costs["roux"], costs["duckdb"], INGEST_TARGET
+        )
         yield memory("ingesting, peak memory", costs["roux"], None)
         theirs = (space.folder / "events.duckdb").stat().st_size / n_events
         ours = size_of(space.folder / "store") / n_events

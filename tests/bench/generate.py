@@ -26,7 +26,20 @@ REGIONS = (
     "Australia / Oceania",
     "Central America",
 )
-COUNTRIES = {"US": 30, "DE": 8, "IN": 15, "BR": 9, "JP": 6, "GB": 6, "FR": 5, "CA": 4, "MX": 4, "ID": 6, "NG": 4, "AU": 3}
+COUNTRIES = {
+    "US": 30,
+    "DE": 8,
+    "IN": 15,
+    "BR": 9,
+    "JP": 6,
+    "GB": 6,
+    "FR": 5,
+    "CA": 4,
+    "MX": 4,
+    "ID": 6,
+    "NG": 4,
+    "AU": 3,
+}
 STATUSES = {200: 85, 201: 4, 304: 5, 404: 4, 500: 1.5, 503: 0.5}
 ENDPOINTS = {f"/api/v{1 + i % 3}/r{i}": 1 / (i + 1) for i in range(200)}
 NEW_YEAR_2026 = 1767225600

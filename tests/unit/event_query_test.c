@@ -11,8 +11,9 @@
 enum { N_FIELDS = 13, N_BLOCKS = 3, BLOCK_ROWS = 2300, N_ROWS = N_BLOCKS * BLOCK_ROWS };
 #define NOON (INT64_C(1767268800) * ROUX_US_PER_SECOND)
 
-static const char *const names[N_FIELDS] = {"time", "few",  "stepped", "wide", "huge",  "cents", "real",
-                                            "flag", "word", "tags",    "both", "mixed", "late"};
+static const char *const names[N_FIELDS] = {"time",  "few",   "stepped", "wide", "huge",
+                                            "cents", "real",  "flag",    "word", "tags",
+                                            "both",  "mixed", "late"};
 
 typedef struct {
     GRand *rand;
@@ -41,7 +42,9 @@ static RouxDatum text(RouxDatumKind kind, const char *bytes)
 static RouxDatum random_value(World *world, int64_t field)
 {
     static const char *const words[] = {"", "a", "ab", "B", "12", "1.5"};
-    static const char *const lists[] = {"", "a\xFF", "B\xFF" "a\xFF"};
+    static const char *const lists[] = {"", "a\xFF",
+                                        "B\xFF"
+                                        "a\xFF"};
     static const int64_t edges[] = {INT64_MIN, INT64_MAX, (INT64_C(1) << 53) + 1, -1, 0};
     switch (field) {
     case 0:
@@ -85,8 +88,9 @@ static GBytes *fill_block(World *world, size_t block)
                 continue;
             world->rows[row][field] = random_value(world, field);
             world->rows[row][field].i64 += field ? 0 : (int64_t)block * 60 * ROUX_US_PER_SECOND;
-            values[n++] = (RouxFieldValue){roux_draft_field(draft, names[field], strlen(names[field])),
-                                           world->rows[row][field]};
+            values[n++] =
+                (RouxFieldValue){roux_draft_field(draft, names[field], strlen(names[field])),
+                                 world->rows[row][field]};
         }
         roux_draft_add(draft, values, n);
     }
@@ -95,15 +99,18 @@ static GBytes *fill_block(World *world, size_t block)
 
 static void set_up(World *world, G_GNUC_UNUSED const void *data)
 {
-    *world = (World){g_rand_new_with_seed(7), g_malloc0(N_ROWS * sizeof *world->rows), NULL,
-                     g_ptr_array_new_with_free_func(g_free), roux_scalars_new(),
+    *world = (World){g_rand_new_with_seed(7),
+                     g_malloc0(N_ROWS * sizeof *world->rows),
+                     NULL,
+                     g_ptr_array_new_with_free_func(g_free),
+                     roux_scalars_new(),
                      scratch_dir()};
     g_autoptr(RouxEventWriter) writer = roux_event_writer_open(world->dir, "t", NULL, NULL);
     for (size_t block = 0; block < N_BLOCKS; block++) {
         g_autoptr(GBytes) bytes = fill_block(world, block);
         g_assert_true(roux_event_writer_add(writer, bytes, NULL));
+        g_assert_true(roux_event_writer_commit(writer, NULL, NULL));
     }
-    g_assert_true(roux_event_writer_commit(writer, NULL, NULL));
     world->table = roux_event_table_open(world->dir, "t", NULL);
     g_assert_cmpuint(world->table->n_blocks, ==, N_BLOCKS);
 }
@@ -149,8 +156,9 @@ static const RouxExpr *random_expr(World *world, int depth)
                                          : 2 + (size_t)(takes_more && below(world, 2));
     RouxExpr *expr = expr_new(world, op, n_args);
     for (size_t i = 0; i < n_args; i++)
-        expr->args[i] = i && (below(world, 2) || op == ROUX_OP_REGEXP) ? random_leaf(world, true)
-                                                                       : random_expr(world, depth - 1);
+        expr->args[i] = i && (below(world, 2) || op == ROUX_OP_REGEXP)
+                            ? random_leaf(world, true)
+                            : random_expr(world, depth - 1);
     return expr;
 }
 
@@ -229,7 +237,8 @@ static void test_the_first_rows_of_an_order(World *world, G_GNUC_UNUSED const vo
     for (int round = 0; round < (g_test_thorough() ? 3000 : 60); round++) {
         bool descending = below(world, 2);
         RouxSortKey key = {sound_expr(world, round % 2, values), descending, !descending};
-        RouxEventPlan plan = {.n_outputs = 1, &key.expr, 1, &key, 1 + below(world, 400), below(world, 3)};
+        RouxEventPlan plan = {
+            .n_outputs = 1, &key.expr, 1, &key, 1 + below(world, 400), below(world, 3)};
         g_autoptr(GArray) rows = run(world, &plan);
         qsort(values, N_ROWS, sizeof *values, compare_data);
         g_assert_cmpint(rows->len, ==, plan.limit);
@@ -248,7 +257,8 @@ static void test_sketches_are_close(World *world, G_GNUC_UNUSED const void *data
     RouxAggregate aggregates[] = {{ROUX_AGGREGATE_PERCENTILE, &field, .fraction = 0.9},
                                   {ROUX_AGGREGATE_APPROX_COUNT_DISTINCT, .argument = &field}};
     const RouxExpr *key = &(RouxExpr){.op = ROUX_OP_FIELD, .name = names[KEY]};
-    const RouxExpr *outputs[] = {&(RouxExpr){.op = ROUX_OP_KEY}, &(RouxExpr){.op = ROUX_OP_AGGREGATE},
+    const RouxExpr *outputs[] = {&(RouxExpr){.op = ROUX_OP_KEY},
+                                 &(RouxExpr){.op = ROUX_OP_AGGREGATE},
                                  &(RouxExpr){.op = ROUX_OP_AGGREGATE, .index = 1}};
     g_autoptr(GArray) rows =
         run(world, &(RouxEventPlan){NULL, 1, &key, 2, aggregates, NULL, 3, outputs, .limit = -1});
@@ -269,17 +279,19 @@ static void test_sketches_are_close(World *world, G_GNUC_UNUSED const void *data
 
 static void test_without_vectors(void)
 {
-        g_setenv("ROUX_SIMD", "off", true);
-        g_test_trap_subprocess("/events/query/expressions-and-filters", 0, 0);
-        g_test_trap_assert_passed();
+    g_setenv("ROUX_SIMD", "off", true);
+    g_test_trap_subprocess("/events/query/expressions-and-filters", 0, 0);
+    g_test_trap_assert_passed();
 }
 
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_setenv("ROUX_THREADS", "2", true);
-    g_test_add("/events/query/expressions-and-filters", World, NULL, set_up, test_expressions_and_filters, tear_down);
-    g_test_add("/events/query/first-rows", World, NULL, set_up, test_the_first_rows_of_an_order, tear_down);
+    g_test_add("/events/query/expressions-and-filters", World, NULL, set_up,
+               test_expressions_and_filters, tear_down);
+    g_test_add("/events/query/first-rows", World, NULL, set_up, test_the_first_rows_of_an_order,
+               tear_down);
     g_test_add("/events/query/sketches", World, NULL, set_up, test_sketches_are_close, tear_down);
     g_test_add_func("/events/query/without-vectors", test_without_vectors);
     return g_test_run();

@@ -1,5 +1,5 @@
-/* For each field, one query finds the suspects among the chosen events: its commonest values, and for
- * numbers some thresholds. A second counts each suspect there and elsewhere. */
+/* For each field, one query finds the suspects among the chosen events: its commonest values, and
+ * for numbers some thresholds. A second counts each suspect there and elsewhere. */
 #include "eventstore/query/outliers.h"
 
 #include <math.h>
@@ -52,17 +52,20 @@ static const RouxExpr *field_named(Search *search, const char *name)
     return leaf(search, (RouxExpr){.op = ROUX_OP_FIELD, .name = name});
 }
 
-/* All the rows (RouxDatum) of a plan whose outputs are its key, if it has one, and its aggregates. */
+/* All the rows (RouxDatum) of a plan whose outputs are its key, if it has one, and its aggregates.
+ */
 static GArray *ask(Search *search, RouxEventPlan plan, RouxError **err)
 {
     g_autoptr(GPtrArray) outputs = g_ptr_array_new();
     if (plan.n_keys)
         g_ptr_array_add(outputs, (void *)leaf(search, (RouxExpr){.op = ROUX_OP_KEY}));
     for (size_t i = 0; i < plan.n_aggregates; i++)
-        g_ptr_array_add(outputs, (void *)leaf(search, (RouxExpr){.op = ROUX_OP_AGGREGATE, .index = i}));
+        g_ptr_array_add(outputs,
+                        (void *)leaf(search, (RouxExpr){.op = ROUX_OP_AGGREGATE, .index = i}));
     plan.n_outputs = outputs->len;
     plan.outputs = (const RouxExpr *const *)outputs->pdata;
-    g_autoptr(RouxEventQuery) query = roux_event_query_new(search->contrast->table, &plan, &search->quiet);
+    g_autoptr(RouxEventQuery) query =
+        roux_event_query_new(search->contrast->table, &plan, &search->quiet);
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(RouxDatum));
     RouxEventRows rows;
     RouxRead read;
@@ -85,14 +88,16 @@ static double as_double(RouxDatum number)
 static GArray *ask_of_each_side(Search *search, const RouxAggregate *aggregates, size_t n,
                                 RouxError **err)
 {
-    return ask(search,
-               (RouxEventPlan){search->contrast->within, 1, &search->side, n, aggregates, .limit = -1},
-               err);
+    return ask(
+        search,
+        (RouxEventPlan){search->contrast->within, 1, &search->side, n, aggregates, .limit = -1},
+        err);
 }
 
 static bool weigh_sides(Search *search, RouxError **err)
 {
-    static const RouxAggregate totals[] = {{.kind = ROUX_AGGREGATE_COUNT}, {.kind = ROUX_AGGREGATE_SAMPLES}};
+    static const RouxAggregate totals[] = {{.kind = ROUX_AGGREGATE_COUNT},
+                                           {.kind = ROUX_AGGREGATE_SAMPLES}};
     g_autoptr(GArray) rows = ask_of_each_side(search, totals, G_N_ELEMENTS(totals), err);
     for (size_t i = 0; rows && i < rows->len; i += 1 + G_N_ELEMENTS(totals)) {
         const RouxDatum *row = &g_array_index(rows, RouxDatum, i);
@@ -165,10 +170,11 @@ static bool suspect_ranges(Search *search, const char *field, GArray *suspects, 
     for (size_t i = 0; i < G_N_ELEMENTS(thresholds); i++)
         percentiles[i] = (RouxAggregate){ROUX_AGGREGATE_PERCENTILE, field_named(search, field),
                                          .fraction = thresholds[i]};
-    g_autoptr(GArray) row = ask(search,
-                                (RouxEventPlan){search->chosen, .n_aggregates = G_N_ELEMENTS(percentiles),
-                                                percentiles, .limit = -1},
-                                err);
+    g_autoptr(GArray) row =
+        ask(search,
+            (RouxEventPlan){search->chosen, .n_aggregates = G_N_ELEMENTS(percentiles), percentiles,
+                            .limit = -1},
+            err);
     for (size_t i = 0; row && i < row->len; i++) {
         RouxDatum value = g_array_index(row, RouxDatum, i);
         if (value.kind && thresholds[i] <= 0.75)
@@ -194,9 +200,9 @@ static bool count_suspects(Search *search, GArray *suspects, RouxError **err)
     g_autofree RouxAggregate *counts = g_new(RouxAggregate, suspects->len + 1);
     for (size_t i = 0; i < suspects->len; i++) {
         const Suspect *one = &g_array_index(suspects, Suspect, i);
-        counts[i] = (RouxAggregate){ROUX_AGGREGATE_COUNT,
-                                    .filter = binary(search, one->op, field_named(search, one->field),
-                                                     leaf(search, (RouxExpr){.value = one->value}))};
+        counts[i] = (RouxAggregate){
+            ROUX_AGGREGATE_COUNT, .filter = binary(search, one->op, field_named(search, one->field),
+                                                   leaf(search, (RouxExpr){.value = one->value}))};
     }
     g_autoptr(GArray) rows = ask_of_each_side(search, counts, suspects->len, err);
     for (size_t first = 0; rows && first < rows->len; first += 1 + suspects->len) {
@@ -265,15 +271,20 @@ static int compare_by_score(const void *a, const void *b)
 
 static RouxBuilder *tabulate(const GArray *found, RouxError **err)
 {
-    static const RouxField columns[] = {
-        {"field", {ROUX_TEXT, 0, 0}, false},     {"value", {ROUX_TEXT, 0, 0}, false},
-        {"events", {ROUX_INTEGER, 0, 0}, false}, {"share", {ROUX_DOUBLE, 0, 0}, false},
-        {"share_elsewhere", {ROUX_DOUBLE, 0, 0}, false}, {"score", {ROUX_DOUBLE, 0, 0}, false}};
-    g_autoptr(RouxBuilder) rows = roux_builder_new(&(RouxSchema){G_N_ELEMENTS(columns), (RouxField *)columns});
+    static const RouxField columns[] = {{"field", {ROUX_TEXT, 0, 0}, false},
+                                        {"value", {ROUX_TEXT, 0, 0}, false},
+                                        {"events", {ROUX_INTEGER, 0, 0}, false},
+                                        {"share", {ROUX_DOUBLE, 0, 0}, false},
+                                        {"share_elsewhere", {ROUX_DOUBLE, 0, 0}, false},
+                                        {"score", {ROUX_DOUBLE, 0, 0}, false}};
+    g_autoptr(RouxBuilder) rows =
+        roux_builder_new(&(RouxSchema){G_N_ELEMENTS(columns), (RouxField *)columns});
     g_autoptr(GString) value = g_string_new(NULL);
     for (size_t i = 0; i < found->len; i++) {
         const Suspect *one = &g_array_index(found, Suspect, i);
-        g_string_assign(value, one->op == ROUX_OP_AT_LEAST ? ">= " : one->op == ROUX_OP_AT_MOST ? "<= " : "");
+        g_string_assign(value, one->op == ROUX_OP_AT_LEAST  ? ">= "
+                               : one->op == ROUX_OP_AT_MOST ? "<= "
+                                                            : "");
         roux_datum_print(value, one->value);
         roux_append_bytes(&rows->columns[0], one->field, strlen(one->field));
         if (one->value.kind)
@@ -298,13 +309,17 @@ static void say_once(void *data, G_GNUC_UNUSED RouxSay kind, const char *text)
 static bool search_all(Search *search, RouxError **err)
 {
     const RouxContrast *contrast = search->contrast;
-    const RouxExpr *no = leaf(search, (RouxExpr){.value = roux_datum_i64(ROUX_DATUM_BOOLEAN, false)});
-    search->side = binary(search, ROUX_OP_COALESCE, binary(search, ROUX_OP_OR, contrast->chosen, no), no);
-    search->chosen = contrast->within ? binary(search, ROUX_OP_AND, contrast->within, contrast->chosen)
-                                      : contrast->chosen;
+    const RouxExpr *no =
+        leaf(search, (RouxExpr){.value = roux_datum_i64(ROUX_DATUM_BOOLEAN, false)});
+    search->side =
+        binary(search, ROUX_OP_COALESCE, binary(search, ROUX_OP_OR, contrast->chosen, no), no);
+    search->chosen = contrast->within
+                         ? binary(search, ROUX_OP_AND, contrast->within, contrast->chosen)
+                         : contrast->chosen;
     if (!weigh_sides(search, err))
         return false;
-    for (size_t i = 0; contrast->n_chosen > 0 && contrast->n_others > 0 && i < contrast->table->n_fields; i++) {
+    for (size_t i = 0;
+         contrast->n_chosen > 0 && contrast->n_others > 0 && i < contrast->table->n_fields; i++) {
         const RouxEventField *field = &contrast->table->fields[i];
         bool is_ranked = !g_str_equal(field->name, ROUX_TIME_FIELD) &&
                          !g_str_equal(field->name, ROUX_RATE_FIELD) &&
@@ -322,7 +337,8 @@ RouxBuilder *roux_outliers_find(RouxContrast *contrast, RouxError **err)
     g_autoptr(GHashTable) notices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(Suspect));
     Search search = {contrast, memory, texts, .notices = notices, .found = found};
-    search.quiet = (RouxMonitor){.interrupted = contrast->monitor->interrupted, .say = say_once, .data = &search};
+    search.quiet = (RouxMonitor){
+        .interrupted = contrast->monitor->interrupted, .say = say_once, .data = &search};
     contrast->coverage = 1;
     if (!search_all(&search, err))
         return NULL;

@@ -16,8 +16,8 @@ typedef struct {
     double coverage;
 } RouxContrast;
 
-/* Rows of field, value, events, share, share_elsewhere and score, the best first. The score is by how
- * much the first share surely exceeds the second, given how few rows they may rest on. */
+/* Rows of field, value, events, share, share_elsewhere and score, the best first. The score is by
+ * how much the first share surely exceeds the second, given how few rows they may rest on. */
 RouxBuilder *roux_outliers_find(RouxContrast *contrast, RouxError **err);
 
 #endif
