@@ -152,17 +152,29 @@ static bool run_pass(Pass pass, Rewrite rewrite, int64_t *n_removed, RouxError *
     return true;
 }
 
-/* What the table's files would take after a commit, or a little more. */
+static size_t add_up_sizes(const GPtrArray *blocks, bool with_files)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < blocks->len; i++) {
+        const RouxStoredBlock *block = blocks->pdata[i];
+        size += with_files || !block->file ? block->info.n_bytes : 0;
+    }
+    return size;
+}
+
+/* What the table's files would take after a commit, whether it replaces the log or adds to it. */
 static int64_t measure(const RouxEventWriter *writer)
 {
-    const RouxContents *contents = writer->contents;
-    size_t size = sizeof(RouxLogMark) + 2 * (roux_log_record_size(contents) + STATE_ALLOWANCE);
+    const GPtrArray *blocks = writer->contents->blocks, *added = writer->added->blocks;
+    size_t log_size =
+        sizeof(RouxLogMark) + 2 * roux_log_record_size(writer->contents) + writer->loose.n_bytes;
+    size_t appended_size = writer->log.size;
+    if (added->len)
+        appended_size += roux_log_record_size(writer->added) + add_up_sizes(added, false);
     if (!writer->needs_snapshot)
-        size += writer->log.commit_bytes + writer->log.point.n_commits * ROUX_RECORD_ALIGNMENT +
-                2 * writer->log.snapshot_bytes + roux_log_record_size(writer->added);
-    for (size_t i = 0; i < contents->blocks->len; i++)
-        size += stored_at(writer, i)->info.n_bytes;
-    return (int64_t)size;
+        log_size = MAX(log_size, appended_size);
+    return (int64_t)(add_up_sizes(blocks, true) - writer->loose.n_bytes + log_size +
+                     2 * STATE_ALLOWANCE);
 }
 
 /* The bytes and the number of the rows up to a time. A row counts as an equal share of its block.
@@ -233,7 +245,7 @@ static bool evict(Pass pass, int64_t *n_evicted, RouxError **err)
         int64_t excess = measure(writer) - max_bytes;
         if (excess <= 0 || writer->contents->blocks->len == 0)
             return true;
-        if (!find_cutoff(&pass, ldexp((double)excess, round), err) ||
+        if (!find_cutoff(&pass, ldexp((double)excess, MAX(round - 2, 0)), err) ||
             !run_pass(pass, drop_old_rows, n_evicted, err))
             return false;
     }

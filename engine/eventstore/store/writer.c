@@ -71,6 +71,8 @@ RouxEventWriter *roux_staging_open(const char *dir, const char *name, RouxMonito
     writer->first_unsynced_file = writer->next_file = find_next_file(writer);
     roux_staging_recount(writer);
     sweep(writer);
+    if (writer->log_fd >= 0)
+        unlink(writer->new_log_path);
     return g_steal_pointer(&writer);
 }
 
