@@ -90,9 +90,8 @@ static void test_size_drops_the_oldest(void)
         RouxRetention retention = {.max_bytes = full_size * 2 / 3 + 3000};
         int64_t n_gone = apply(writer, retention).n_evicted;
         store_count_files(dir, "*", &size);
-        g_test_message("%ld %ld %ld %ld", full_size, retention.max_bytes, size, n_gone);
         g_assert_cmpint(size, <=, retention.max_bytes);
-        g_assert_cmpint(size, >, retention.max_bytes * 3 / 4);
+        g_assert_cmpint(size, >, retention.max_bytes * 9 / 10 - 2500);
         check_oldest_went(dir, orders[i], n_gone);
 
         g_autoptr(RouxEventTable) table = roux_event_table_open(dir, "t", NULL);
