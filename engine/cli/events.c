@@ -10,6 +10,8 @@
 
 static const RouxCommand *const actions[] = {
     &roux_events_ingest_command,
+    &roux_events_stats_command,
+    &roux_events_repair_command,
     &roux_events_outliers_command,
 };
 
@@ -103,7 +105,7 @@ static int run(RouxCli *cli)
 
 const RouxCommand roux_events_command = {
     .name = "events",
-    .usage = "ingest|stats|outliers TABLE",
+    .usage = "ingest|stats|repair|outliers TABLE",
     .summary = "Add to an event table, size it up, or find what sets some rows apart",
     .details = "\"roux events ACTION --help\" has each action's flags.\n\n"
                "Examples:\n"

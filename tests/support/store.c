@@ -38,7 +38,8 @@ static bool try_add(RouxEventWriter *writer, int64_t first, int64_t n, TimeOf ti
                     RouxError **err)
 {
     for (int64_t done = 0; done < n; done += ROUX_BLOCK_ROWS) {
-        g_autoptr(GBytes) block = store_block(first + done, MIN(n - done, ROUX_BLOCK_ROWS), time_of);
+        g_autoptr(GBytes) block =
+            store_block(first + done, MIN(n - done, ROUX_BLOCK_ROWS), time_of);
         if (!roux_event_writer_add(writer, block, err))
             return false;
     }

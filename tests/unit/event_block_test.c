@@ -144,7 +144,8 @@ static void check_column(const RouxBlock *block, const RouxBlockColumn *column,
     g_autofree RouxDatum *quickly = g_new0(RouxDatum, block->n_rows);
     g_autofree RouxDatum *slowly = g_new0(RouxDatum, block->n_rows);
     for (size_t chunk = 0; chunk < roux_count_chunks(block->n_rows); chunk++) {
-        decode(view, chunk, roux_chunk_rows(block->n_rows, chunk), quickly + chunk * ROUX_CHUNK_ROWS);
+        decode(view, chunk, roux_chunk_rows(block->n_rows, chunk),
+               quickly + chunk * ROUX_CHUNK_ROWS);
         roux_view_data(view, chunk, slowly + chunk * ROUX_CHUNK_ROWS);
     }
     RouxDatum min = {0}, max = {0};

@@ -110,6 +110,20 @@ static void test_files_that_change_under_a_reader(void)
     g_assert_cmpuint(rows->n_damaged, ==, 3);
 }
 
+static void test_files_that_change_under_a_writer(void)
+{
+    const char *dir = make_table(2, 5);
+    g_autoptr(RouxEventWriter) writer = store_writer(dir);
+    g_assert_cmpint(truncate(store_path(dir, "log"), 0), ==, 0);
+    store_append(writer, 10, 5);
+    assert_store_holds(dir, 0, 15);
+
+    RouxError *error = NULL;
+    g_assert_cmpint(rename(store_path(dir, NULL), store_path(dir, "../moved")), ==, 0);
+    g_assert_false(store_try_append(writer, 15, 5, &error));
+    assert_error(&error, ROUX_ERROR_IO, "was removed while it was being written");
+}
+
 static void test_a_swapped_file(void)
 {
     const char *dir = make_table(2, BIG);
@@ -143,14 +157,13 @@ static void test_a_torn_tail_is_no_damage(void)
     assert_store_holds(dir, 0, 17);
 }
 
-static void assert_repairs(const char *dir, int64_t n_lost, const char *fragment)
+static void assert_repairs(const char *dir, int64_t n_left, const char *fragment)
 {
-    int64_t n_rows;
-    g_auto(GStrv) report = roux_event_table_repair(dir, "t", NULL, &n_rows, NULL);
-    g_assert_cmpint(n_rows, ==, n_lost);
+    g_auto(GStrv) report = roux_event_table_repair(dir, "t", NULL, NULL);
     g_assert_nonnull(strstr(report[0], fragment));
     g_autoptr(StoreRows) rows = store_read(dir);
     g_assert_cmpuint(rows->n_damaged, ==, 0);
+    g_assert_cmpint(rows->n_events, ==, n_left);
 }
 
 static void assert_is_aside(const char *dir, const char *file)
@@ -179,7 +192,7 @@ static void test_a_writer_keeps_a_damaged_commit(void)
     g_assert_cmpint(check_accounted_for(dir, 2 * BIG + 10), ==, BIG);
     assert_is_aside(dir, "log");
     assert_is_aside(dir, "00000002.block");
-    assert_repairs(dir, BIG, "which lost 33,000 events");
+    assert_repairs(dir, BIG + 10, "which lost 33,000 events");
 }
 
 static void test_a_merge_keeps_a_damaged_block(void)
@@ -197,7 +210,7 @@ static void test_a_merge_keeps_a_damaged_block(void)
     g_autoptr(StoreRows) rows = store_read(dir);
     g_assert_cmpint(rows->n_lost, ==, 5);
     g_assert_cmpint(rows->n_events, ==, 295);
-    assert_repairs(dir, 5, ".block is damaged, which lost 5 events");
+    assert_repairs(dir, 295, ".block is damaged, which lost 5 events");
 }
 
 static void test_a_lost_state_stops_writers(void)
@@ -213,7 +226,7 @@ static void test_a_lost_state_stops_writers(void)
         RouxError *error = NULL;
         g_assert_null(roux_event_writer_open(dir, "t", NULL, &error));
         assert_error(&error, ROUX_ERROR_DATA, "no longer knows what it has loaded");
-        assert_repairs(dir, is_gone ? 0 : BIG, "damaged");
+        assert_repairs(dir, 0, "damaged");
         assert_is_aside(dir, "00000001.block");
     }
 }
@@ -232,9 +245,8 @@ static void test_a_newer_format_is_refused(void)
 {
     const char *dir = make_table(1, BIG);
     RouxError *error = NULL;
-    int64_t n_rows;
     advance_format(store_path(dir, "00000001.block"));
-    g_assert_null(roux_event_table_repair(dir, "t", NULL, &n_rows, &error));
+    g_assert_null(roux_event_table_repair(dir, "t", NULL, &error));
     assert_error(&error, ROUX_ERROR_REFUSED, "has format 2, and this Roux reads up to format 1");
     advance_format(store_path(dir, "log"));
     g_assert_null(roux_event_table_open(dir, "t", &error));
@@ -249,11 +261,16 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/event-damage/every-byte-of-a-log", test_every_byte_of_a_log);
     g_test_add_func("/event-damage/every-byte-of-a-block", test_every_byte_of_a_block);
-    g_test_add_func("/event-damage/files-that-change-under-a-reader", test_files_that_change_under_a_reader);
+    g_test_add_func("/event-damage/files-that-change-under-a-reader",
+                    test_files_that_change_under_a_reader);
+    g_test_add_func("/event-damage/files-that-change-under-a-writer",
+                    test_files_that_change_under_a_writer);
     g_test_add_func("/event-damage/a-swapped-file", test_a_swapped_file);
     g_test_add_func("/event-damage/a-torn-tail-is-no-damage", test_a_torn_tail_is_no_damage);
-    g_test_add_func("/event-damage/a-writer-keeps-a-damaged-commit", test_a_writer_keeps_a_damaged_commit);
-    g_test_add_func("/event-damage/a-merge-keeps-a-damaged-block", test_a_merge_keeps_a_damaged_block);
+    g_test_add_func("/event-damage/a-writer-keeps-a-damaged-commit",
+                    test_a_writer_keeps_a_damaged_commit);
+    g_test_add_func("/event-damage/a-merge-keeps-a-damaged-block",
+                    test_a_merge_keeps_a_damaged_block);
     g_test_add_func("/event-damage/a-lost-state-stops-writers", test_a_lost_state_stops_writers);
     g_test_add_func("/event-damage/a-newer-format-is-refused", test_a_newer_format_is_refused);
     return g_test_run();

@@ -184,7 +184,8 @@ static void test_thinning_is_unbiased_and_repeatable(void)
 
         size_t n;
         const RouxBlock *block = roux_event_table_block(table, 0, NULL);
-        g_autofree RouxDatum *ids = roux_block_numbers(block, roux_block_field(block, "id", &n), 1, NULL);
+        g_autofree RouxDatum *ids =
+            roux_block_numbers(block, roux_block_field(block, "id", &n), 1, NULL);
         g_autofree char *kept = g_compute_checksum_for_data(G_CHECKSUM_MD5, (const guchar *)ids,
                                                             block->n_rows * sizeof *ids);
         g_assert_true(run == 0 || g_str_equal(kept, first_kept));
@@ -240,9 +241,12 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/event-retention/age-is-exact", test_age_is_exact);
     g_test_add_func("/event-retention/size-drops-the-oldest", test_size_drops_the_oldest);
-    g_test_add_func("/event-retention/size-holds-through-small-commits", test_size_holds_through_small_commits);
-    g_test_add_func("/event-retention/thinning-is-unbiased-and-repeatable", test_thinning_is_unbiased_and_repeatable);
+    g_test_add_func("/event-retention/size-holds-through-small-commits",
+                    test_size_holds_through_small_commits);
+    g_test_add_func("/event-retention/thinning-is-unbiased-and-repeatable",
+                    test_thinning_is_unbiased_and_repeatable);
     g_test_add_func("/event-retention/no-row-is-thinned-twice", test_no_row_is_thinned_twice);
-    g_test_add_func("/event-retention/thinning-multiplies-weights", test_thinning_multiplies_weights);
+    g_test_add_func("/event-retention/thinning-multiplies-weights",
+                    test_thinning_multiplies_weights);
     return g_test_run();
 }

@@ -124,7 +124,7 @@ bool roux_folder_set_aside(const char *folder, const char *path, bool is_kept, R
 {
     if (access(path, F_OK) != 0 && errno == ENOENT)
         return true;
-    g_autofree char *aside = g_build_filename(folder, "damaged", NULL);
+    g_autofree char *aside = g_build_filename(folder, ROUX_ASIDE_FOLDER, NULL);
     if (!make_folder(aside, err))
         return false;
     g_autofree char *name = g_path_get_basename(path);

@@ -40,7 +40,7 @@ static bool drop_damaged_blocks(RouxEventWriter *writer, GStrvBuilder *report, R
 }
 
 char **roux_event_table_repair(const char *dir, const char *name, RouxMonitor *monitor,
-                               int64_t *n_rows, RouxError **err)
+                               RouxError **err)
 {
     g_autoptr(RouxError) error = NULL;
     roux_event_table_unref(roux_event_table_open(dir, name, &error));
@@ -52,17 +52,16 @@ char **roux_event_table_repair(const char *dir, const char *name, RouxMonitor *m
     if (!writer)
         return NULL;
     RouxContents *contents = writer->contents;
-    int64_t n_before = contents->n_rows + contents->n_lost_rows;
+    int64_t n_before = contents->n_rows;
     g_autoptr(GStrvBuilder) report = g_strv_builder_new();
     for (size_t i = 0; i < contents->damage->len; i++)
         g_strv_builder_add(report, contents->damage->pdata[i]);
     if (!drop_damaged_blocks(writer, report, err))
         return NULL;
-    *n_rows = n_before - contents->n_rows;
-    if (*n_rows || contents->damage->len) {
+    if (contents->n_rows < n_before || contents->damage->len) {
         g_ptr_array_set_size(contents->damage, 0);
         contents->n_lost_rows = 0;
-        roux_contents_advance(contents, (uint64_t)*n_rows);
+        roux_contents_advance(contents, (uint64_t)contents->n_rows);
         writer->needs_snapshot = true;
     }
     return roux_event_writer_commit(writer, NULL, err) ? g_strv_builder_end(report) : NULL;

@@ -33,8 +33,12 @@ RouxEventTable *roux_event_table_new(const char *folder, const char *name, RouxC
         .log_fd = log_fd,
         .status = *status,
     };
-    for (size_t i = 0; i < contents->blocks->len; i++)
-        self->infos[i] = ((const RouxStoredBlock *)contents->blocks->pdata[i])->info;
+    size_t n_bytes = (size_t)status->st_size;
+    for (size_t i = 0; i < contents->blocks->len; i++) {
+        const RouxStoredBlock *block = contents->blocks->pdata[i];
+        self->infos[i] = block->info;
+        n_bytes += block->file ? block->info.n_bytes : 0;
+    }
     g_snprintf(self->version, sizeof self->version, "%016" PRIx64, contents->version);
     g_ptr_array_add(contents->damage, NULL);
     self->table = (RouxEventTable){
@@ -44,6 +48,7 @@ RouxEventTable *roux_event_table_new(const char *folder, const char *name, RouxC
         .n_fields = contents->fields->len,
         .fields = (const RouxEventField *)contents->fields->data,
         .state = contents->state,
+        .n_bytes = n_bytes,
         .version = self->version,
         .n_lost_rows = contents->n_lost_rows,
         .damage = (const char *const *)contents->damage->pdata,
@@ -92,7 +97,7 @@ RouxEventTable *roux_event_table_open(const char *dir, const char *name, RouxErr
         return roux_event_table_new(folder, name, g_steal_pointer(&contents), fd, &log.status);
     if (contents) {
         roux_error_set(err, ROUX_ERROR_DATA, "%s", (const char *)contents->damage->pdata[0]);
-        roux_error_hint(err, ROUX_REPAIR_HINT);
+        roux_error_hint(err, ROUX_REPAIR_HINT, name);
     }
     if (fd >= 0)
         close(fd);

@@ -5,9 +5,9 @@
 
 #include "eventstore/store/block.h"
 
+/* A format, for the table's name. */
 #define ROUX_REPAIR_HINT                                                                           \
-    "Restore the table's folder from a backup, or give up what is damaged with: roux events "      \
-    "repair"
+    "Restore its folder from a backup, or give up what is damaged with \"roux events repair %s\"."
 
 /* What is known of a block without opening it. */
 typedef struct {
@@ -29,6 +29,7 @@ typedef struct {
     size_t n_fields;
     const RouxEventField *fields; /* "time" first, then in the order that they came */
     const json_t *state;          /* an object: what writers have kept with their commits */
+    size_t n_bytes;               /* of its files */
     const char *version;          /* changes whenever the rows do */
 
     /* Of the parts of the log that are damaged. */

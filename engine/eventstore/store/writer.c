@@ -30,6 +30,13 @@ static bool read_table(RouxEventWriter *writer, RouxError **err)
     if (writer->log_fd < 0 && errno != ENOENT)
         return roux_error_errno(err, "cannot write %s", writer->log_path);
     writer->contents = roux_log_read(writer->log_fd, writer->log_path, &writer->log, err);
+    /* A writer lasts long, and a mapped log that was cut meanwhile would be SIGBUS. */
+    for (size_t i = 0; writer->contents && i < writer->contents->blocks->len; i++) {
+        RouxStoredBlock *block = writer->contents->blocks->pdata[i];
+        g_autoptr(GBytes) mapped = g_steal_pointer(&block->bytes);
+        if (mapped)
+            block->bytes = g_bytes_new(g_bytes_get_data(mapped, NULL), g_bytes_get_size(mapped));
+    }
     return writer->contents != NULL;
 }
 
@@ -85,7 +92,7 @@ RouxEventWriter *roux_event_writer_open(const char *dir, const char *name, RouxM
     const GPtrArray *damage = writer->contents->damage;
     if (!writer->log.has_snapshot) {
         roux_error_set(err, ROUX_ERROR_DATA, "%s", (const char *)damage->pdata[0]);
-        roux_error_hint(err, ROUX_REPAIR_HINT);
+        roux_error_hint(err, ROUX_REPAIR_HINT, name);
         roux_error_wrap(err, "event table \"%s\" no longer knows what it has loaded", name);
         return NULL;
     }
@@ -117,7 +124,7 @@ void roux_event_writer_close(RouxEventWriter *writer)
 {
     if (!writer)
         return;
-    if (writer->contents)
+    if (writer->contents && roux_file_is_at(writer->lock_fd, writer->folder))
         remove_leftovers(writer);
     if (writer->log_fd >= 0)
         close(writer->log_fd);
@@ -205,15 +212,26 @@ static void stage_state(RouxEventWriter *writer, const json_t *state)
     }
 }
 
+static bool must_replace_log(const RouxEventWriter *writer)
+{
+    const RouxLog *log = &writer->log;
+    struct stat status;
+    bool is_as_written =
+        stat(writer->log_path, &status) == 0 && (size_t)status.st_size == log->size;
+    return !is_as_written || writer->needs_snapshot || roux_staging_is_crowded(writer) ||
+           log->point.n_commits >= MAX_COMMITS ||
+           log->commit_bytes > MAX_COMMIT_BYTES + log->snapshot_bytes;
+}
+
 bool roux_event_writer_commit(RouxEventWriter *writer, const json_t *state, RouxError **err)
 {
     if (writer->has_failed)
         return roux_error_set(err, ROUX_ERROR_IO, "an earlier write to %s failed", writer->folder);
+    if (!roux_file_is_at(writer->lock_fd, writer->folder))
+        return roux_error_set(err, ROUX_ERROR_IO, "%s was removed while it was being written",
+                              writer->folder);
     stage_state(writer, state);
-    const RouxLog *log = &writer->log;
-    bool is_replaced = writer->needs_snapshot || roux_staging_is_crowded(writer) ||
-                       log->point.n_commits >= MAX_COMMITS ||
-                       log->commit_bytes > MAX_COMMIT_BYTES + log->snapshot_bytes;
+    bool is_replaced = must_replace_log(writer);
     writer->has_failed = !(is_replaced ? replace_log(writer, err) : append_to_log(writer, err));
     if (writer->has_failed)
         return false;
