@@ -59,10 +59,10 @@ void roux_monitor_report_scan(RouxMonitor *monitor, const RouxScanReport *report
     monitor->n_scans += report->n_queries;
     monitor->rows_scanned += report->rows_scanned;
     monitor->rows_matched += report->rows_matched;
-    monitor->blocks_scanned += report->blocks_scanned;
     monitor->blocks_skipped += report->blocks_skipped;
     monitor->scan_us += report->elapsed_us;
     double missed = 1 - report->coverage, most = monitor->share_missed;
+    monitor->last_share_missed = missed;
     while (missed > most && !atomic_compare_exchange_weak(&monitor->share_missed, &most, missed))
         continue;
     if (missed > 0 && !monitor->needs_whole_answers) {
@@ -77,17 +77,21 @@ bool roux_monitor_check_coverage(const RouxMonitor *monitor, double coverage, Ro
         return true;
     g_autofree char *share = roux_coverage_text(coverage);
     roux_error_set(err, ROUX_ERROR_DATA, "the answer would be partial: its coverage is %s", share);
-    return roux_error_hint(err, "Restore what is damaged from a backup, or leave its times out of "
-                                "the query.");
+    return roux_error_hint(
+        err, "Restore what is damaged from a backup, or give it up with \"roux events repair\".");
+}
+
+double roux_monitor_take_coverage(RouxMonitor *monitor)
+{
+    return 1 - atomic_exchange(&monitor->last_share_missed, 0);
 }
 
 RouxScanReport roux_monitor_take_scans(RouxMonitor *monitor)
 {
     return (RouxScanReport){
-        atomic_exchange(&monitor->n_scans, 0),         atomic_exchange(&monitor->rows_scanned, 0),
-        atomic_exchange(&monitor->rows_matched, 0),    atomic_exchange(&monitor->blocks_scanned, 0),
-        atomic_exchange(&monitor->blocks_skipped, 0),  atomic_exchange(&monitor->scan_us, 0),
-        1 - atomic_exchange(&monitor->share_missed, 0)};
+        atomic_exchange(&monitor->n_scans, 0),      atomic_exchange(&monitor->rows_scanned, 0),
+        atomic_exchange(&monitor->rows_matched, 0), atomic_exchange(&monitor->blocks_skipped, 0),
+        atomic_exchange(&monitor->scan_us, 0),      1 - atomic_exchange(&monitor->share_missed, 0)};
 }
 
 void roux_monitor_start_timeout(RouxMonitor *monitor, double seconds)

@@ -195,7 +195,10 @@ static void add_task(Build *build, const RouxRecipe *recipe, const RouxChoice *c
     *task = (Task){
         .job = {build->warehouse, build->settings, roux_outcome_new(recipe),
                 choices[recipe->index] == ROUX_NAMED,
-                .monitor = {.interrupted = build->settings->interrupted, .say = say, .data = task}},
+                .monitor = {.interrupted = build->settings->interrupted,
+                            .say = say,
+                            .data = task,
+                            .needs_whole_answers = true}},
         .build = build,
     };
     g_ptr_array_add(build->report->outcomes, task->job.outcome);

@@ -31,6 +31,7 @@ typedef struct {
     char *reason;  /* may be NULL */
     int64_t *rows; /* for each output; -1 for a view, or if there is none */
     int64_t rows_fetched;
+    RouxScanReport scans;
     double seconds;
     RouxError *error;
     char *sql;          /* that it ran or, in a dry run, would start with; may be NULL */

@@ -107,5 +107,6 @@ void roux_job_perform(RouxJob *job)
     if (sql_log->len)
         outcome->sql = without_secrets(sql_log);
     g_clear_pointer(&job->build_id, g_free);
+    outcome->scans = roux_monitor_take_scans(&job->monitor);
     outcome->seconds = (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
 }

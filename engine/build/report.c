@@ -35,6 +35,17 @@ static json_t *seconds_to_json(double seconds)
     return json_real(round(seconds * 1000) / 1000);
 }
 
+static json_t *scans_to_json(const RouxScanReport *scans)
+{
+    if (!scans->n_queries)
+        return NULL;
+    return json_pack("{sI sI sI sI sf so}", "queries", (json_int_t)scans->n_queries, "rows_scanned",
+                     (json_int_t)scans->rows_scanned, "rows_matched",
+                     (json_int_t)scans->rows_matched, "blocks_skipped",
+                     (json_int_t)scans->blocks_skipped, "coverage", scans->coverage, "seconds",
+                     json_real((double)scans->elapsed_us / G_USEC_PER_SEC));
+}
+
 static json_t *outcome_to_json(const RouxOutcome *outcome)
 {
     const RouxRecipe *recipe = outcome->recipe;
@@ -49,14 +60,15 @@ static json_t *outcome_to_json(const RouxOutcome *outcome)
                       "watermark", i == 0 ? outcome->watermark : NULL));
     }
     g_autofree char *error = outcome->error ? roux_error_format(outcome->error) : NULL;
-    return json_pack("{ss ss so so sI so so so* sO* so*}", "name", roux_recipe_name(recipe),
+    return json_pack("{ss ss so so sI so so so* sO* so* so*}", "name", roux_recipe_name(recipe),
                      "status", roux_status_name(outcome->status), "reason",
                      text_or_null(outcome->reason), "outputs", outputs, "rows_fetched",
                      (json_int_t)outcome->rows_fetched, "seconds",
                      seconds_to_json(outcome->seconds), "error", text_or_null(error), "sql",
                      outcome->sql ? text_or_null(outcome->sql) : NULL, "checks",
                      json_array_size(outcome->checks) ? outcome->checks : NULL, "attempts",
-                     outcome->n_attempts > 1 ? json_integer(outcome->n_attempts) : NULL);
+                     outcome->n_attempts > 1 ? json_integer(outcome->n_attempts) : NULL, "scan",
+                     scans_to_json(&outcome->scans));
 }
 
 json_t *roux_report_to_json(const RouxReport *report)

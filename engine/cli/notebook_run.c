@@ -29,6 +29,7 @@ static bool run_and_print(RouxNotebookCli *self, const RouxNode *node, RouxError
     else if ((result = roux_runner_run(runner, node)) &&
              !roux_cell_output_print(&self->output, result, err))
         return false;
+    roux_print_scans(&self->cli->monitor);
     return result ? roux_notebook_cli_save(self, node, err) : roux_runner_error(runner, node, err);
 }
 
@@ -45,7 +46,7 @@ static bool run_one(RouxNotebookCli *self, RouxError **err)
     return true;
 }
 
-static char *describe(const RouxNotebookCli *self, const RouxResult *result)
+static char *describe_size(const RouxNotebookCli *self, const RouxResult *result)
 {
     bool is_cut = result->rows && !result->chart &&
                   (result->has_more || result->rows->batch.n_rows > ROUX_SHOWN_ROWS);
@@ -53,6 +54,13 @@ static char *describe(const RouxNotebookCli *self, const RouxResult *result)
         return roux_result_summary(result);
     g_autofree char *count = roux_count_text((int64_t)result->rows->batch.n_rows);
     return g_strconcat(result->has_more ? "over " : "", count, " rows", NULL);
+}
+
+static char *describe(const RouxNotebookCli *self, const RouxResult *result)
+{
+    g_autofree char *size = describe_size(self, result);
+    g_autofree char *caveat = roux_result_caveat(result);
+    return g_strconcat(size, caveat, NULL);
 }
 
 /* An error is printed once, at the cell that it is about. */

@@ -14,7 +14,8 @@ static char *describe_age(const RouxNotebookCli *self, const RouxResult *result,
 {
     g_autofree char *age = roux_result_age(result, self->cli->now_us);
     g_autoptr(json_t) instant = roux_instant_to_json(result->at_us);
-    return g_strdup_printf("snapshot from %s (%s)%s", age, json_string_value(instant),
+    g_autofree char *caveat = roux_result_caveat(result);
+    return g_strdup_printf("snapshot from %s (%s)%s%s", age, json_string_value(instant), caveat,
                            is_outdated ? "; it is out of date" : "");
 }
 

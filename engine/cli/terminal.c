@@ -63,11 +63,10 @@ void roux_print_scans(RouxMonitor *monitor)
     g_autofree char *scanned = roux_count_text(scans.rows_scanned);
     g_autofree char *matched = roux_count_text(scans.rows_matched);
     g_autofree char *skipped = roux_count_text(scans.blocks_skipped);
-    g_autofree char *blocks = roux_count_text(scans.blocks_skipped + scans.blocks_scanned);
     g_autofree char *coverage = roux_coverage_text(scans.coverage);
-    g_autofree char *line = g_strdup_printf(
-        "%s rows scanned, %s matched, %s of %s blocks skipped, coverage %s, %.3f ms", scanned,
-        matched, skipped, blocks, coverage, (double)scans.elapsed_us / 1000);
+    g_autofree char *line =
+        g_strdup_printf("%s rows scanned, %s matched, %s blocks skipped, coverage %s, %.3f ms",
+                        scanned, matched, skipped, coverage, (double)scans.elapsed_us / 1000);
     roux_print_labelled(stderr, ROUX_DIM, "scan:", line);
 }
 

@@ -6,6 +6,7 @@
  *   temporaries       by table: its "types" and, for a file, "dataset", "place" and "columns" used
  *   meaning, reads, personal   what the database told of it, if anything; see RouxInspection
  *   doubt             why the database could not tell
+ *   coverage          added once it has run, if the answer was partial
  *   stands_alone      it depends on nothing but its temporary tables */
 #include "notebook/access_record.h"
 

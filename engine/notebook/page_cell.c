@@ -22,7 +22,8 @@ static void append_status(GString *out, const RouxResult *result, int64_t now_us
 {
     g_autofree char *summary = roux_result_summary(result);
     g_autofree char *age = roux_result_age(result, now_us);
-    g_string_append_printf(out, "<span class=\"status\">%s · ", summary);
+    g_autofree char *caveat = roux_result_caveat(result);
+    g_string_append_printf(out, "<span class=\"status\">%s%s · ", summary, caveat);
     roux_page_append_time(out, result->at_us);
     g_string_append_printf(out, " · %s</span>", age);
 }

@@ -1,6 +1,7 @@
 #include "notebook/result.h"
 
 #include "base/calendar.h"
+#include "base/monitor.h"
 #include "base/text.h"
 
 RouxResult *roux_result_new(void)
@@ -19,6 +20,19 @@ void roux_result_free(RouxResult *result)
     g_free(result->printed);
     g_free(result->sql);
     g_free(result);
+}
+
+char *roux_result_caveat(const RouxResult *result)
+{
+    double least = 1;
+    const char *cell;
+    const json_t *record;
+    json_object_foreach (result->statements, cell, record) {
+        const json_t *coverage = json_object_get(record, "coverage");
+        least = coverage ? MIN(least, json_number_value(coverage)) : least;
+    }
+    g_autofree char *share = roux_coverage_text(least);
+    return least < 1 ? g_strconcat("; partial, with coverage ", share, NULL) : g_strdup("");
 }
 
 char *roux_result_summary(const RouxResult *result)

@@ -119,6 +119,7 @@ static RouxResult *run_sql(RouxRunner *runner, const RouxNode *node, Demand dema
         roux_cell_statement_fail_take(statement, error);
         return NULL;
     }
+    roux_cell_statement_note_coverage(statement);
     result->statements = json_incref(statement->statements);
     return g_steal_pointer(&result);
 }

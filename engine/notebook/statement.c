@@ -76,8 +76,10 @@ static bool set_aside(RouxCellStatement *self, const RouxNode *input, Table *tab
     RouxError *error = NULL;
     g_autoptr(RouxBound) bound = roux_cell_statement_bind(inner, 0, &error);
     if (bound && (fill(self, table, (RouxStageRequest){.query = bound->text}, &error) ||
-                  roux_bound_blame(bound, &error)))
+                  roux_bound_blame(bound, &error))) {
+        roux_cell_statement_note_coverage(inner);
         return true;
+    }
     roux_cell_statement_fail_take(inner, error);
     return roux_runner_fail_with(self->runner, self->node, input);
 }
@@ -168,6 +170,7 @@ RouxBound *roux_cell_statement_bind(RouxCellStatement *self, size_t n_rows, Roux
     RouxBound *bound = roux_session_bind(session, &self->query, NULL, ROUX_BIND_WATCHED, err);
     if (!bound)
         return NULL;
+    roux_monitor_take_coverage(session->monitor); /* which is an earlier statement's */
     const RouxDialect *dialect = bound->conn->dialect;
     /* An unknown database may know no clause at all; closing the reader stops any. */
     if (n_rows && self->compiled->takes_limit && dialect->row_limit.before)
@@ -177,6 +180,14 @@ RouxBound *roux_cell_statement_bind(RouxCellStatement *self, size_t n_rows, Roux
         self->statements, self->node->cell->name,
         roux_access_record(session, bound, (const void *)self->carried->data, self->carried->len));
     return bound;
+}
+
+void roux_cell_statement_note_coverage(RouxCellStatement *self)
+{
+    double coverage = roux_monitor_take_coverage(self->runner->session->monitor);
+    if (coverage < 1)
+        json_object_set_new(json_object_get(self->statements, self->node->cell->name), "coverage",
+                            json_real(coverage));
 }
 
 bool roux_cell_statement_fail_take(RouxCellStatement *self, RouxError *error)

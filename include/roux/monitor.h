@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     int64_t n_queries;
     int64_t rows_scanned, rows_matched;
-    int64_t blocks_scanned, blocks_skipped;
+    int64_t blocks_skipped;
     int64_t elapsed_us;
     double coverage; /* the share of the rows that an answer took into account; of several, the
                         least */

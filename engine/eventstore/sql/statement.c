@@ -46,7 +46,6 @@ static void add_stats(Statement *self, const RouxEventQuery *query)
     report->n_queries = 1;
     report->rows_scanned += stats.rows_scanned;
     report->rows_matched += stats.rows_matched;
-    report->blocks_scanned += stats.blocks_scanned;
     report->blocks_skipped += stats.blocks_skipped;
     report->coverage = MIN(report->coverage, roux_scan_coverage(&stats));
 }
