@@ -231,6 +231,15 @@ static void test_a_lost_state_stops_writers(void)
     }
 }
 
+static void test_a_bad_sector_leaves_a_snapshot(void)
+{
+    enum { SECTOR = 4096, N_EVENTS = 4 * ROUX_BLOCK_ROWS };
+    const char *dir = make_table(1, N_EVENTS);
+    for (int64_t at = 0; at < SECTOR; at++)
+        store_flip(store_path(dir, "log"), at);
+    assert_store_holds(dir, 0, N_EVENTS);
+}
+
 static void advance_format(const char *path)
 {
     g_autoptr(GByteArray) bytes = g_bytes_unref_to_array(load(path));
@@ -272,6 +281,8 @@ int main(int argc, char **argv)
     g_test_add_func("/event-damage/a-merge-keeps-a-damaged-block",
                     test_a_merge_keeps_a_damaged_block);
     g_test_add_func("/event-damage/a-lost-state-stops-writers", test_a_lost_state_stops_writers);
+    g_test_add_func("/event-damage/a-bad-sector-leaves-a-snapshot",
+                    test_a_bad_sector_leaves_a_snapshot);
     g_test_add_func("/event-damage/a-newer-format-is-refused", test_a_newer_format_is_refused);
     return g_test_run();
 }

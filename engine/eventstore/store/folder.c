@@ -165,7 +165,9 @@ bool roux_file_write(const char *path, const void *bytes, size_t size, RouxError
 bool roux_file_sync(const char *path, RouxError **err)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool is_synced = (fd >= 0 && fsync(fd) == 0) || roux_error_errno(err, "cannot write %s", path);
+    /* Some file systems cannot sync a folder. */
+    bool is_synced = (fd >= 0 && (fsync(fd) == 0 || errno == EINVAL)) ||
+                     roux_error_errno(err, "cannot write %s", path);
     if (fd >= 0)
         close(fd);
     return is_synced;

@@ -77,5 +77,7 @@ bool roux_log_append(int fd, const char *path, const RouxContents *added, RouxLo
                      RouxError **err);
 /* At most how many bytes one record of them takes, without the blocks' own. */
 size_t roux_log_record_size(const RouxContents *contents);
+/* The same for a new log. */
+size_t roux_log_new_size(const RouxContents *contents);
 
 #endif

@@ -38,9 +38,21 @@ size_t roux_log_record_size(const RouxContents *contents)
     return (record ? record->len : 0) + ROUX_RECORD_ALIGNMENT;
 }
 
-static void pad(GString *out)
+/* Between the two snapshots, so that one bad sector cannot take both; less in a small table. */
+static size_t gap_size(const RouxContents *contents)
 {
-    while (out->len % ROUX_RECORD_ALIGNMENT)
+    enum { SECTOR = 4096, ROWS_PER_BYTE = 64 };
+    return MIN((size_t)contents->n_rows / ROWS_PER_BYTE, SECTOR);
+}
+
+size_t roux_log_new_size(const RouxContents *contents)
+{
+    return sizeof(RouxLogMark) + 2 * roux_log_record_size(contents) + gap_size(contents);
+}
+
+static void pad(GString *out, size_t min_size)
+{
+    while (out->len < min_size || out->len % ROUX_RECORD_ALIGNMENT)
         g_string_append_c(out, '\0');
 }
 
@@ -70,7 +82,7 @@ static void add_blocks(GString *record, const GPtrArray *blocks, size_t at)
 static void seal_record(GString *record, size_t sealed_size, const RouxContents *contents,
                         RouxLogPoint point)
 {
-    pad(record);
+    pad(record, 0);
     size_t tail_size = record->len - sealed_size;
     RouxRecordHeader header = {
         .point = point,
@@ -121,6 +133,7 @@ bool roux_log_create(int fd, const char *path, const RouxContents *contents, Rou
         .has_snapshot = true,
     };
     add_blocks(record, contents->blocks, log->size);
+    pad(record, sealed_size + gap_size(contents));
     return (write_mark(fd, log->point) && write_record(fd, record, sealed_size, contents, log) &&
             write_record(fd, g_string_truncate(record, sealed_size), sealed_size, contents, log) &&
             fsync(fd) == 0) ||

@@ -166,8 +166,7 @@ static size_t add_up_sizes(const GPtrArray *blocks, bool with_files)
 static int64_t measure(const RouxEventWriter *writer)
 {
     const GPtrArray *blocks = writer->contents->blocks, *added = writer->added->blocks;
-    size_t log_size =
-        sizeof(RouxLogMark) + 2 * roux_log_record_size(writer->contents) + writer->loose.n_bytes;
+    size_t log_size = roux_log_new_size(writer->contents) + writer->loose.n_bytes;
     size_t appended_size = writer->log.size;
     if (added->len)
         appended_size += roux_log_record_size(writer->added) + add_up_sizes(added, false);
@@ -238,7 +237,7 @@ static bool evict(Pass pass, int64_t *n_evicted, RouxError **err)
 {
     RouxEventWriter *writer = pass.writer;
     int64_t max_bytes = pass.retention->max_bytes;
-    if (measure(writer) <= max_bytes && !writer->needs_snapshot && !roux_staging_is_crowded(writer))
+    if (measure(writer) <= max_bytes && !roux_staging_replaces_log(writer))
         return true;
     /* Rows free less than their share when dictionaries stay, so later rounds ask for more. */
     for (int round = 0; roux_staging_merge(writer, err); round++) {

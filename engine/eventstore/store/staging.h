@@ -28,6 +28,9 @@ struct RouxEventWriter {
 RouxEventWriter *roux_staging_open(const char *dir, const char *name, RouxMonitor *monitor,
                                    RouxError **err);
 
+/* Whether the next commit will merge blocks and make a new log, rather than add to this one. */
+bool roux_staging_replaces_log(const RouxEventWriter *writer);
+
 /* Whether it would be merged with neighbours of its kind. */
 bool roux_staging_is_small(const RouxStoredBlock *block);
 /* The same block, with a file. */

@@ -10,14 +10,12 @@
 
 #define RETIRED_PREFIX ROUX_LOG_FILE ".old-"
 
-void roux_sweep_retire(const char *folder, const RouxLog *log)
+bool roux_sweep_retire(const char *folder, const RouxLog *log)
 {
     g_autofree char *path = g_build_filename(folder, ROUX_LOG_FILE, NULL);
     g_autofree char *retired =
         g_strdup_printf("%s/" RETIRED_PREFIX "%016" PRIx64, folder, log->point.salt);
-    /* Without it a slow reader may find a block gone, and then says so. */
-    if (link(path, retired) != 0)
-        errno = 0;
+    return link(path, retired) == 0;
 }
 
 typedef struct {

@@ -212,7 +212,7 @@ static void stage_state(RouxEventWriter *writer, const json_t *state)
     }
 }
 
-static bool must_replace_log(const RouxEventWriter *writer)
+bool roux_staging_replaces_log(const RouxEventWriter *writer)
 {
     const RouxLog *log = &writer->log;
     struct stat status;
@@ -231,7 +231,7 @@ bool roux_event_writer_commit(RouxEventWriter *writer, const json_t *state, Roux
         return roux_error_set(err, ROUX_ERROR_IO, "%s was removed while it was being written",
                               writer->folder);
     stage_state(writer, state);
-    bool is_replaced = must_replace_log(writer);
+    bool is_replaced = roux_staging_replaces_log(writer);
     writer->has_failed = !(is_replaced ? replace_log(writer, err) : append_to_log(writer, err));
     if (writer->has_failed)
         return false;
