@@ -6,6 +6,7 @@
 #include "connectors/postgres/postgres.h"
 #include "connectors/sqlite/sqlite.h"
 #include "connectors/trino/trino.h"
+#include "recipes/events/recipe.h"
 #include "recipes/lua/recipe.h"
 #include "recipes/notebook/recipe.h"
 #include "recipes/pivot/recipe.h"
@@ -29,7 +30,7 @@ static const RouxRecipeType *const recipe_types[] = {
     &roux_sql_recipe,
     &roux_lua_recipe,
     &roux_pivot_recipe,
-    &roux_notebook_recipe,
+    &roux_notebook_recipe, &roux_events_recipe,
     NULL,
 };
 

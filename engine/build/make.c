@@ -16,6 +16,7 @@ static void start_run(RouxWork *work, bool afresh)
     run->session.fingerprint = work->fingerprint;
     run->session.stages = g_new0(RouxStage, work->recipe->outputs->len);
     run->kept = json_object();
+    run->is_afresh = afresh;
     run->previous_memo = afresh ? NULL : g_strdup(json_string_value(memo));
 }
 

@@ -9,6 +9,7 @@ struct RouxRun {
     RouxSession session;
     char *previous_memo, *memo;
     bool is_dry;
+    bool is_afresh;       /* under --full-refresh */
     bool left_rows_alone; /* the recipe knows that its output is as it was */
     /* With several outputs: the columns in `types` and `indexes` that some output has had. */
     GHashTable *columns_met;

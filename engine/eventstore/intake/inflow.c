@@ -17,14 +17,14 @@ struct RouxInflow {
     bool has_started, is_zipped, is_in_member;
     int64_t offset, wanted_offset;
     z_stream stream;
-    unsigned char input[BUFFER_BYTES], output[BUFFER_BYTES];
+    unsigned char *output;
+    unsigned char input[]; /* and the output after it */
 };
 
 RouxInflow *roux_inflow_new(int fd, const char *name)
 {
-    RouxInflow *self = g_new0(RouxInflow, 1);
-    self->fd = fd;
-    self->name = name;
+    RouxInflow *self = g_malloc(sizeof *self + 2 * (size_t)BUFFER_BYTES);
+    *self = (RouxInflow){fd, name, .output = self->input + BUFFER_BYTES};
     int status = inflateInit2(&self->stream, GZIP_WINDOW_BITS);
     g_assert(status == Z_OK);
     return self;
@@ -37,16 +37,16 @@ void roux_inflow_free(RouxInflow *inflow)
     g_free(inflow);
 }
 
-bool roux_inflow_is_zipped(const RouxInflow *inflow)
+bool roux_file_is_zipped(int fd)
 {
-    return inflow->is_zipped;
+    unsigned char first = 0;
+    return pread(fd, &first, 1, 0) == 1 && first == GZIP_FIRST_BYTE;
 }
 
 void roux_inflow_seek(RouxInflow *inflow, int64_t offset)
 {
-    unsigned char first = 0;
-    inflow->has_started = pread(inflow->fd, &first, 1, 0) == 1;
-    inflow->is_zipped = first == GZIP_FIRST_BYTE;
+    inflow->has_started = true;
+    inflow->is_zipped = roux_file_is_zipped(inflow->fd);
     inflow->is_in_member = false;
     inflow->wanted_offset = offset;
     inflow->offset = MAX(lseek(inflow->fd, inflow->is_zipped ? 0 : offset, SEEK_SET), 0);
@@ -64,7 +64,7 @@ static RouxRead read_input(RouxInflow *self, RouxError **err)
 {
     if (poll(&(struct pollfd){self->fd, POLLIN, 0}, 1, ROUX_POLL_MS) <= 0)
         return ROUX_READ_BATCH;
-    ssize_t n_read = read(self->fd, self->input, sizeof self->input);
+    ssize_t n_read = read(self->fd, self->input, BUFFER_BYTES);
     if (n_read == 0)
         return self->is_in_member ? fail_on_gzip(self, "cut short", err) : ROUX_READ_END;
     if (n_read < 0 && errno != EINTR && errno != EAGAIN) {
@@ -82,10 +82,10 @@ static RouxRead unzip(RouxInflow *self, size_t *length, RouxError **err)
 {
     z_stream *stream = &self->stream;
     stream->next_out = self->output;
-    stream->avail_out = sizeof self->output;
+    stream->avail_out = BUFFER_BYTES;
     self->is_in_member |= stream->avail_in > 0;
     int status = inflate(stream, Z_NO_FLUSH);
-    *length = sizeof self->output - stream->avail_out;
+    *length = BUFFER_BYTES - stream->avail_out;
     if (status == Z_STREAM_END) { /* another member may follow */
         self->is_in_member = false;
         status = inflateReset(stream);

@@ -18,7 +18,7 @@ RouxRead roux_inflow_next(RouxInflow *inflow, const char **bytes, size_t *length
 /* Of an ordinary file, whose start is at offset 0: what follows comes from `offset` on, counted
  * after unzipping. */
 void roux_inflow_seek(RouxInflow *inflow, int64_t offset);
-/* Known once some bytes have come. */
-bool roux_inflow_is_zipped(const RouxInflow *inflow);
+/* Of an ordinary file. */
+bool roux_file_is_zipped(int fd);
 
 #endif

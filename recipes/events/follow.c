@@ -1,0 +1,210 @@
+#include "recipes/events/follow.h"
+
+#include <unistd.h>
+
+#include "eventstore/intake/inflow.h"
+#include "recipes/events/lineage.h"
+
+enum { MAX_GONE_MARKS = 1000 };
+
+typedef struct {
+    RouxListing listing;
+    const RouxOptions *options;
+    RouxIntake *intake;
+    RouxMonitor *monitor;
+} Follower;
+
+/* One file's turn. Its mark is made from the bytes that were read, whatever happens to the file
+ * meanwhile. */
+typedef struct {
+    RouxFeed *feed;
+    int64_t offset; /* of the end of what was read */
+    GString *head;
+    GString *tail; /* at least a window, and whatever waits after it */
+} Reading;
+
+static void reading_clear(Reading *self)
+{
+    roux_feed_free(self->feed);
+    g_string_free(self->head, true);
+    g_string_free(self->tail, true);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
+
+static void remember(Reading *self, const char *bytes, size_t length)
+{
+    size_t n_needed = ROUX_WINDOW_BYTES + roux_feed_waiting(self->feed);
+    size_t n_new = MIN(length, n_needed), n_old = MIN(self->tail->len, n_needed - n_new);
+    g_string_erase(self->tail, 0, (gssize)(self->tail->len - n_old));
+    g_string_append_len(self->tail, bytes + length - n_new, (gssize)n_new);
+    g_string_append_len(self->head, bytes, (gssize)MIN(length, ROUX_WINDOW_BYTES - self->head->len));
+    self->offset += (int64_t)length;
+}
+
+static bool check_unchanged(const Reading *reading, const RouxMark *mark, const char *name,
+                            RouxError **err)
+{
+    if (mark->position.n_bytes == 0 ||
+        roux_window_hash(reading->tail->str, reading->tail->len) == mark->tail_hash)
+        return true;
+    roux_error_set(err, ROUX_ERROR_IO, "\"%s\" was truncated during the build", name);
+    roux_error_hint(err, "Nothing is lost. Build again.");
+    return roux_error_transient(err, true);
+}
+
+/* A plain file is read only as far as it went when it was listed, or a busy one would never end. */
+static bool read_rest(Follower *self, const RouxLogFile *log, int fd, Reading *reading,
+                      RouxError **err)
+{
+    g_autoptr(RouxInflow) inflow = roux_inflow_new(fd, roux_log_file_name(log));
+    roux_inflow_seek(inflow, reading->offset);
+    while (reading->offset < log->length) {
+        const char *bytes = NULL;
+        size_t length = 0;
+        RouxRead read = roux_inflow_next(inflow, &bytes, &length, err);
+        if (read != ROUX_READ_BATCH)
+            return read == ROUX_READ_END;
+        length = MIN(length, (size_t)(log->length - reading->offset));
+        if (!roux_monitor_check(self->monitor, err) ||
+            !roux_feed_push(reading->feed, bytes, length, err))
+            return false;
+        remember(reading, bytes, length);
+    }
+    return true;
+}
+
+static void advance(RouxMark *mark, const Reading *reading)
+{
+    RouxFeedPosition at = mark->position = roux_feed_position(reading->feed);
+    size_t n_waiting = MIN((size_t)(reading->offset - at.n_bytes), reading->tail->len);
+    mark->head_hash =
+        roux_window_hash(reading->head->str, MIN(reading->head->len, (size_t)at.n_bytes));
+    roux_mark_set_tail(mark, reading->tail->str, reading->tail->len - n_waiting);
+}
+
+static bool read_on(Follower *self, const RouxLogFile *log, int fd, RouxError **err)
+{
+    const char *name = roux_log_file_name(log);
+    RouxFeedPosition start = log->mark->position;
+    size_t window = (size_t)MIN(start.n_bytes, ROUX_WINDOW_BYTES);
+    RouxFeedSource source = {name, log->file->label, self->options, start};
+    g_auto(Reading) reading = {roux_feed_new(self->intake, source, self->monitor, err),
+                               start.n_bytes, roux_log_read(fd, 0, window),
+                               roux_log_read(fd, start.n_bytes - (int64_t)window, window)};
+    g_autoptr(GString) header = roux_log_read(fd, 0, (size_t)start.n_head_bytes);
+    if (!reading.feed || !check_unchanged(&reading, log->mark, name, err) ||
+        !roux_feed_push(reading.feed, header->str, header->len, err) ||
+        !read_rest(self, log, fd, &reading, err) ||
+        !roux_feed_end(reading.feed, roux_file_is_zipped(fd), err))
+        return false;
+    advance(log->mark, &reading);
+    if (log->mark->position.n_bytes < reading.offset && roux_feed_waiting(reading.feed))
+        roux_monitor_notice(self->monitor, "%s: its last line waits for its line end", name);
+    return true;
+}
+
+static RouxMark *mark_anew(Follower *self, RouxLogFile *log)
+{
+    log->mark = g_new0(RouxMark, 1);
+    g_ptr_array_add(self->listing.marks, log->mark);
+    return log->mark;
+}
+
+static bool take_lines(Follower *self, RouxLogFile *log, RouxError **err)
+{
+    g_autoptr(RouxError) error = NULL;
+    if (!roux_log_file_measure(log, &error)) {
+        if (error->code != ROUX_ERROR_DATA)
+            return roux_error_take(err, g_steal_pointer(&error));
+        roux_monitor_notice(self->monitor, "%s, so it waits", error->message);
+        return true;
+    }
+    RouxMark *mark = log->mark;
+    const RouxLogFile *original =
+        !mark || mark->is_copy ? roux_lineage_original(&self->listing, log) : NULL;
+    if (original && !mark)
+        roux_monitor_notice(self->monitor, "%s is a copy of %s, so its lines are taken only once",
+                            roux_log_file_name(log), roux_log_file_name(original));
+    mark = mark ? mark : mark_anew(self, log);
+    if (original) {
+        mark->is_copy = true;
+        mark->position = original->mark ? original->mark->position : mark->position;
+        roux_log_file_mark(log, log->length, mark);
+    }
+    if (log->length <= mark->position.n_bytes)
+        return true;
+    int fd = roux_log_file_open(log, err);
+    bool was_read = fd >= 0 && read_on(self, log, fd, err);
+    if (fd >= 0)
+        close(fd);
+    return was_read;
+}
+
+static void restamp(const RouxLogFile *log)
+{
+    RouxMark *mark = log->mark;
+    g_free(mark->name);
+    mark->name = g_strdup(roux_log_file_name(log));
+    if (!log->origin)
+        return;
+    g_free(mark->origin);
+    mark->origin = g_strdup(log->origin);
+    mark->stamp = log->stamp;
+}
+
+static int oldest_first(const void *a, const void *b)
+{
+    const RouxLogFile *first = *(RouxLogFile *const *)a, *second = *(RouxLogFile *const *)b;
+    int64_t difference = first->stamp.changed_ns - second->stamp.changed_ns;
+    return (difference > 0) - (difference < 0);
+}
+
+static json_t *list_marks(const GPtrArray *marks)
+{
+    json_t *list = json_array();
+    size_t n_gone = 0;
+    for (guint i = 0; i < marks->len; i++)
+        n_gone += ((RouxMark *)marks->pdata[i])->is_gone;
+    for (guint i = 0; i < marks->len; i++) {
+        const RouxMark *mark = marks->pdata[i];
+        if (!mark->is_gone || (n_gone-- <= MAX_GONE_MARKS && mark->position.n_bytes > 0))
+            json_array_append_new(list, roux_mark_to_json(mark));
+    }
+    return list;
+}
+
+bool roux_follow_look(const char *dir, const RouxPlace *place, const json_t *memo,
+                      bool *has_changed, RouxError **err)
+{
+    g_auto(RouxListing) listing = {.dir = dir, .pattern = place->name};
+    bool is_listed = roux_listing_fill(&listing, json_object_get(memo, "files"), err);
+    *has_changed = listing.has_changed;
+    return is_listed;
+}
+
+static bool take_all(Follower *self, json_t *memo, RouxError **err)
+{
+    RouxListing *listing = &self->listing;
+    if (!roux_listing_fill(listing, json_object_get(memo, "files"), err))
+        return false;
+    roux_lineage_trace(listing, self->monitor);
+    g_ptr_array_sort(listing->logs, oldest_first);
+    for (guint i = 0; i < listing->logs->len; i++) {
+        RouxLogFile *log = listing->logs->pdata[i];
+        bool is_as_left = log->mark && roux_stamp_equal(log->stamp, log->mark->stamp);
+        if (log->origin && !is_as_left && !take_lines(self, log, err))
+            return false;
+        if (log->mark)
+            restamp(log);
+    }
+    return json_object_set_new(memo, "files", list_marks(listing->marks)) == 0;
+}
+
+bool roux_follow(const char *dir, const RouxPlace *place, json_t *memo, RouxIntake *intake,
+                 RouxMonitor *monitor, RouxError **err)
+{
+    Follower self = {{.dir = dir, .pattern = place->name}, place->options, intake, monitor};
+    bool taken = take_all(&self, memo, err);
+    roux_listing_clear(&self.listing);
+    return taken;
+}

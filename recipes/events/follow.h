@@ -1,0 +1,15 @@
+/* Taking the lines that files have gained since a memo was written. */
+#ifndef ROUX_RECIPES_EVENTS_FOLLOW_H
+#define ROUX_RECIPES_EVENTS_FOLLOW_H
+
+#include "eventstore/intake/intake.h"
+#include "roux/connector.h"
+
+/* Whether there may be any. It opens no file. The place's name is relative to `dir`. */
+bool roux_follow_look(const char *dir, const RouxPlace *place, const json_t *memo,
+                      bool *has_changed, RouxError **err);
+/* Brings the memo up to date. */
+bool roux_follow(const char *dir, const RouxPlace *place, json_t *memo, RouxIntake *intake,
+                 RouxMonitor *monitor, RouxError **err);
+
+#endif

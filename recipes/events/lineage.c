@@ -1,0 +1,182 @@
+#include "recipes/events/lineage.h"
+
+static bool is_short(int64_t n_bytes)
+{
+    return n_bytes < ROUX_WINDOW_BYTES;
+}
+
+static bool may_be_rotated_from(const RouxLogFile *log, const RouxMark *mark)
+{
+    return roux_kinship(roux_log_file_name(log), mark->origin) &&
+           log->stamp.changed_ns >= mark->stamp.changed_ns;
+}
+
+static bool has_same_base_name(const char *a, const char *b)
+{
+    g_autofree char *base_a = g_path_get_basename(a), *base_b = g_path_get_basename(b);
+    return g_str_equal(base_a, base_b);
+}
+
+/* How likely a file is to be the mark's, if it has the content. 0: it is not. */
+static int likeness(const RouxLogFile *log, const RouxMark *mark)
+{
+    const char *name = roux_log_file_name(log);
+    bool is_same_file = roux_stamp_same_file(log->stamp, mark->stamp);
+    bool has_same_name = g_str_equal(name, mark->name);
+    if (!is_short(mark->position.n_bytes))
+        return has_same_name ? 4 : is_same_file ? 3 : may_be_rotated_from(log, mark) ? 2 : 1;
+    if (is_same_file || mark->is_gone)
+        return is_same_file ? 4 : 0;
+    if (may_be_rotated_from(log, mark) && !has_same_name)
+        return 3;
+    return has_same_name ? 2 : has_same_base_name(name, mark->name);
+}
+
+static RouxLogFile *find_likeliest(const RouxListing *listing, const RouxMark *mark,
+                                   const RouxLogFile *passed_over)
+{
+    RouxLogFile *best = NULL;
+    for (guint i = 0; i < listing->logs->len; i++) {
+        RouxLogFile *log = listing->logs->pdata[i];
+        if (!log->mark && log != passed_over &&
+            likeness(log, mark) > (best ? likeness(best, mark) : 0) &&
+            roux_log_file_continues(log, mark) && roux_log_file_measure(log, NULL))
+            best = log;
+    }
+    return best;
+}
+
+/* A short file may have been copied and truncated, and have started again as it did before. Then
+ * it does not go on as its copy does. */
+static RouxLogFile *find_heir(const RouxListing *listing, const RouxMark *mark)
+{
+    RouxLogFile *best = find_likeliest(listing, mark, NULL);
+    if (!best || !is_short(mark->position.n_bytes) ||
+        !g_str_equal(roux_log_file_name(best), mark->name))
+        return best;
+    RouxLogFile *copy = find_likeliest(listing, mark, best);
+    return copy && may_be_rotated_from(copy, mark) && !roux_log_file_is_start_of(copy, best) ? copy
+                                                                                             : best;
+}
+
+static void adopt(const RouxListing *listing, RouxLogFile *log, RouxMark *mark)
+{
+    log->mark = mark;
+    mark->is_gone = false;
+    if (!log->origin && roux_listing_covers(listing, mark->origin))
+        log->origin = g_strdup(mark->origin);
+}
+
+/* A file that was only renamed need not be opened. */
+static bool adopt_renamed(const RouxListing *listing, RouxMark *mark)
+{
+    for (guint i = 0; i < listing->logs->len; i++) {
+        RouxLogFile *log = listing->logs->pdata[i];
+        if (!log->mark && roux_stamp_equal(log->stamp, mark->stamp)) {
+            adopt(listing, log, mark);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Moves to `lost` the marks, if they are of the kind that is asked for, that have no file. */
+static void adopt_heirs(const RouxListing *listing, const GPtrArray *open, bool are_certain,
+                        GPtrArray *lost)
+{
+    for (guint i = 0; i < open->len; i++) {
+        RouxMark *mark = open->pdata[i];
+        if (are_certain == (mark->is_copy || mark->is_gone))
+            continue;
+        RouxLogFile *heir = mark->position.n_bytes ? find_heir(listing, mark) : NULL;
+        if (heir)
+            adopt(listing, heir, mark);
+        else if (!mark->is_gone)
+            g_ptr_array_add(lost, mark);
+    }
+}
+
+/* If a log was rotated more than once, there are files between the mark's and the newest. */
+static void want_files_since(const RouxListing *listing, const RouxMark *mark)
+{
+    if (mark->is_gone || !g_str_equal(mark->name, mark->origin) ||
+        !roux_listing_covers(listing, mark->origin))
+        return;
+    for (guint i = 0; i < listing->logs->len; i++) {
+        RouxLogFile *log = listing->logs->pdata[i];
+        if (!log->origin && !log->mark && log->stamp.changed_ns > mark->stamp.changed_ns &&
+            roux_kinship(roux_log_file_name(log), mark->origin) == ROUX_ROTATED)
+            log->origin = g_strdup(mark->origin);
+    }
+}
+
+static bool is_continued_anywhere(const RouxListing *listing, const RouxMark *mark)
+{
+    for (guint i = 0; i < listing->logs->len; i++)
+        if (may_be_rotated_from(listing->logs->pdata[i], mark) &&
+            roux_log_file_continues(listing->logs->pdata[i], mark))
+            return true;
+    return false;
+}
+
+/* Another content under the mark's name is an edit of the file, or its successor. */
+static void settle_lost(const RouxListing *listing, RouxMark *mark, RouxMonitor *monitor)
+{
+    RouxLogFile *log = g_hash_table_lookup(listing->by_name, mark->name);
+    mark->is_gone = true;
+    if (!log || log->mark || !log->origin || mark->is_copy || mark->position.n_bytes == 0)
+        return;
+    mark->stamp = (RouxLogStamp){.changed_ns = mark->stamp.changed_ns};
+    if (is_continued_anywhere(listing, mark))
+        return;
+    if (roux_log_file_find_last_line(log, mark)) {
+        adopt(listing, log, mark);
+        roux_monitor_notice(monitor,
+                            "%s has been edited; it is read on after line %" G_GINT64_FORMAT
+                            ", the last that was taken",
+                            mark->name, mark->position.n_lines);
+        return;
+    }
+    roux_monitor_notice(monitor,
+                        "%s has been replaced or truncated, and is read from its start; its "
+                        "earlier content is not beside it, so any lines that were added to that "
+                        "since the last build are lost",
+                        mark->name);
+}
+
+void roux_lineage_trace(RouxListing *listing, RouxMonitor *monitor)
+{
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    g_autoptr(GPtrArray) lost = g_ptr_array_new();
+    for (guint i = 0; i < listing->marks->len; i++) {
+        RouxMark *mark = listing->marks->pdata[i];
+        const RouxLogFile *log = g_hash_table_lookup(listing->by_name, mark->name);
+        if (!(log && log->mark == mark))
+            g_ptr_array_add(open, mark);
+    }
+    for (guint i = 0; i < open->len; i++)
+        want_files_since(listing, open->pdata[i]);
+    for (guint i = open->len; i-- > 0;)
+        if (adopt_renamed(listing, open->pdata[i]))
+            g_ptr_array_remove_index(open, i);
+    adopt_heirs(listing, open, true, lost);
+    adopt_heirs(listing, open, false, lost);
+    for (guint i = 0; i < lost->len; i++)
+        settle_lost(listing, lost->pdata[i], monitor);
+}
+
+RouxLogFile *roux_lineage_original(const RouxListing *listing, RouxLogFile *log)
+{
+    for (guint i = 0; i < listing->logs->len && log->stamp.size > 0; i++) {
+        RouxLogFile *other = listing->logs->pdata[i];
+        if (other == log || !other->origin)
+            continue;
+        bool is_kin = roux_kinship(roux_log_file_name(log), roux_log_file_name(other));
+        if (roux_stamp_same_file(log->stamp, other->stamp) /* a link */
+                ? other->mark && !other->mark->is_copy
+                : is_kin && roux_log_file_is_start_of(log, other) &&
+                      (!is_short(log->length) || log->stamp.born_ns >= other->stamp.born_ns))
+            return other;
+    }
+    return NULL;
+}
