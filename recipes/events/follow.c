@@ -173,7 +173,7 @@ static json_t *list_marks(const GPtrArray *marks)
     return list;
 }
 
-bool roux_follow_look(const char *dir, const RouxPlace *place, const json_t *memo,
+bool roux_logs_have_changed(const char *dir, const RouxPlace *place, const json_t *memo,
                       bool *has_changed, RouxError **err)
 {
     g_auto(RouxListing) listing = {.dir = dir, .pattern = place->name};
@@ -200,7 +200,7 @@ static bool take_all(Follower *self, json_t *memo, RouxError **err)
     return json_object_set_new(memo, "files", list_marks(listing->marks)) == 0;
 }
 
-bool roux_follow(const char *dir, const RouxPlace *place, json_t *memo, RouxIntake *intake,
+bool roux_take_from_logs(const char *dir, const RouxPlace *place, json_t *memo, RouxIntake *intake,
                  RouxMonitor *monitor, RouxError **err)
 {
     Follower self = {{.dir = dir, .pattern = place->name}, place->options, intake, monitor};

@@ -6,10 +6,10 @@
 #include "roux/connector.h"
 
 /* Whether there may be any. It opens no file. The place's name is relative to `dir`. */
-bool roux_follow_look(const char *dir, const RouxPlace *place, const json_t *memo,
+bool roux_logs_have_changed(const char *dir, const RouxPlace *place, const json_t *memo,
                       bool *has_changed, RouxError **err);
 /* Brings the memo up to date. */
-bool roux_follow(const char *dir, const RouxPlace *place, json_t *memo, RouxIntake *intake,
+bool roux_take_from_logs(const char *dir, const RouxPlace *place, json_t *memo, RouxIntake *intake,
                  RouxMonitor *monitor, RouxError **err);
 
 #endif

@@ -83,7 +83,7 @@ static bool find_work(const RouxRecipe *recipe, const char *memo_text, int64_t n
     bool has_changed = false;
     if (is_file(input) && !input->producer &&
         !(roux_dataset_check_env(input, err) &&
-          roux_follow_look(recipe->flow->dir, &input->place, memo, &has_changed, err)))
+          roux_logs_have_changed(recipe->flow->dir, &input->place, memo, &has_changed, err)))
         return fail_in_input(input, err);
     if (has_changed) {
         *reason = g_strdup_printf("input %s changed", input->name);
@@ -101,7 +101,7 @@ static bool take_new_rows(RouxRun *run, RouxIntake *intake, json_t *memo, RouxEr
 {
     const RouxRecipe *recipe = roux_run_recipe(run);
     const RouxDataset *input = input_of(recipe);
-    bool taken = is_file(input) ? roux_follow(recipe->flow->dir, &input->place, memo, intake,
+    bool taken = is_file(input) ? roux_take_from_logs(recipe->flow->dir, &input->place, memo, intake,
                                               roux_run_monitor(run), err)
                                 : roux_take_past_cursor(run, input->name, memo, intake, err);
     if (!taken || !roux_intake_flush(intake, err))
