@@ -89,9 +89,9 @@ static bool read_on(Follower *self, const RouxLogFile *log, int fd, RouxError **
     size_t window = (size_t)MIN(start.n_bytes, ROUX_WINDOW_BYTES);
     RouxFeedSource source = {name, log->file->label, self->options, start};
     g_auto(Reading) reading = {roux_feed_new(self->intake, source, self->monitor, err),
-                               start.n_bytes, roux_log_read(fd, 0, window),
-                               roux_log_read(fd, start.n_bytes - (int64_t)window, window)};
-    g_autoptr(GString) header = roux_log_read(fd, 0, (size_t)start.n_head_bytes);
+                               start.n_bytes, roux_read_unzipped(fd, 0, window),
+                               roux_read_unzipped(fd, start.n_bytes - (int64_t)window, window)};
+    g_autoptr(GString) header = roux_read_unzipped(fd, 0, (size_t)start.n_head_bytes);
     if (!reading.feed || !check_unchanged(&reading, log->mark, name, err) ||
         !roux_feed_push(reading.feed, header->str, header->len, err) ||
         !read_rest(self, log, fd, &reading, err) ||

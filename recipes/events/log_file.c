@@ -69,7 +69,7 @@ int roux_log_file_open(const RouxLogFile *log, RouxError **err)
     return -1;
 }
 
-GString *roux_log_read(int fd, int64_t offset, size_t length)
+GString *roux_read_unzipped(int fd, int64_t offset, size_t length)
 {
     GString *text = g_string_new(NULL);
     g_autoptr(RouxInflow) inflow = roux_inflow_new(fd, "");
@@ -87,7 +87,7 @@ static GString *read_window(const RouxLogFile *log, int64_t end)
     int fd = roux_log_file_open(log, NULL);
     if (fd < 0)
         return g_string_new(NULL);
-    GString *window = roux_log_read(fd, start, (size_t)(end - start));
+    GString *window = roux_read_unzipped(fd, start, (size_t)(end - start));
     close(fd);
     return window;
 }

@@ -27,7 +27,7 @@ bool roux_stamp_equal(RouxLogStamp a, RouxLogStamp b);
 /* -1, with an error, also if another file has taken its name. */
 int roux_log_file_open(const RouxLogFile *log, RouxError **err);
 /* Up to `length` bytes. */
-GString *roux_log_read(int fd, int64_t offset, size_t length);
+GString *roux_read_unzipped(int fd, int64_t offset, size_t length);
 
 /* Fails on gzip data that is damaged or not all there. */
 bool roux_log_file_measure(RouxLogFile *log, RouxError **err);
