@@ -70,7 +70,8 @@ static RouxDatum make_bytes(RouxDatumKind kind, uint64_t number, GStringChunk *s
 {
     char text[64] = "";
     int length = number == 0 ? 0 : g_snprintf(text, sizeof text, "/a/long/path/%" PRIx64, number);
-    text[length / 2] = number % 3 ? text[length / 2] : '\0';
+    if (number % 3 == 0)
+        text[length / 2] = '\0';
     if (kind == ROUX_DATUM_LIST && length)
         text[0] = text[length - 1] = ROUX_ITEM_END;
     return roux_datum_keep(roux_datum_bytes(kind, text, (size_t)length), store);
@@ -98,7 +99,7 @@ static RouxDatum make_value(const Recipe *recipe, size_t row, GRand *random, GSt
     case ANY_DOUBLES:
         return roux_datum_f64(g_rand_double_range(random, -1e9, 1e9));
     case FLAGS:
-        return roux_datum_i64(ROUX_DATUM_BOOLEAN, recipe->width % 2 ? row > 3000 : number % 2);
+        return roux_datum_i64(ROUX_DATUM_BOOLEAN, recipe->width % 2 ? row > 3000 : number % 2 == 1);
     case TEXTS:
         return make_bytes(ROUX_DATUM_TEXT, number >> recipe->width / 2, store);
     default:

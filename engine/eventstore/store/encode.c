@@ -231,7 +231,7 @@ static size_t max_worth_listing(const Encoder *encoder)
 static size_t find_distinct(const Encoder *encoder, size_t most, uint64_t *distinct,
                             uint16_t *places)
 {
-    unsigned slot_bits = roux_bits_width(most) + 2;
+    unsigned slot_bits = g_bit_storage(most) + 2;
     g_autofree uint16_t *slots = g_new0(uint16_t, (size_t)1 << slot_bits); /* a place plus one */
     uint64_t multiplier = UINT64_C(0x9E3779B97F4A7C15) + 2 * (uint64_t)g_random_int();
     size_t n_distinct = 0;

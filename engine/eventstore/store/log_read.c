@@ -1,3 +1,4 @@
+#include <errno.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -174,8 +175,10 @@ static bool map_log(Reading *reading, int fd, RouxError **err)
     RouxLog *log = reading->log;
     ssize_t n_read = pread(fd, &mark, sizeof mark, 0);
     if (n_read < 0 || fstat(fd, &log->status) != 0 ||
-        !(reading->mapped = roux_file_map(fd, (size_t)log->status.st_size)))
-        return roux_error_errno(err, "the file cannot be read");
+        !(reading->mapped = roux_file_map(fd, (size_t)log->status.st_size))) {
+        roux_error_set(err, ROUX_ERROR_IO, "%s", g_strerror(errno));
+        return false;
+    }
     reading->bytes = g_bytes_get_data(reading->mapped, &log->size);
     RouxSeal seal;
     reading->has_mark = roux_seal_read(&mark, (size_t)n_read, ROUX_MARK_MAGIC, &seal);

@@ -120,7 +120,7 @@ bool roux_stored_open_intact(RouxStoredBlock *stored, const char *folder, const 
     if (*block && roux_block_verify(*block, &error))
         return true;
     *block = NULL;
-    if (error->code == ROUX_ERROR_DATA)
+    if (error && error->code == ROUX_ERROR_DATA)
         return true;
     g_autofree char *name = roux_stored_name(stored, folder);
     roux_error_take(err, g_steal_pointer(&error));

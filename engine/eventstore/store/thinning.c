@@ -14,7 +14,7 @@ static int64_t factor_so_far(RouxDatum mark)
 
 static int64_t factor_to_come(RouxDatum mark, int64_t rate)
 {
-    return rate / factor_so_far(mark);
+    return MAX(rate / factor_so_far(mark), 1);
 }
 
 static RouxDatum *read_marks(const RouxBlock *block, RouxError **err)

@@ -27,8 +27,10 @@ static bool start_table(RouxEventWriter *writer, RouxError **err)
 static bool read_table(RouxEventWriter *writer, RouxError **err)
 {
     writer->log_fd = open(writer->log_path, O_RDWR | O_CLOEXEC);
-    if (writer->log_fd < 0 && errno != ENOENT)
-        return roux_error_errno(err, "cannot write %s", writer->log_path);
+    if (writer->log_fd < 0 && errno != ENOENT) {
+        roux_error_errno(err, "cannot write %s", writer->log_path);
+        return false;
+    }
     writer->contents = roux_log_read(writer->log_fd, writer->log_path, &writer->log, err);
     /* A writer lasts long, and a mapped log that was cut meanwhile would be SIGBUS. */
     for (size_t i = 0; writer->contents && i < writer->contents->blocks->len; i++) {
