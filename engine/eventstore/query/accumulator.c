@@ -115,7 +115,7 @@ struct RouxUnpacked {
 
 RouxNumbers roux_numbers_bind(RouxBinder *binder, RouxStep *step)
 {
-    const int64_t small = INT64_MAX / ROUX_CHUNK_ROWS / 2;
+    const int64_t small = INT64_C(1) << 51;
     RouxStep *whole = roux_step_as_integers(binder, step);
     if (whole && whole->kind <= ROUX_DATUM_INTEGER)
         return (RouxNumbers){whole, .are_small = whole->min > -small && whole->max < small};

@@ -82,7 +82,7 @@ typedef struct {
     const int64_t *words;                             /* NULL if there are none */
     const double *reals;                              /* the same */
     const uint8_t *words_valid, *reals_valid, *valid; /* NULL: every row; the last is for either */
-    bool are_small;                                   /* a chunk of words cannot overflow a sum */
+    bool are_small; /* within 2^51 of zero, so no sum of a chunk overflows */
     struct RouxUnpacked *unpacked;
 } RouxNumbers;
 

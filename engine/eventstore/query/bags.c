@@ -1,6 +1,6 @@
 /* One table of (group, item) pairs serves three aggregates, so memory follows the pairs that occur.
- * For a distinct count or a histogram the item is a value's token. For a percentile it is a bucket:
- * a double's sign, exponent and first seven bits, so that a bucket is under 1% wide. */
+ * For a distinct count or a histogram the item is a value's token, and for a percentile its bucket.
+ */
 #include <stdlib.h>
 
 #include "base/render.h"
@@ -8,8 +8,6 @@
 #include "eventstore/query/kernels.h"
 #include "eventstore/query/tokens.h"
 #include "eventstore/query/word_map.h"
-
-enum { BUCKET_SHIFT = 52 - 7 };
 
 typedef struct {
     double weight;
@@ -34,7 +32,9 @@ typedef struct {
 typedef struct {
     size_t n;
     uint64_t words[ROUX_CHUNK_ROWS];
-    Content contents[ROUX_CHUNK_ROWS];
+    const double *weights; /* NULL: each is 1 */
+    const double *values;  /* NULL but for a percentile */
+    double own_weights[ROUX_CHUNK_ROWS], own_values[ROUX_CHUNK_ROWS];
 } Additions;
 
 static bool is_kind(const Bags *self, RouxAggregateKind kind)
@@ -55,58 +55,88 @@ static void bind(RouxAccumulator *base, RouxBinder *binder, RouxStep *argument)
 static bool insert(Bags *self, const Additions *more, RouxError **err)
 {
     uint32_t numbers[ROUX_CHUNK_ROWS];
+    uint16_t firsts[ROUX_CHUNK_ROWS];
     RouxBudget *budget = self->base.budget;
-    if (!roux_word_map_number(&self->pairs, more->words, more->n, numbers, budget, err))
+    size_t n = more->n, n_old = self->pairs.n;
+    if (!roux_word_map_number(&self->pairs, more->words, n, numbers, firsts, budget, err))
         return false;
     if (is_kind(self, ROUX_AGGREGATE_COUNT_DISTINCT))
         return true;
     Content *contents =
         roux_lane_fit(&self->contents, self->pairs.n, sizeof *contents, budget, err);
-    for (size_t i = 0; contents && i < more->n; i++) {
+    if (!contents)
+        return false;
+    const double *weights = more->weights, *values = more->values;
+    for (size_t pair = n_old; values && pair < self->pairs.n; pair++)
+        contents[pair].least = values[firsts[pair - n_old]];
+    for (size_t i = 0; i < n; i++) {
         Content *content = &contents[numbers[i]];
-        if (content->weight == 0 || more->contents[i].least < content->least)
-            content->least = more->contents[i].least;
-        content->weight += more->contents[i].weight;
+        content->weight += weights ? weights[i] : 1;
+        if (values)
+            content->least = MIN(values[i], content->least);
     }
-    return contents != NULL;
+    return true;
 }
 
-static inline void put(Additions *more, const RouxFeed *feed, size_t row, uint32_t item,
-                       double value, bool counts)
+/* Keeps the pairs of the rows that are `valid` or, if that is NULL, whose token is not NULL's. */
+static void drop_nulls(Additions *more, const uint8_t *valid)
 {
-    more->words[more->n] = (uint64_t)feed->groups[row] << 32 | item;
-    more->contents[more->n] = (Content){feed->weights ? feed->weights[row] : 1, value};
-    more->n += counts;
+    size_t n_kept = 0;
+    for (size_t i = 0; i < more->n; i++) {
+        bool is_kept = valid ? valid[i] : (uint32_t)more->words[i] != ROUX_NULL_TOKEN;
+        more->words[n_kept] = more->words[i];
+        if (more->weights)
+            more->own_weights[n_kept] = more->weights[i];
+        if (more->values)
+            more->own_values[n_kept] = more->values[i];
+        n_kept += is_kept;
+    }
+    more->n = n_kept;
+    more->weights = more->weights ? more->own_weights : NULL;
+    more->values = more->values ? more->own_values : NULL;
 }
 
-static void put_numbers(const RouxNumbers *numbers, const RouxFeed *feed, Additions *more)
+static const double *as_doubles(const RouxNumbers *numbers, size_t n, double *room)
 {
-    for (size_t i = 0; (numbers->words || numbers->reals) && i < feed->pass->n; i++) {
-        bool is_whole = numbers->words && (!numbers->reals || numbers->words_valid[i]);
-        double value = is_whole ? (double)numbers->words[i] : numbers->reals[i];
-        uint64_t rank = (uint64_t)roux_order_bits(roux_datum_f64(value).i64) ^ UINT64_C(1) << 63;
-        put(more, feed, i, (uint32_t)(rank >> BUCKET_SHIFT), value,
-            !numbers->valid || numbers->valid[i]);
-    }
+    if (numbers->reals && !numbers->words)
+        return numbers->reals;
+    roux_kernel_to_doubles(n, numbers->words, numbers->are_small, 1, room);
+    for (size_t i = 0; numbers->reals && i < n; i++)
+        room[i] = numbers->reals_valid[i] ? numbers->reals[i] : room[i];
+    return room;
+}
+
+static bool add_numbers(Bags *self, const RouxFeed *feed, Additions *more, RouxError **err)
+{
+    RouxNumbers *numbers = &self->numbers;
+    if (!roux_numbers_run(numbers, feed->pass, &self->base.n_passed_over, err))
+        return false;
+    if (!numbers->words && !numbers->reals)
+        return true;
+    self->has_reals |= numbers->reals != NULL;
+    uint32_t buckets[ROUX_CHUNK_ROWS];
+    more->values = as_doubles(numbers, more->n, more->own_values);
+    roux_kernel_bucket(more->n, more->values, buckets);
+    roux_kernel_join(more->n, feed->groups, buckets, more->words);
+    if (numbers->valid)
+        drop_nulls(more, numbers->valid);
+    return insert(self, more, err);
 }
 
 static bool add(RouxAccumulator *base, const RouxFeed *feed, RouxError **err)
 {
     Bags *self = (Bags *)base;
     Additions more;
-    more.n = 0;
-    if (self->labels) {
-        const uint32_t *tokens = roux_labels_run(self->labels, feed->pass, err);
-        if (!tokens)
-            return false;
-        for (size_t i = 0; i < feed->pass->n; i++)
-            put(&more, feed, i, tokens[i], 0, tokens[i] != ROUX_NULL_TOKEN);
-    } else {
-        if (!roux_numbers_run(&self->numbers, feed->pass, &base->n_passed_over, err))
-            return false;
-        self->has_reals |= self->numbers.reals != NULL;
-        put_numbers(&self->numbers, feed, &more);
-    }
+    more.n = feed->pass->n;
+    more.weights = feed->weights;
+    more.values = NULL;
+    if (!self->labels)
+        return add_numbers(self, feed, &more, err);
+    const uint32_t *tokens = roux_labels_run(self->labels, feed->pass, err);
+    if (!tokens)
+        return false;
+    roux_kernel_join(more.n, feed->groups, tokens, more.words);
+    drop_nulls(&more, NULL);
     return insert(self, &more, err);
 }
 
@@ -120,13 +150,17 @@ static bool merge(RouxAccumulator *base, const RouxAccumulator *other, const Rou
     g_autofree uint32_t *table = roux_tokens_adopt(&self->tokens, &theirs->tokens, err);
     const uint64_t *words = theirs->pairs.words.items;
     Additions more;
+    more.weights = more.own_weights;
+    more.values = more.own_values;
     for (size_t first = 0; table && first < theirs->pairs.n; first += ROUX_CHUNK_ROWS) {
         more.n = MIN(theirs->pairs.n - first, ROUX_CHUNK_ROWS);
         for (size_t i = 0; i < more.n; i++) {
             uint64_t word = words[first + i]; /* a bucket reads as a token that is its own */
             more.words[i] = (uint64_t)how->numbers[word >> 32] << 32 |
                             roux_token_translate(table, (uint32_t)word);
-            more.contents[i] = ROUX_LANE_AT(theirs->contents, Content, first + i);
+            Content content = ROUX_LANE_AT(theirs->contents, Content, first + i);
+            more.own_weights[i] = content.weight;
+            more.own_values[i] = content.least;
         }
         if (!insert(self, &more, err))
             return false;
@@ -142,12 +176,13 @@ static uint32_t item_of(const Bags *self, uint32_t pair)
 static int compare_pairs(const void *a, const void *b, void *data)
 {
     const Bags *self = data;
-    uint32_t left = item_of(self, *(const uint32_t *)a),
-             right = item_of(self, *(const uint32_t *)b);
-    if (left < ROUX_NULL_TOKEN && right < ROUX_NULL_TOKEN)
-        return (left > right) - (left < right);
-    return roux_datum_compare(roux_tokens_value(&self->tokens, left),
-                              roux_tokens_value(&self->tokens, right));
+    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+    const Content *contents = self->contents.items;
+    if (is_kind(self, ROUX_AGGREGATE_PERCENTILE))
+        return (contents[left].least > contents[right].least) -
+               (contents[left].least < contents[right].least);
+    return roux_datum_compare(roux_tokens_value(&self->tokens, item_of(self, left)),
+                              roux_tokens_value(&self->tokens, item_of(self, right)));
 }
 
 static bool finish(RouxAccumulator *base, size_t n_groups, RouxError **err)

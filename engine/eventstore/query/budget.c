@@ -1,10 +1,11 @@
 #include "eventstore/query/budget.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #include "eventstore/query/query.h"
 
-enum { FIRST_LANE_BYTES = 256, TEXT_CHUNK_BYTES = 32 << 10 };
+enum { FIRST_LANE_BYTES = 256, TEXT_CHUNK_BYTES = 32 << 10, HUGE_PAGE_BYTES = 2 << 20 };
 
 static bool fail_for_memory(RouxError **err)
 {
@@ -26,18 +27,45 @@ void roux_budget_return(RouxBudget *budget, size_t n_bytes)
     atomic_fetch_sub(&budget->n_bytes, n_bytes);
 }
 
+/* A large lane is mapped, so that it grows with no copy, and in huge pages, as it is read at
+ * random. */
+static void *map_larger(const RouxLane *lane, size_t n_bytes)
+{
+    bool was_mapped = lane->n_bytes >= HUGE_PAGE_BYTES;
+    void *items = was_mapped ? mremap(lane->items, lane->n_bytes, n_bytes, MREMAP_MAYMOVE)
+                             : mmap(NULL, n_bytes, PROT_READ | PROT_WRITE,
+                                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (items == MAP_FAILED)
+        return NULL;
+    madvise(items, n_bytes, MADV_HUGEPAGE);
+    if (!was_mapped && lane->items) {
+        memcpy(items, lane->items, lane->n_bytes);
+        g_free(lane->items);
+    }
+    return items;
+}
+
+static void *allocate_larger(const RouxLane *lane, size_t n_bytes)
+{
+    char *items = g_try_realloc(lane->items, n_bytes);
+    if (items)
+        memset(items + lane->n_bytes, 0, n_bytes - lane->n_bytes);
+    return items;
+}
+
 void *roux_lane_grow(RouxLane *lane, size_t n_bytes, RouxBudget *budget, RouxError **err)
 {
     n_bytes = MAX(MAX(n_bytes, lane->n_bytes + lane->n_bytes / 2), FIRST_LANE_BYTES);
+    bool is_large = n_bytes >= HUGE_PAGE_BYTES / 4;
+    n_bytes += is_large ? -n_bytes % HUGE_PAGE_BYTES : 0;
     if (!roux_budget_take(budget, n_bytes - lane->n_bytes, err))
         return NULL;
-    char *items = g_try_realloc(lane->items, n_bytes);
+    void *items = is_large ? map_larger(lane, n_bytes) : allocate_larger(lane, n_bytes);
     if (!items) {
         roux_error_set(err, ROUX_ERROR_LIMIT, "there is no more memory for the query");
         fail_for_memory(err);
         return NULL;
     }
-    memset(items + lane->n_bytes, 0, n_bytes - lane->n_bytes);
     *lane = (RouxLane){items, n_bytes};
     return items;
 }
@@ -45,7 +73,10 @@ void *roux_lane_grow(RouxLane *lane, size_t n_bytes, RouxBudget *budget, RouxErr
 void roux_lane_clear(RouxLane *lane, RouxBudget *budget)
 {
     roux_budget_return(budget, lane->n_bytes);
-    g_free(lane->items);
+    if (lane->n_bytes >= HUGE_PAGE_BYTES)
+        munmap(lane->items, lane->n_bytes);
+    else
+        g_free(lane->items);
     *lane = (RouxLane){0};
 }
 

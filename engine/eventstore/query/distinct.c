@@ -80,7 +80,8 @@ static bool raise_registers(Sketches *self, size_t n_groups, size_t n, const uin
         }
     }
     uint32_t numbers[ROUX_CHUNK_ROWS];
-    if (!n_later || !roux_word_map_number(&self->sparse, words, n_later, numbers, budget, err))
+    if (!n_later ||
+        !roux_word_map_number(&self->sparse, words, n_later, numbers, NULL, budget, err))
         return !n_later;
     uint8_t *ranks = roux_lane_fit(&self->ranks, self->sparse.n, 1, budget, err);
     for (size_t i = 0; ranks && i < n_later; i++)

@@ -53,10 +53,21 @@ static void add_ranks(const RouxStep *step, const RouxFeed *feed, uint64_t flip,
     roux_kernel_greatest(n, feed->groups, feed->n_groups, ranks, best);
 }
 
+static bool can_improve(const Extremes *self, const RouxFeed *feed)
+{
+    const RouxStep *step = self->step;
+    if (feed->n_groups > 1 || step->form != ROUX_FORM_INTEGERS)
+        return true;
+    uint64_t flip = direction_of(&self->base), limit = (uint64_t)(flip ? step->min : step->max);
+    return (limit ^ SIGN ^ flip) > ROUX_LANE_AT(self->ranks[step->kind], uint64_t, 0);
+}
+
 static bool add(RouxAccumulator *base, const RouxFeed *feed, RouxError **err)
 {
     Extremes *self = (Extremes *)base;
     const RouxStep *step = self->step;
+    if (!can_improve(self, feed))
+        return true;
     roux_step_run(self->step, feed->pass);
     if (step->form != ROUX_FORM_DATA) {
         uint64_t *best = roux_lane_fit(&self->ranks[step->kind], feed->n_groups, sizeof *best,

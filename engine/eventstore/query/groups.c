@@ -67,7 +67,7 @@ RouxDatum roux_groups_key(const RouxGroups *self, size_t group, size_t key)
     return roux_tokens_value(&of->tokens, ((const uint32_t *)of->by_group.items)[group]);
 }
 
-static bool keep_new_groups(RouxGroups *self, size_t n_groups, size_t n, const uint32_t *groups,
+static bool keep_new_groups(RouxGroups *self, size_t n_groups, const uint16_t *firsts,
                             RouxError **err)
 {
     if (n_groups > ROUX_MAX_GROUPS) {
@@ -80,9 +80,8 @@ static bool keep_new_groups(RouxGroups *self, size_t n_groups, size_t n, const u
             roux_lane_fit(&self->keys[k].by_group, n_groups, sizeof *kept, self->budget, err);
         if (!kept)
             return false;
-        for (size_t i = 0, next = self->n; next < n_groups && i < n; i++)
-            if (groups[i] == next)
-                kept[next++] = self->tokens[k][i];
+        for (size_t group = self->n; group < n_groups; group++)
+            kept[group] = self->tokens[k][firsts[group - self->n]];
     }
     self->n = n_groups;
     return true;
@@ -93,16 +92,17 @@ static bool find_groups(RouxGroups *self, size_t n, uint32_t *groups, RouxError 
 {
     size_t n_keys = self->plan->n_keys;
     uint64_t words[ROUX_CHUNK_ROWS];
-    const uint32_t *before = self->tokens[0];
+    uint16_t firsts[ROUX_CHUNK_ROWS];
+    static const uint32_t zeros[ROUX_CHUNK_ROWS];
+    const uint32_t *before = n_keys > 1 ? self->tokens[0] : zeros;
     for (size_t k = n_keys > 1; k < n_keys; k++, before = groups) {
-        const uint32_t *tokens = self->tokens[k];
-        for (size_t i = 0; i < n; i++)
-            words[i] = (uint64_t)before[i] << 32 | tokens[i];
-        if (!roux_word_map_number(&self->keys[k].numbers, words, n, groups, self->budget, err))
+        roux_kernel_join(n, before, self->tokens[k], words);
+        if (!roux_word_map_number(&self->keys[k].numbers, words, n, groups, firsts, self->budget,
+                                  err))
             return false;
     }
     size_t n_groups = self->keys[n_keys - 1].numbers.n;
-    return n_groups == self->n || keep_new_groups(self, n_groups, n, groups, err);
+    return n_groups == self->n || keep_new_groups(self, n_groups, firsts, err);
 }
 
 static bool find_combination(void *data, RouxDatum code, uint32_t *group, RouxError **err)

@@ -15,7 +15,9 @@ ROUX_KERNEL(roux_kernel_scale,
             (n, codes, base, step, out))
 {
     uint32_t short_step = (uint32_t)step; /* vectors multiply 32 bits by 32 in one step */
-    if (step == short_step)
+    if (step == 1)
+        EACH(out[i] = (int64_t)((uint64_t)base + codes[i]));
+    else if (step == short_step)
         EACH(out[i] = (int64_t)((uint64_t)base + (uint64_t)codes[i] * short_step));
     else
         EACH(out[i] = (int64_t)((uint64_t)base + codes[i] * (uint64_t)step));
@@ -283,8 +285,10 @@ ROUX_KERNEL(roux_kernel_greatest,
             (n, groups, n_groups, ranks, best))
 {
     if (n_groups == 1) {
-        uint64_t greatest = *best;
-        EACH(greatest = MAX(greatest, ranks[i]));
+        uint64_t greatest = *best, n_better = 0;
+        EACH(n_better += ranks[i] > greatest);
+        for (size_t i = 0; n_better && i < n; i++)
+            greatest = MAX(greatest, ranks[i]);
         *best = greatest;
     } else if (n_groups <= ROUX_FEW_GROUPS) { /* where a new best soon becomes rare */
         EACH(if (__builtin_expect(ranks[i] > best[groups[i]], 0)) best[groups[i]] = ranks[i]);
@@ -293,11 +297,59 @@ ROUX_KERNEL(roux_kernel_greatest,
     }
 }
 
+ROUX_KERNEL(roux_kernel_join,
+            (size_t n, const uint32_t *restrict upper, const uint32_t *restrict lower,
+             uint64_t *restrict words),
+            (n, upper, lower, words))
+{
+    EACH(words[i] = (uint64_t)upper[i] << 32 | lower[i]);
+}
+
+ROUX_KERNEL(roux_kernel_enclose,
+            (size_t n, const uint64_t *restrict words, RouxRectangle *restrict box),
+            (n, words, box))
+{
+    int32_t upper_low = box->low[0], upper_high = box->high[0];
+    int32_t lower_low = box->low[1], lower_high = box->high[1];
+    for (size_t i = 0; i < n; i++) {
+        int32_t upper = (int32_t)(words[i] >> 32), lower = (int32_t)words[i];
+        upper_low = MIN(upper_low, upper);
+        upper_high = MAX(upper_high, upper);
+        lower_low = MIN(lower_low, lower);
+        lower_high = MAX(lower_high, lower);
+    }
+    *box = (RouxRectangle){{upper_low, lower_low}, {upper_high, lower_high}};
+}
+
+ROUX_KERNEL(roux_kernel_place,
+            (size_t n, const uint64_t *restrict words, const RouxRectangle *restrict box,
+             uint32_t *restrict places),
+            (n, words, box, places))
+{
+    uint32_t top = (uint32_t)box->low[0], left = (uint32_t)box->low[1];
+    uint32_t width = (uint32_t)box->high[1] - left + 1;
+    EACH(places[i] = ((uint32_t)(words[i] >> 32) - top) * width + ((uint32_t)words[i] - left));
+}
+
+ROUX_KERNEL(roux_kernel_bucket,
+            (size_t n, const double *restrict reals, uint32_t *restrict buckets),
+            (n, reals, buckets))
+{
+    enum { KEPT_BITS = 7, ONE = 1023 << KEPT_BITS };
+    for (size_t i = 0; i < n; i++) {
+        uint64_t bits;
+        memcpy(&bits, &reals[i], sizeof bits);
+        int32_t size = (int32_t)(bits << 1 >> (53 - KEPT_BITS));
+        size = size == 0 ? ONE : size + (size >= ONE);
+        buckets[i] = (uint32_t)size << 1 | (uint32_t)(bits >> 63);
+    }
+}
+
 /* Where few are set, 64 are gathered into a word at a time. `flags` has that many to spare. */
 static inline size_t select_flags(size_t n, uint8_t *restrict flags, uint16_t *restrict rows)
 {
     size_t n_rows = 0;
-    uint32_t n_set = 0;
+    uint16_t n_set = 0;
     EACH(n_set += flags[i]);
     if (n_set > n / 8) {
 #pragma GCC unroll 8
@@ -332,6 +384,16 @@ ROUX_KERNEL(roux_kernel_select_codes,
         n_chosen += table[codes[i]];
     }
     *n_rows = n_chosen;
+}
+
+ROUX_KERNEL(roux_kernel_select_range,
+            (size_t n, const uint32_t *restrict codes, uint32_t first, uint32_t n_codes,
+             uint16_t *restrict rows, size_t *n_rows),
+            (n, codes, first, n_codes, rows, n_rows))
+{
+    uint8_t flags[ROUX_CHUNK_ROWS + 64];
+    EACH(flags[i] = codes[i] - first < n_codes);
+    *n_rows = select_flags(n, flags, rows);
 }
 
 ROUX_KERNEL(roux_kernel_select_words,

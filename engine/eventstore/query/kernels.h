@@ -66,9 +66,26 @@ void roux_kernel_rank(size_t n, const void *numbers, bool are_doubles, uint64_t 
 void roux_kernel_greatest(size_t n, const uint32_t *groups, size_t n_groups, const uint64_t *ranks,
                           uint64_t *best);
 
+/* Words as pairs of signed halves, the upper first. */
+typedef struct {
+    int32_t low[2], high[2];
+} RouxRectangle;
+
+void roux_kernel_join(size_t n, const uint32_t *upper, const uint32_t *lower, uint64_t *words);
+/* Widens it to hold them. */
+void roux_kernel_enclose(size_t n, const uint64_t *words, RouxRectangle *box);
+/* Where each is in it, row by row. */
+void roux_kernel_place(size_t n, const uint64_t *words, const RouxRectangle *box, uint32_t *places);
+/* Numbers each double by its sign, exponent and first seven bits, so a bucket is under 1% wide. The
+ * numbers are not in order, but those of zero and of everyday values of either sign lie together.
+ */
+void roux_kernel_bucket(size_t n, const double *reals, uint32_t *buckets);
+
 /* These list the rows that hold, and count them. */
 void roux_kernel_select_codes(size_t n, const uint32_t *codes, const uint8_t *table, uint16_t *rows,
                               size_t *n_rows);
+void roux_kernel_select_range(size_t n, const uint32_t *codes, uint32_t first, uint32_t n_codes,
+                              uint16_t *rows, size_t *n_rows);
 void roux_kernel_select_words(size_t n, const int64_t *words, const uint8_t *valid, uint16_t *rows,
                               size_t *n_rows);
 

@@ -55,7 +55,8 @@ static const RouxExpr *tighten_bound(void *data)
                            key->expr, &bound->value);
     bound->is_null = binary(ROUX_OP_IS, bound->args[1], key->expr, &bound->null);
     bound->either = binary(ROUX_OP_OR, bound->args[2], &bound->within, &bound->is_null);
-    return key->nulls_first ? &bound->either : &bound->within;
+    return key->nulls_first && !g_str_equal(key->expr->name, ROUX_TIME_FIELD) ? &bound->either
+                                                                              : &bound->within;
 }
 
 RouxEventListing *roux_event_listing_new(const RouxEventPlan *plan, RouxScan *scan,

@@ -7,8 +7,10 @@
 
 /* One condition, bound to the block. */
 struct RouxTest {
-    RouxStep *step;  /* codes, truths or data */
-    uint8_t *passes; /* for each code */
+    RouxStep *step; /* codes, truths or data */
+    /* Of codes: those that pass, if they are not just a range. */
+    uint8_t *passes;
+    uint32_t first, n_passing;
 };
 
 static void add_conditions(GPtrArray *conditions, const RouxExpr *filter)
@@ -74,20 +76,26 @@ bool roux_scan_skips(RouxScan *scan, size_t block)
 
 /* Tests */
 
-/* False if no row can pass. */
+/* These two are false if no row can pass. */
 static bool bind_table_test(RouxBinder *binder, RouxStep *step, RouxTest *test)
 {
-    *test = (RouxTest){step->coder, roux_binder_alloc(binder, step->coder->n_codes, 1)};
-    bool can_pass = false;
-    for (size_t code = 0; code < step->coder->n_codes; code++) {
+    *test = (RouxTest){step->coder, .passes = roux_binder_alloc(binder, step->coder->n_codes, 1)};
+    uint32_t last = 0;
+    for (uint32_t code = 0; code < step->coder->n_codes; code++) {
         RouxDatum truth = roux_scalar_truth(step->table[code]);
         if (truth.kind == ROUX_DATUM_FAULT) {
-            *test = (RouxTest){roux_step_as_data(binder, step), NULL};
+            *test = (RouxTest){.step = roux_step_as_data(binder, step)};
             return true;
         }
-        can_pass |= test->passes[code] = (uint8_t)truth.i64;
+        test->passes[code] = (uint8_t)truth.i64;
+        if (truth.i64) {
+            test->first = test->n_passing++ ? test->first : code;
+            last = code;
+        }
     }
-    return can_pass;
+    if (last - test->first + 1 == test->n_passing)
+        test->passes = NULL;
+    return test->n_passing > 0;
 }
 
 static bool bind_test(RouxBinder *binder, const RouxExpr *condition, RouxTest *test)
@@ -95,8 +103,12 @@ static bool bind_test(RouxBinder *binder, const RouxExpr *condition, RouxTest *t
     RouxStep *step = roux_step_bind(binder, condition);
     if (step->form == ROUX_FORM_TABLE)
         return bind_table_test(binder, step, test);
+    if (step->tested) {
+        *test = (RouxTest){step->tested, NULL, step->first_true, step->n_true};
+        return step->n_true > 0;
+    }
     RouxStep *truths = roux_step_as_truths(binder, step);
-    *test = (RouxTest){truths ? truths : roux_step_as_data(binder, step), NULL};
+    *test = (RouxTest){.step = truths ? truths : roux_step_as_data(binder, step)};
     return !truths || truths->max > 0;
 }
 
@@ -108,6 +120,8 @@ static bool select_rows(const RouxTest *test, const RouxPass *pass, uint16_t *ch
     *n = 0;
     if (test->passes)
         roux_kernel_select_codes(pass->n, step->codes, test->passes, chosen, n);
+    else if (step->codes)
+        roux_kernel_select_range(pass->n, step->codes, test->first, test->n_passing, chosen, n);
     else if (!step->data)
         roux_kernel_select_words(pass->n, step->words, step->valid, chosen, n);
     for (size_t i = 0; step->data && i < pass->n; i++) {

@@ -43,6 +43,9 @@ struct RouxStep {
     uint32_t n_codes;
     int64_t min, max;
     uint64_t stride;
+    /* Of truths: they hold just where these codes are from `first_true` on, for `n_true`. */
+    RouxStep *tested;
+    uint32_t first_true, n_true;
     bool is_rounded; /* doubles that were made of integers too long for them */
 
     /* The results of its last pass. */

@@ -225,6 +225,27 @@ static RouxStep *aligned(RouxBinder *binder, RouxStep *step, const RouxStep *oth
                : step;
 }
 
+/* A column's codes rise with its values, so a filter need not work the values out. */
+static RouxStep *note_true_codes(RouxStep *truths, const RouxStep *constant)
+{
+    const RouxStep *column = truths->args[0];
+    RouxOp op = truths->expr->op;
+    if (!column->coder || constant->form != ROUX_FORM_CONSTANT || !constant->value.kind ||
+        op == ROUX_OP_NOT_EQUAL)
+        return truths;
+    __int128 above = (__int128)constant->value.i64 - column->min, stride = column->stride;
+    __int128 n_codes = ((__int128)column->max - column->min) / stride + 1;
+    uint32_t n_less = (uint32_t)(above <= 0 ? 0 : MIN((above + stride - 1) / stride, n_codes));
+    uint32_t n_at_most = (uint32_t)(above < 0 ? 0 : MIN(above / stride + 1, n_codes));
+    uint32_t end = op == ROUX_OP_LESS         ? n_less
+                   : roux_scalar_holds(op, 1) ? (uint32_t)n_codes
+                                              : n_at_most;
+    truths->first_true = op == ROUX_OP_GREATER ? n_at_most : roux_scalar_holds(op, -1) ? 0 : n_less;
+    truths->n_true = end - truths->first_true;
+    truths->tested = column->coder;
+    return truths;
+}
+
 RouxStep *roux_step_comparison(RouxBinder *binder, const RouxExpr *expr, RouxStep **args)
 {
     if (expr->op == ROUX_OP_IN)
@@ -235,7 +256,7 @@ RouxStep *roux_step_comparison(RouxBinder *binder, const RouxExpr *expr, RouxSte
     RouxStep *sides[] = {roux_step_as_integers(binder, a), roux_step_as_integers(binder, b)};
     if (sides[0] && sides[1] &&
         (sides[0]->kind == sides[1]->kind || (is_plain(sides[0]) && is_plain(sides[1]))))
-        return truth_step(binder, run_integers, expr, sides, 2);
+        return note_true_codes(truth_step(binder, run_integers, expr, sides, 2), b);
     sides[0] = roux_step_as_doubles(binder, a);
     sides[1] = roux_step_as_doubles(binder, b);
     if (!sides[0] || !sides[1] || sides[0]->is_rounded || sides[1]->is_rounded)

@@ -36,14 +36,9 @@ static bool is_same(RouxDatum a, RouxDatum b)
     return a.length == b.length && (!a.length || memcmp(a.bytes, b.bytes, a.length) == 0);
 }
 
-static size_t count_slots(const RouxTokens *tokens)
-{
-    return tokens->slots.n_bytes / sizeof(Slot);
-}
-
 static bool grow(RouxTokens *tokens, RouxError **err)
 {
-    size_t n_old = count_slots(tokens), n_slots = MAX(4 * n_old, LEAST_SLOTS);
+    size_t n_old = tokens->n_slots, n_slots = MAX(4 * n_old, LEAST_SLOTS);
     RouxLane grown = {0};
     Slot *slots = roux_lane_fit(&grown, n_slots, sizeof *slots, tokens->budget, err);
     if (!slots)
@@ -60,12 +55,13 @@ static bool grow(RouxTokens *tokens, RouxError **err)
     }
     roux_lane_clear(&tokens->slots, tokens->budget);
     tokens->slots = grown;
+    tokens->n_slots = n_slots;
     return true;
 }
 
 static bool find_in_table(RouxTokens *tokens, RouxDatum value, uint32_t *token, RouxError **err)
 {
-    if (2 * tokens->n >= count_slots(tokens) && !grow(tokens, err))
+    if (2 * tokens->n >= tokens->n_slots && !grow(tokens, err))
         return false;
     RouxDatum *values =
         roux_lane_fit(&tokens->values, tokens->n + 2, sizeof *values, tokens->budget, err);
@@ -73,7 +69,7 @@ static bool find_in_table(RouxTokens *tokens, RouxDatum value, uint32_t *token, 
         return false;
     Slot *slots = tokens->slots.items;
     uint32_t hash = (uint32_t)roux_token_hash(value, tokens->seed);
-    size_t mask = count_slots(tokens) - 1, at = hash & mask;
+    size_t mask = tokens->n_slots - 1, at = hash & mask;
     while (slots[at].place && (slots[at].hash != hash || !is_same(values[slots[at].place], value)))
         at = (at + 1) & mask;
     if (!slots[at].place) {
@@ -82,7 +78,7 @@ static bool find_in_table(RouxTokens *tokens, RouxDatum value, uint32_t *token, 
         values[++tokens->n] = value;
         slots[at] = (Slot){(uint32_t)tokens->n, hash};
     }
-    *token = ROUX_NULL_TOKEN + slots[at].place;
+    *token = ROUX_NULL_TOKEN - slots[at].place;
     return true;
 }
 
@@ -92,16 +88,16 @@ bool roux_tokens_find(RouxTokens *tokens, RouxDatum value, uint32_t *token, Roux
     value = plainest(value);
     if (value.kind == ROUX_DATUM_FAULT)
         return roux_scalar_raise(value, err);
-    bool is_own = value.kind == ROUX_DATUM_INTEGER && (uint64_t)value.i64 < ROUX_NULL_TOKEN;
+    bool is_own = value.kind == ROUX_DATUM_INTEGER && roux_token_is_own((uint64_t)value.i64);
     *token = is_own ? (uint32_t)value.i64 : ROUX_NULL_TOKEN;
     return is_own || value.kind == ROUX_DATUM_NULL || find_in_table(tokens, value, token, err);
 }
 
 RouxDatum roux_tokens_value(const RouxTokens *tokens, uint32_t token)
 {
-    RouxDatum value = token < ROUX_NULL_TOKEN
+    RouxDatum value = roux_token_is_own(token)
                           ? roux_datum_i64(ROUX_DATUM_INTEGER, token)
-                          : ROUX_LANE_AT(tokens->values, RouxDatum, token - ROUX_NULL_TOKEN);
+                          : ROUX_LANE_AT(tokens->values, RouxDatum, ROUX_NULL_TOKEN - token);
     bool was_double = value.kind == ROUX_DATUM_INTEGER && !(tokens->kinds & 1U << value.kind);
     return was_double ? roux_datum_f64((double)value.i64) : value;
 }
@@ -120,7 +116,7 @@ static void label_words(void *data, const RouxStep *step, size_t n, uint32_t *la
 RouxLabels *roux_tokens_bind(RouxTokens *tokens, RouxBinder *binder, RouxStep *step)
 {
     bool are_own = step->form == ROUX_FORM_INTEGERS && step->kind == ROUX_DATUM_INTEGER &&
-                   step->min >= 0 && step->max < ROUX_NULL_TOKEN;
+                   step->min >= 0 && step->max <= INT32_MAX;
     return roux_labels_bind(binder, step,
                             (RouxLabeller){label_value, are_own ? label_words : NULL, tokens});
 }

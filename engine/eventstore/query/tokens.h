@@ -6,12 +6,19 @@
 #include "eventstore/query/budget.h"
 #include "eventstore/query/labels.h"
 
-#define ROUX_NULL_TOKEN UINT32_C(0x80000000) /* those above it are places in the table */
+/* Read as signed, the tokens below it are places in the table, so all that are in use lie together.
+ */
+#define ROUX_NULL_TOKEN UINT32_C(0xFFFFFFFE)
+
+static inline bool roux_token_is_own(uint64_t token)
+{
+    return token <= INT32_MAX;
+}
 
 /* Zeroed but for its budget, it is empty. */
 typedef struct {
     RouxBudget *budget;
-    size_t n;
+    size_t n, n_slots;
     RouxLane values, slots;
     RouxTexts texts;
     uint64_t seed;
@@ -29,7 +36,7 @@ void roux_tokens_clear(RouxTokens *tokens);
 uint32_t *roux_tokens_adopt(RouxTokens *tokens, const RouxTokens *other, RouxError **err);
 static inline uint32_t roux_token_translate(const uint32_t *table, uint32_t token)
 {
-    return token < ROUX_NULL_TOKEN ? token : table[token - ROUX_NULL_TOKEN];
+    return roux_token_is_own(token) ? token : table[ROUX_NULL_TOKEN - token];
 }
 
 /* Equal for values that have one token. */
