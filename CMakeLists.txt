@@ -47,7 +47,8 @@ target_link_libraries(libroux PUBLIC PkgConfig::LIBS ${CSV_LIBRARY} Threads::Thr
 include(web/embed.cmake)
 
 add_executable(roux ${program_sources})
-target_link_libraries(roux PRIVATE libroux PkgConfig::EDIT)
+# Whole, so that two functions of one name are an error and not a matter of chance.
+target_link_libraries(roux PRIVATE -Wl,--whole-archive libroux -Wl,--no-whole-archive PkgConfig::EDIT)
 
 if(ROUX_TESTS)
   add_subdirectory(tests)

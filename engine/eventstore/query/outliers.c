@@ -9,7 +9,8 @@
 enum { N_COMMON_VALUES = 20, N_COMMON_LISTS = 500, MIN_VALUES_FOR_RANGES = 8 };
 enum { ELSEWHERE, CHOSEN };
 
-static const double thresholds[] = {0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98};
+static const double thresholds[] = {0.02, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.98};
+#define LEAST_SCORE 0.02
 
 typedef struct {
     const char *field;
@@ -177,9 +178,9 @@ static bool suspect_ranges(Search *search, const char *field, GArray *suspects, 
             err);
     for (size_t i = 0; row && i < row->len; i++) {
         RouxDatum value = g_array_index(row, RouxDatum, i);
-        if (value.kind && thresholds[i] <= 0.75)
+        if (value.kind && thresholds[i] <= 0.7)
             suspect(suspects, (Suspect){field, ROUX_OP_AT_LEAST, value, .events = 0});
-        if (value.kind && thresholds[i] >= 0.25)
+        if (value.kind && thresholds[i] >= 0.3)
             suspect(suspects, (Suspect){field, ROUX_OP_AT_MOST, value, .events = 0});
     }
     return row != NULL;
@@ -219,14 +220,14 @@ static bool count_suspects(Search *search, GArray *suspects, RouxError **err)
 /* Of a field's ranges, which overlap, only the best is kept. */
 static void keep_the_guilty(Search *search, GArray *suspects)
 {
-    Suspect best_range = {0};
+    Suspect best_range = {.score = LEAST_SCORE};
     for (size_t i = 0; i < suspects->len; i++) {
         Suspect one = g_array_index(suspects, Suspect, i);
         one.score = bound_share(one.shares[CHOSEN], search->n_samples[CHOSEN], -1) -
                     bound_share(one.shares[ELSEWHERE], search->n_samples[ELSEWHERE], 1);
         if (one.op == ROUX_OP_AT_LEAST || one.op == ROUX_OP_AT_MOST)
             best_range = one.score > best_range.score ? one : best_range;
-        else if (one.score > 0)
+        else if (one.score > LEAST_SCORE)
             g_array_append_val(search->found, one);
     }
     /* A range that does little more than hold one guilty value says less than that value. */

@@ -43,6 +43,7 @@ struct RouxStep {
     uint32_t n_codes;
     int64_t min, max;
     uint64_t stride;
+    RouxStep *unrounded; /* of integers that are these rounded down to their stride; may be NULL */
     /* Of truths: they hold just where these codes are from `first_true` on, for `n_true`. */
     RouxStep *tested;
     uint32_t first_true, n_true;

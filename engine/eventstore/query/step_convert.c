@@ -200,14 +200,15 @@ static uint64_t last_code(const RouxStep *whole)
 
 static void run_to_codes(RouxStep *step, const RouxPass *pass)
 {
-    const RouxStep *whole = step->args[0];
-    int64_t *quotients = step->state;
-    if (quotients)
-        roux_kernel_quotients(pass->n, whole->words, whole->min,
-                              (uint64_t)whole->max - (uint64_t)whole->min, whole->stride,
+    const RouxStep *source = step->args[0], *whole = step->state;
+    int64_t quotients[ROUX_CHUNK_ROWS];
+    bool divides = whole->stride > 1;
+    if (divides)
+        roux_kernel_quotients(pass->n, source->words, whole->min,
+                              (uint64_t)source->max - (uint64_t)whole->min, whole->stride,
                               quotients);
-    roux_kernel_narrow(pass->n, quotients ? quotients : whole->words, whole->valid,
-                       quotients ? 0 : whole->min, step->n_codes - 1, step->codes);
+    roux_kernel_narrow(pass->n, divides ? quotients : source->words, source->valid,
+                       divides ? 0 : whole->min, step->n_codes - 1, step->codes);
 }
 
 RouxStep *roux_step_as_codes(RouxBinder *binder, RouxStep *step, size_t most)
@@ -217,10 +218,10 @@ RouxStep *roux_step_as_codes(RouxBinder *binder, RouxStep *step, size_t most)
         step->coder->n_codes = 1;
         memset(step->coder->codes, 0, ROUX_CHUNK_ROWS * sizeof(uint32_t));
     } else if (!step->coder && step->form == ROUX_FORM_INTEGERS && last_code(step) < most) {
-        step->coder = roux_step_new(binder, ROUX_FORM_CODES, run_to_codes, &step, 1);
+        step->coder = roux_step_new(binder, ROUX_FORM_CODES, run_to_codes,
+                                    step->unrounded ? &step->unrounded : &step, 1);
         step->coder->n_codes = (uint32_t)last_code(step) + 1 + (step->valid != NULL);
-        if (step->stride > 1)
-            step->coder->state = roux_binder_alloc(binder, ROUX_CHUNK_ROWS, sizeof(int64_t));
+        step->coder->state = step;
     }
     return step->coder && step->coder->n_codes <= most ? step->coder : NULL;
 }

@@ -131,6 +131,7 @@ static RouxStep *divide(RouxBinder *binder, const RouxExpr *expr, RouxStep *whol
     RouxStep *step = strict_step(binder, ROUX_FORM_INTEGERS, run_division, expr, &whole, 1);
     *(Division *)(step->state = roux_binder_alloc(binder, 1, sizeof(Division))) =
         (Division){by.i64, min.i64};
+    step->unrounded = is_bucket ? whole : NULL;
     if (is_bucket)
         return roux_step_set_range(step, kind, min.i64, max.i64, (uint64_t)by.i64);
     return expr->op == ROUX_OP_DIVIDE
