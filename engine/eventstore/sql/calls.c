@@ -190,7 +190,7 @@ const RouxTerm *roux_parse_call(RouxParser *p)
     const RouxToken *name = p->at;
     g_autoptr(GPtrArray) args = g_ptr_array_new();
     p->at += 2;
-    if (!roux_parser_sees(p, ")"))
+    if (!roux_parser_sees(p, ")") && !roux_parser_accept(p, "*"))
         roux_parse_expressions(p, args);
     roux_parser_expect(p, ")");
     for (size_t i = 0; i < G_N_ELEMENTS(own_functions); i++) {

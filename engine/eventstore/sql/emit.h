@@ -10,7 +10,7 @@ typedef struct {
     const GPtrArray *filters; /* may be NULL */
     const char *table;
     GPtrArray *outputs; /* RouxTerm, for its columns c0, c1 and so on */
-    bool is_sampled;    /* to be set once it is filled */
+    bool is_sampled;    /* to be set as it is filled */
 } RouxInlet;
 
 /* The tree owns it. */
@@ -23,7 +23,7 @@ typedef struct {
 
 const RouxEmitted *roux_emit(RouxTree *tree, const RouxRelation *relation, RouxError **err);
 
-/* These two are for when the inlets have been filled. */
+/* These two go by the rows that the inlets have been given so far. */
 
 /* Whether its rows are raw events, some of which stand for several. */
 bool roux_emitted_is_sampled(const RouxEmitted *emitted, const RouxRelation *relation);

@@ -16,31 +16,57 @@ static const RouxExpr *constant(RouxLowerer *self, RouxDatum value)
     return expr;
 }
 
-static const char *number_parameters(RouxLowerer *self, const char *form)
+/* Calls within calls go to SQLite as one, since only there is a blob or JSON more than text. */
+static bool fuses(const RouxTerm *arg, const RouxRelation *groups)
 {
-    GString *sql = g_string_new(NULL);
-    for (size_t n = 0; *form; form++) {
-        g_string_append_c(sql, *form);
-        if (*form == '?')
-            g_string_append_printf(sql, "%zu", ++n);
-    }
-    return roux_tree_own(self->tree, g_string_free(sql, false), g_free);
+    enum { MAX_SIZE = 12 }; /* SQLite's parser has a small stack */
+    return arg->kind == ROUX_TERM_OPERATION && arg->op == ROUX_OP_SQLITE &&
+           arg->kinds != ROUX_KINDS(TIME) && arg->size < MAX_SIZE &&
+           !(groups && g_ptr_array_find(groups->keys, arg, NULL));
 }
 
-static const RouxExpr *lower_operation(RouxLowerer *self, const RouxTerm *term,
-                                       const RouxRelation *groups)
+static void write_call(GString *sql, GPtrArray *args, const RouxTerm *term,
+                       const RouxRelation *groups)
 {
-    RouxExpr *expr = new_expr(self, term->op, term->n_args);
-    for (size_t i = 0; i < term->n_args; i++)
-        expr->args[i] = lower(self, term->args[i], groups);
-    if (term->op != ROUX_OP_SQLITE)
-        return expr;
-    expr->name = number_parameters(self, term->engine_form ? term->engine_form : term->form);
+    const RouxTerm *const *arg = term->args;
+    for (const char *at = term->engine_form ? term->engine_form : term->form; *at; at++) {
+        if (*at != '?') {
+            g_string_append_c(sql, *at);
+        } else if (fuses(*arg, groups)) {
+            write_call(g_string_append_c(sql, '('), args, *arg++, groups);
+            g_string_append_c(sql, ')');
+        } else {
+            g_ptr_array_add(args, (RouxTerm *)*arg++);
+            g_string_append_printf(sql, "?%u", args->len);
+        }
+    }
+}
+
+static const RouxExpr *lower_call(RouxLowerer *self, const RouxTerm *term, const RouxRelation *groups)
+{
+    g_autoptr(GPtrArray) args = g_ptr_array_new();
+    GString *sql = g_string_new(NULL);
+    write_call(sql, args, term, groups);
+    RouxExpr *expr = new_expr(self, ROUX_OP_SQLITE, args->len);
+    for (size_t i = 0; i < args->len; i++)
+        expr->args[i] = lower(self, args->pdata[i], groups);
+    expr->name = roux_tree_own(self->tree, g_string_free(sql, false), g_free);
     expr->is_volatile = term->traits & ROUX_IS_VOLATILE;
     if (term->kinds == ROUX_KINDS(BOOLEAN))
         expr->gives = ROUX_DATUM_BOOLEAN;
     else if (term->kinds == ROUX_KINDS(TIME))
         expr->gives = ROUX_DATUM_TIME;
+    return expr;
+}
+
+static const RouxExpr *lower_operation(RouxLowerer *self, const RouxTerm *term,
+                                       const RouxRelation *groups)
+{
+    if (term->op == ROUX_OP_SQLITE)
+        return lower_call(self, term, groups);
+    RouxExpr *expr = new_expr(self, term->op, term->n_args);
+    for (size_t i = 0; i < term->n_args; i++)
+        expr->args[i] = lower(self, term->args[i], groups);
     return expr;
 }
 

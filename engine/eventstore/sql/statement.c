@@ -97,14 +97,25 @@ static sqlite3_stmt *create_inlet(const Run *run, RouxInlet *inlet, RouxError **
     return statement;
 }
 
-static bool insert_rows(const Run *run, sqlite3_stmt *insert, RouxEventQuery *query,
-                        RouxError **err)
+/* After each batch, so that a refusal does not wait for the rest. */
+static bool check_inlet(const Run *run, RouxInlet *inlet, const RouxEventQuery *query, RouxError **err)
+{
+    bool was_sampled = inlet->is_sampled;
+    inlet->is_sampled = roux_event_query_stats(query).is_sampled;
+    return check_coverage(run->statement, query, err) &&
+           (inlet->is_sampled == was_sampled ||
+            roux_emitted_check_weights(run->emitted, run->statement->tree, err));
+}
+
+static bool insert_rows(const Run *run, RouxInlet *inlet, sqlite3_stmt *insert, RouxEventQuery *query, RouxError **err)
 {
     g_autoptr(GString) scratch = g_string_new(NULL);
     int width = sqlite3_bind_parameter_count(insert);
     RouxEventRows rows;
     RouxRead read;
     while ((read = roux_event_query_next(query, &rows, err)) == ROUX_READ_BATCH) {
+        if (!check_inlet(run, inlet, query, err))
+            return false;
         for (size_t row = 0; row < rows.n_rows; row++) {
             for (int i = 0; i < width; i++)
                 roux_datum_bind(insert, i + 1, *rows.data++, scratch);
@@ -113,7 +124,7 @@ static bool insert_rows(const Run *run, sqlite3_stmt *insert, RouxEventQuery *qu
             sqlite3_reset(insert);
         }
     }
-    return read == ROUX_READ_END;
+    return read == ROUX_READ_END && check_inlet(run, inlet, query, err);
 }
 
 static bool fill_inlet(const Run *run, RouxInlet *inlet, RouxError **err)
@@ -126,16 +137,14 @@ static bool fill_inlet(const Run *run, RouxInlet *inlet, RouxError **err)
     if (!query)
         return false;
     sqlite3_exec(run->db, "BEGIN", NULL, NULL, NULL);
-    bool is_filled = insert_rows(run, insert, query, err) &&
+    bool is_filled = insert_rows(run, inlet, insert, query, err) &&
                      (sqlite3_exec(run->db, "COMMIT", NULL, NULL, NULL) == SQLITE_OK ||
                       fail_in_sqlite(run, err));
-    if (!is_filled) {
+    if (is_filled)
+        add_stats(run->statement, query);
+    else
         sqlite3_exec(run->db, "ROLLBACK", NULL, NULL, NULL);
-        return false;
-    }
-    inlet->is_sampled = roux_event_query_stats(query).is_sampled;
-    add_stats(run->statement, query);
-    return check_coverage(run->statement, query, err);
+    return is_filled;
 }
 
 static RouxReader *start_in_sqlite(Run *run, RouxError **err)
