@@ -5,30 +5,33 @@ typedef struct {
     const char *key;
     size_t offset;
     const char *holds, *fails;
+    bool is_about_rebuilds; /* which event tables do not have */
 } Guarantee;
 
 #define GUARANTEE(name) #name, offsetof(RouxGuarantees, name)
 
 static const Guarantee guarantees[] = {
     {GUARANTEE(whole_swap), "readers see a table's old rows or its new ones",
-     "readers may find a table missing while it is replaced"},
+     "readers may find a table missing while it is replaced", false},
     {GUARANTEE(one_commit), "a recipe's outputs and the ledger commit together",
-     "outputs are published one by one, and a crash between them costs a rebuild"},
+     "outputs are published one by one, and a crash between them costs a rebuild", false},
     {GUARANTEE(shared_locks), "builds take turns at a table, on any machine",
-     "builds take turns at a table only on one machine"},
+     "builds take turns at a table only on one machine", false},
     {GUARANTEE(guards_attachments), "others' views and indexes are kept, or the build is refused",
-     "others' views may break when a table's columns change"},
+     "others' views may break when a table's columns change", true},
     {GUARANTEE(enforces_read_only), "the database enforces read_only",
-     "Roux enforces read_only, by running only queries"},
-    {GUARANTEE(amends), "tables can be written incrementally", "tables can only be replaced whole"},
+     "Roux enforces read_only, by running only queries", false},
+    {GUARANTEE(amends), "tables can be written incrementally", "tables can only be replaced whole",
+     true},
 };
 
-static json_t *guarantees_to_json(const RouxGuarantees *given)
+static json_t *guarantees_to_json(const RouxConn *conn)
 {
     json_t *object = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(guarantees); i++) {
-        const bool *holds = (const bool *)((const char *)given + guarantees[i].offset);
-        json_object_set_new(object, guarantees[i].key, json_boolean(*holds));
+        const bool *holds = (const bool *)((const char *)&conn->guarantees + guarantees[i].offset);
+        if (!conn->connector->holds_events || !guarantees[i].is_about_rebuilds)
+            json_object_set_new(object, guarantees[i].key, json_boolean(*holds));
     }
     return object;
 }
@@ -54,7 +57,7 @@ static json_t *try_connection(RouxCli *cli, RouxWarehouse *warehouse,
     json_object_update_new(found,
                            json_pack("{ss ss ss? ss? so}", "status", "ok", "server", conn->server,
                                      "version", conn->version, "schema", conn->default_schema,
-                                     "guarantees", guarantees_to_json(&conn->guarantees)));
+                                     "guarantees", guarantees_to_json(conn)));
     roux_warehouse_return(warehouse, connection, conn, false);
     return found;
 }
@@ -79,7 +82,9 @@ static void print_connection(const json_t *found)
     puts(printable->str);
     for (size_t i = 0; given && i < G_N_ELEMENTS(guarantees); i++) {
         bool holds = roux_options_boolean(given, guarantees[i].key, false);
-        printf("  %c %s\n", holds ? '+' : '-', holds ? guarantees[i].holds : guarantees[i].fails);
+        if (json_object_get(given, guarantees[i].key))
+            printf("  %c %s\n", holds ? '+' : '-',
+                   holds ? guarantees[i].holds : guarantees[i].fails);
     }
     fflush(stdout);
 }

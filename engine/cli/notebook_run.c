@@ -29,7 +29,7 @@ static bool run_and_print(RouxNotebookCli *self, const RouxNode *node, RouxError
     else if ((result = roux_runner_run(runner, node)) &&
              !roux_cell_output_print(&self->output, result, err))
         return false;
-    roux_print_scans(&self->cli->monitor);
+    roux_print_scans(&self->cli->monitor, result != NULL);
     return result ? roux_notebook_cli_save(self, node, err) : roux_runner_error(runner, node, err);
 }
 

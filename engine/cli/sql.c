@@ -34,10 +34,7 @@ static bool run_statement(Shell *shell, const RouxQuery *query, const RouxStatem
         roux_session_bind(&shell->session, query, statement, ROUX_BIND_UNWATCHED, &error);
     RouxReader *rows = roux_session_run_take(&shell->session, bound, &error);
     bool is_printed = rows && roux_print_rows_take(rows, shell->output, err);
-    if (is_printed)
-        roux_print_scans(shell->session.monitor);
-    else
-        roux_monitor_take_scans(shell->session.monitor);
+    roux_print_scans(shell->session.monitor, is_printed);
     if (rows)
         return is_printed;
     /* "No such table" says less than that a dataset has yet to be built. */

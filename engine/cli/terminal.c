@@ -55,10 +55,10 @@ void roux_print_said(const char *recipe, RouxSay kind, const char *text)
         roux_print_labelled(stderr, ROUX_DIM, strchr(text, '\n') ? NULL : name, text);
 }
 
-void roux_print_scans(RouxMonitor *monitor)
+void roux_print_scans(RouxMonitor *monitor, bool is_answered)
 {
     RouxScanReport scans = roux_monitor_take_scans(monitor);
-    if (!scans.n_queries)
+    if (!scans.n_queries || !is_answered)
         return;
     g_autofree char *scanned = roux_count_text(scans.rows_scanned);
     g_autofree char *matched = roux_count_text(scans.rows_matched);

@@ -20,8 +20,9 @@ size_t roux_terminal_width(FILE *out);
 void roux_print_labelled(FILE *out, RouxColour colour, const char *label, const char *text);
 /* A notice or a script's line, on standard error. `recipe` may be NULL. */
 void roux_print_said(const char *recipe, RouxSay kind, const char *text);
-/* One line for the scans that the monitor has heard of since the last call, if there were any. */
-void roux_print_scans(RouxMonitor *monitor);
+/* One line for the scans that the monitor has heard of since the last call, if there were any and
+ * they led to an answer. */
+void roux_print_scans(RouxMonitor *monitor, bool is_answered);
 /* "0.04s", "12.3s". */
 void roux_append_seconds(GString *out, double seconds);
 

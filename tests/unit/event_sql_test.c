@@ -208,7 +208,8 @@ static const char *number(World *world, int depth)
 static const char *word(World *world)
 {
     return PICK(world, "word", "word", "lower(word)", "word || small", "substr(word, 2)",
-                "coalesce(word, 'none')", "CAST(small AS TEXT)", "typeof(mixed)", "CAST(tags AS TEXT)");
+                "coalesce(word, 'none')", "CAST(small AS TEXT)", "typeof(mixed)",
+                "CAST(tags AS TEXT)");
 }
 
 static const char *instant(World *world)

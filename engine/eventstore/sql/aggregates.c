@@ -169,7 +169,7 @@ static const RouxTerm *finish_call(RouxParser *p, Call *call)
     for (size_t i = 0; i < call->args->len; i++)
         roux_parser_forbid(p, call->name, call->args->pdata[i],
                            ROUX_HAS_WINDOW | (has_window ? 0 : ROUX_HAS_AGGREGATE),
-                           has_window ? "another" : "another aggregate");
+                           has_window ? "a window function" : "an aggregate");
     if (call->function->family != WINDOW && p->scope && !p->scope->select->aggregate_at)
         p->scope->select->aggregate_at = call->name;
     model->kind = has_window ? ROUX_TERM_SYNTAX : ROUX_TERM_AGGREGATE;

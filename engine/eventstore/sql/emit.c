@@ -178,7 +178,7 @@ static void emit_form(Emitter *self, const RouxTerm *term)
 
 static void emit_term(Emitter *self, const RouxTerm *term)
 {
-    if (is_too_long(self) || emit_if_grouped(self, term))
+    if (is_too_long(self) || (term->kind != ROUX_TERM_CONSTANT && emit_if_grouped(self, term)))
         return;
     if (term->kind == ROUX_TERM_CONSTANT)
         emit_constant(self, term->value);

@@ -42,7 +42,8 @@ static void write_call(GString *sql, GPtrArray *args, const RouxTerm *term,
     }
 }
 
-static const RouxExpr *lower_call(RouxLowerer *self, const RouxTerm *term, const RouxRelation *groups)
+static const RouxExpr *lower_call(RouxLowerer *self, const RouxTerm *term,
+                                  const RouxRelation *groups)
 {
     g_autoptr(GPtrArray) args = g_ptr_array_new();
     GString *sql = g_string_new(NULL);

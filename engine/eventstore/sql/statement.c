@@ -98,7 +98,8 @@ static sqlite3_stmt *create_inlet(const Run *run, RouxInlet *inlet, RouxError **
 }
 
 /* After each batch, so that a refusal does not wait for the rest. */
-static bool check_inlet(const Run *run, RouxInlet *inlet, const RouxEventQuery *query, RouxError **err)
+static bool check_inlet(const Run *run, RouxInlet *inlet, const RouxEventQuery *query,
+                        RouxError **err)
 {
     bool was_sampled = inlet->is_sampled;
     inlet->is_sampled = roux_event_query_stats(query).is_sampled;
@@ -107,7 +108,8 @@ static bool check_inlet(const Run *run, RouxInlet *inlet, const RouxEventQuery *
             roux_emitted_check_weights(run->emitted, run->statement->tree, err));
 }
 
-static bool insert_rows(const Run *run, RouxInlet *inlet, sqlite3_stmt *insert, RouxEventQuery *query, RouxError **err)
+static bool insert_rows(const Run *run, RouxInlet *inlet, sqlite3_stmt *insert,
+                        RouxEventQuery *query, RouxError **err)
 {
     g_autoptr(GString) scratch = g_string_new(NULL);
     int width = sqlite3_bind_parameter_count(insert);

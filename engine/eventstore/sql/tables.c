@@ -66,8 +66,8 @@ static void rename_columns(RouxParser *p, const Cte *cte, RouxRelation *relation
     } while (roux_parser_accept(p, ","));
     roux_parser_expect(p, ")");
     if (n != relation->columns->len)
-        roux_parser_fail(p, cte->columns, NULL, "the query has %u columns, but %zu are named",
-                         relation->columns->len, n);
+        roux_parser_fail(p, cte->columns, NULL, "%zu columns are named, but the query has %u", n,
+                         relation->columns->len);
     relation->is_open = false;
     p->at = resume;
 }

@@ -1,2 +1,3 @@
 connection "default" { url = "events:store" }
 dataset "teams" { file = "teams.csv" }
+dataset "requests" { table = "requests" }
