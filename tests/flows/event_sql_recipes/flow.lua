@@ -19,7 +19,7 @@ recipe.pivot "by_country" {
 }
 
 recipe.prepare "prepared" { input = "requests", steps = {
-  step.keep { "time", "endpoint", "ms" },
+  step.select { "time", "endpoint", "ms" },
   step.upper "endpoint",
   step.formula { slow = "ms > 500" },
 } }
