@@ -3,7 +3,7 @@
  *   inflow     the bytes of a file or pipe, unzipped
  *   intake     cuts text into stretches of whole lines, and stages their blocks in order
  *   stretch    one of those, which a thread of its own packs
- *   json_line  a line as named values; rows, the same for the rows of a batch
+ *   json_line  a line as named values; flat_line is its short cut, and rows the same for a batch
  *   packer     gives those a time and a weight, samples them, and fills blocks
  *   shape      spares it looking up each event's names
  *   rejects    the file that keeps the bad lines

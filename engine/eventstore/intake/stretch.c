@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "eventstore/intake/flat_line.h"
+
 RouxStretch *roux_stretch_new(RouxIntakeRules rules)
 {
     RouxStretch *self = g_new0(RouxStretch, 1);
@@ -37,10 +39,13 @@ static const char *skip_padding(const char *at, const char *end)
     return at;
 }
 
-static bool add_event(RouxStretch *self, const RouxOrigin *origin, int64_t number,
-                      RouxError **fault)
+static bool add_event(RouxStretch *self, const RouxOrigin *origin, const char *line, size_t length,
+                      int64_t number, RouxError **fault)
 {
     RouxJsonEvent *event = &self->event;
+    if (!roux_flat_line_read(line, length, event) &&
+        !roux_json_parser_read(self->parser, line, length, event, fault))
+        return false;
     if (origin->label_field)
         event->members[event->n++] =
             (RouxMember){origin->label_field, strlen(origin->label_field),
@@ -55,9 +60,7 @@ static void pack_part(RouxStretch *self, const RouxOrigin *origin, const char *a
         const char *stop = memchr(at, '\n', (size_t)(end - at));
         const char *start = skip_padding(at, stop);
         RouxError *fault = NULL;
-        if (start < stop && !(roux_json_parser_read(self->parser, start, (size_t)(stop - start),
-                                                    &self->event, &fault) &&
-                              add_event(self, origin, number, &fault))) {
+        if (start < stop && !add_event(self, origin, start, (size_t)(stop - start), number, &fault)) {
             roux_packer_reject(self->packer, number, fault->message, at, (size_t)(stop - at));
             roux_error_free(fault);
         }

@@ -1,0 +1,3 @@
+connection "live" { url = "events:store" }
+dataset "orders" {}
+recipe.events "sales" { input = "orders", cursor = "made", time = "made" }

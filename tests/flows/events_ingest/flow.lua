@@ -1,0 +1,1 @@
+connection "live" { url = "events:store" }

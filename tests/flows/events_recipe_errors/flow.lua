@@ -1,0 +1,3 @@
+connection "live" { url = "events:store" }
+dataset "log" { file = "app.jsonl" }
+dataset "orders" {}
