@@ -123,24 +123,34 @@ static bool pass(RouxFeed *self, const char *bytes, size_t length, RouxError **e
     return roux_intake_push(self->intake, bytes, length, err);
 }
 
-/* NULL if it cannot be told yet. A log may start with a banner, or with half of a line. */
-static const char *sense_format(const GString *text, bool is_all)
+static bool has_delimiter(const char *at, const char *end)
 {
+    while (at < end && !(*at && strchr(",;\t|", *at)))
+        at++;
+    return at < end;
+}
+
+/* NULL if it cannot be told yet. A log may start with a banner, or with half of a line. */
+static const char *sense_format(const RouxFeed *self, bool is_all)
+{
+    const GString *text = self->held;
     const char *at = text->str + (g_str_has_prefix(text->str, BOM) ? strlen(BOM) : 0);
     const char *end = text->str + text->len;
     while (at < end && (!*at || g_ascii_isspace(*at)))
         at++;
     if (at == end)
         return NULL;
-    if (*at == '{' || *at == '[' || strstr(at, "\n{\""))
+    if (*at == '{' || *at == '[' || strstr(at, "\n{"))
         return "jsonl";
     const char *line_end = strchr(at, '\n');
-    return is_all || (line_end && line_end + 2 < end) || text->len > BUFSIZ ? "csv" : NULL;
+    if (!is_all && !(line_end && line_end + 1 < end) && text->len < BUFSIZ)
+        return NULL;
+    return has_delimiter(at, end) || has_shaping_options(self->options) ? "csv" : "jsonl";
 }
 
 static bool try_to_start(RouxFeed *self, bool is_all, RouxError **err)
 {
-    const char *format = sense_format(self->held, is_all);
+    const char *format = sense_format(self, is_all);
     if (!format)
         return true;
     g_autoptr(GString) first = self->held;
@@ -159,6 +169,8 @@ bool roux_feed_push(RouxFeed *feed, const char *bytes, size_t length, RouxError 
 
 bool roux_feed_flush(RouxFeed *feed, RouxError **err)
 {
+    if (feed->is_started && !feed->piece)
+        feed->position.n_lines = roux_intake_unfinished(feed->intake).n_lines_before;
     return !feed->piece || feed->is_wide ||
            roux_piece_flush(feed->piece, feed->intake, &feed->position, err);
 }

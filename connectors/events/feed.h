@@ -38,7 +38,7 @@ bool roux_feed_end(RouxFeed *feed, bool is_complete, RouxError **err);
 
 /* How many of the last bytes that were pushed are no whole line or row. */
 size_t roux_feed_waiting(const RouxFeed *feed);
-/* After the end: just past what the intake has. */
+/* After the end: just past what the intake has. After a flush, only its line is known. */
 RouxFeedPosition roux_feed_position(const RouxFeed *feed);
 
 #endif

@@ -26,6 +26,7 @@ typedef struct {
     RouxIntake *intake;
     RouxIntakeCounts committed;
     bool has_streamed;
+    int64_t n_streamed_lines; /* that are committed, blank and bad ones too */
 } Ingest;
 
 static void ingest_clear(Ingest *self)
@@ -64,7 +65,10 @@ static bool commit_if_due(Ingest *self, RouxFeed *feed, bool is_idle, int64_t *s
     if (!is_due && !*self->cli->interrupted)
         return true;
     *since_us = 0;
-    return roux_feed_flush(feed, err) && commit(self, err);
+    if (!roux_feed_flush(feed, err) || !commit(self, err))
+        return false;
+    self->n_streamed_lines = roux_feed_position(feed).n_lines;
+    return true;
 }
 
 static bool read_source(Ingest *self, int fd, const char *name, RouxError **err)
@@ -121,9 +125,8 @@ static bool read_arguments(Ingest *self, RouxError **err)
 
 static bool fail_midway(const Ingest *self, RouxError **err)
 {
-    RouxIntakeCounts in = self->committed;
-    g_autofree char *count = roux_count_of(in.n_good + in.n_bad, "line is", "lines are");
-    if (!self->has_streamed || in.n_good + in.n_bad == 0)
+    g_autofree char *count = roux_count_of(self->n_streamed_lines, "line is", "lines are");
+    if (self->committed.n_good == 0)
         return roux_error_wrap(err, "nothing was added to \"%s\"", self->target.name);
     return roux_error_wrap(err, "only the first %s in \"%s\"", count, self->target.name);
 }
@@ -164,10 +167,17 @@ static bool ingest(Ingest *self, RouxError **err)
     if (!read_arguments(self, err) ||
         !(self->has_streamed || roux_monitor_check(&cli->monitor, err)) || !commit(self, err))
         return fail_midway(self, err);
+    /* Input that is merely empty still makes the table. */
+    if (self->committed.n_stored + self->committed.n_bad == 0 &&
+        !roux_event_writer_commit(self->writer, NULL, err))
+        return false;
     roux_intake_sum_up(self->intake, "--time ");
     print_outcome(self);
-    return self->committed.n_good > 0 || self->committed.n_bad == 0 ||
-           roux_error_set(err, ROUX_ERROR_DATA, "no line was good");
+    if (self->committed.n_good > 0 || self->committed.n_bad == 0)
+        return true;
+    roux_error_set(err, ROUX_ERROR_DATA, "no line was good");
+    return roux_error_hint(err, "Check --time and --format. In JSON lines each line is one whole "
+                                "object and ends in LF, with no array around them.");
 }
 
 static bool read_flags(Ingest *self, RouxError **err)

@@ -159,6 +159,17 @@ static int oldest_first(const void *a, const void *b)
     return (difference > 0) - (difference < 0);
 }
 
+/* A file system's clock moves in ticks. What is written after this build must be newer than its
+ * marks. */
+static void outwait_tick(const GPtrArray *logs)
+{
+    enum { TICK_US = 12000 };
+    const RouxLogFile *newest = logs->len ? logs->pdata[logs->len - 1] : NULL;
+    int64_t age_us = newest ? g_get_real_time() - newest->stamp.changed_ns / 1000 : TICK_US;
+    if (age_us < TICK_US)
+        g_usleep((gulong)(TICK_US - MAX(age_us, 0)));
+}
+
 static json_t *list_marks(const GPtrArray *marks)
 {
     json_t *list = json_array();
@@ -197,6 +208,7 @@ static bool take_all(Follower *self, json_t *memo, RouxError **err)
         if (log->mark)
             restamp(log);
     }
+    outwait_tick(listing->logs);
     return json_object_set_new(memo, "files", list_marks(listing->marks)) == 0;
 }
 

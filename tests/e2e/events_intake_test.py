@@ -1,0 +1,200 @@
+"""Every event gets in exactly once, whatever happens to the files, the process or the disk."""
+
+import gzip
+import json
+import random
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from harness.e2e import ProductTest, statuses
+from harness.workspace import finish
+
+FLOW = """connection "live" { url = "events:store" }
+dataset "log" { file = "%s" }
+recipe.events "e" { input = "log" }
+"""
+SEED = 1
+BANNER = '{"time":1,"id":0}\n'
+HEADER = "time,id,note\n"
+
+
+def json_line(number: int) -> str:
+    return json.dumps({"time": 1767225600 + number, "id": number}) + "\n"
+
+
+def csv_row(number: int) -> str:
+    return f'{1767225600 + number},{number},"two\nlines"\n'
+
+
+def json_lines(numbers: Iterable[int]) -> str:
+    return "".join(map(json_line, numbers))
+
+
+class Log:
+    """A file that is written and rotated as a program and logrotate would do it."""
+
+    def __init__(self, path: Path, start: str, line: Callable[[int], str]) -> None:
+        self.path, self.start, self.line = path, start, line
+        self.n_events = self.n_files = 0
+        self.unwritten = ""
+        self.restart()
+
+    def restart(self) -> None:
+        self.path.write_text(self.start)
+        self.n_files += 1
+
+    def write(self, n_events: int, n_held_back: int = 0) -> None:
+        numbers = range(self.n_events + 1, self.n_events + n_events + 1)
+        text = self.unwritten + "".join(map(self.line, numbers))
+        self.n_events += n_events
+        self.unwritten = text[len(text) - n_held_back :]
+        with self.path.open("a") as file:
+            file.write(text[: len(text) - n_held_back])
+
+    def rotate(self, style: str) -> None:
+        self.write(0)
+        for age in range(self.n_files, 0, -1):
+            for suffix in ("", ".gz"):
+                if (old := Path(f"{self.path}.{age}{suffix}")).exists():
+                    old.rename(f"{self.path}.{age + 1}{suffix}")
+        first = Path(f"{self.path}.1")
+        if style.startswith("copy"):
+            first.write_bytes(self.path.read_bytes())
+        else:
+            self.path.rename(first)
+        if style.endswith("gzip"):
+            Path(f"{first}.gz").write_bytes(gzip.compress(first.read_bytes()))
+            first.unlink()
+        self.restart()
+
+
+class IntakeTest(ProductTest):
+    databases = ("sqlite",)
+
+    def ids(self) -> list[int]:
+        query = "SELECT id FROM e ORDER BY 1"
+        rows = self.roux("sql", "-c", "live", query, "--format", "csv").stdout.split()
+        return [int(row) for row in rows[1:]]
+
+    def count(self) -> int:
+        command = self.command("sql", "-c", "live", "SELECT count(*) FROM e", "--format", "csv")
+        result = self.space.run(command)
+        return int(result.stdout.split()[1]) if result.returncode == 0 else 0
+
+    def follow(self, log: Log, pattern: str, seed: int) -> None:
+        self.space.write("flow.lua", FLOW % pattern)
+        chance = random.Random(seed)
+        self.build()
+        for style in ("rename", "copy", "rename, gzip", "copy, gzip", "rename") * 2:
+            log.write(chance.choice((1, 2, 300)), n_held_back=chance.choice((0, 1, 4, 9)))
+            if chance.random() < 0.7:
+                self.build()
+            log.write(chance.choice((1, 300)))
+            log.rotate(style)
+            if chance.random() < 0.4:
+                self.build()
+        log.write(1)
+        self.assertNotIn("lost", self.roux("build").stderr)
+        self.assertEqual(statuses(self.build()), {"e": "fresh"})
+        banners = [0] * log.n_files if log.start == BANNER else []
+        self.assertEqual(self.ids(), [*banners, *range(1, log.n_events + 1)])
+
+    def test_rotation_of_files_that_start_alike(self) -> None:
+        self.follow(Log(self.space.folder / "app.log", BANNER, json_line), "app.log", SEED)
+
+    def test_rotation_within_a_glob(self) -> None:
+        self.follow(Log(self.space.folder / "app.log", "", json_line), "app.log*", SEED + 1)
+
+    def test_rotation_of_csv(self) -> None:
+        self.follow(Log(self.space.folder / "app.csv", HEADER, csv_row), "app.csv", SEED + 2)
+
+    def test_copy_is_taken_once_but_a_twin_in_full(self) -> None:
+        self.space.write("flow.lua", FLOW % "*.log*")
+        self.space.write("a.log", json_lines([1, 2]))
+        self.build()
+        self.space.write("a.log.1", json_lines([1, 2]))
+        self.space.write("b.log", json_lines([1, 2, 3]))
+        self.assertIn("a.log.1 is a copy of a.log", self.roux("build").stderr)
+        self.space.write("a.log", json_lines([4]))
+        self.assertNotIn("lost", self.roux("build").stderr)
+        self.assertEqual(self.ids(), [1, 1, 2, 2, 3, 4])
+
+    def test_gzip_file_waits_until_it_is_whole(self) -> None:
+        self.space.write("flow.lua", FLOW % "*.jsonl.gz")
+        zipped = gzip.compress(json_lines(range(1000)).encode())
+        (self.space.folder / "a.jsonl.gz").write_bytes(zipped[:-100])
+        self.assertIn("cut short, so it waits", self.roux("build").stderr)
+        (self.space.folder / "a.jsonl.gz").write_bytes(zipped)
+        self.build()
+        self.assertEqual(self.ids(), list(range(1000)))
+
+    def test_bad_csv_row_has_its_line_in_the_whole_file(self) -> None:
+        self.space.write("flow.lua", FLOW % "app.csv")
+        log = Log(self.space.folder / "app.csv", "Exported today\n\n" + HEADER, csv_row)
+        log.write(3)
+        self.build()
+        log.unwritten = "cut short\n"
+        log.write(1)
+        self.assertIn("app.csv, line 10: the row has 1 field", self.roux("build").stderr)
+        self.assertEqual(self.ids(), [1, 2, 3, 4])
+
+    def test_kills(self) -> None:
+        """Any moment will do, so the result does not depend on timing."""
+        self.space.write("flow.lua", FLOW % "app.log")
+        log = Log(self.space.folder / "app.log", "", json_line)
+        log.write(70_000)
+        started = time.monotonic()
+        self.build()
+        seconds, chance = time.monotonic() - started, random.Random(SEED)
+        for _ in range(10):
+            log.write(5_000, n_held_back=3)
+            with self.start("build", "--force") as build:
+                time.sleep(chance.uniform(0, min(seconds, 0.3)))
+                build.kill()
+        log.write(0)
+        self.build()
+        self.assertEqual(self.ids(), list(range(1, log.n_events + 1)))
+
+    def test_full_disk(self) -> None:
+        self.space.write("flow.lua", FLOW % "app.log")
+        log = Log(self.space.folder / "app.log", "", json_line)
+        log.write(10)
+        self.build()
+        log.line = lambda number: f'{{"time":1,"id":{number},"noise":{random.getrandbits(60)}}}\n'
+        log.write(30_000)
+        for arguments in (["build"], ["events", "ingest", "e", "app.log"]):
+            result = self.space.run(["prlimit", "--fsize=100000", *self.command(*arguments)])
+            self.assertEqual(result.returncode, 1)
+            self.assertIn("File too large", result.stderr)
+            self.assertEqual(self.count(), 10)
+        self.build()
+        self.assertEqual(self.ids(), list(range(1, log.n_events + 1)))
+
+    def send(self, process: "subprocess.Popen[bytes]", text: str, n_in_all: int) -> None:
+        assert process.stdin
+        process.stdin.write(text.encode())
+        process.stdin.flush()
+        self.wait_until(lambda: self.count() == n_in_all, "the events are visible")
+
+    def test_stream_is_visible_and_says_how_far_it_came(self) -> None:
+        self.space.write("flow.lua", FLOW % "app.log")
+        with self.start("events", "ingest", "e") as ingest:
+            self.send(ingest, json_lines([1, 2]) + "\n", 2)
+            self.send(ingest, json_line(3) + '{"time":', 3)
+            ingest.send_signal(signal.SIGINT)
+            result = finish(ingest)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn('only the first 4 lines are in "e"', result.stderr)
+        self.assertEqual(self.ids(), [1, 2, 3])
+
+    def test_stream_of_csv(self) -> None:
+        self.space.write("flow.lua", FLOW % "app.log")
+        with self.start("events", "ingest", "e") as ingest:
+            self.send(ingest, HEADER + csv_row(1) + csv_row(2)[:-3], 1)
+            self.send(ingest, csv_row(2)[-3:] + "bad\n", 2)
+            result = finish(ingest, csv_row(3))
+        self.assertEqual(result.stdout, "added 3 events to e\n")
+        self.assertIn("standard input, line 6: the row has 1 field", result.stderr)
