@@ -9,7 +9,8 @@
 
 #define URL_PREFIX "events:"
 
-static const RouxGuarantees guarantees = {.whole_swap = true, .one_commit = true, .enforces_read_only = true};
+static const RouxGuarantees guarantees = {
+    .whole_swap = true, .one_commit = true, .enforces_read_only = true};
 
 char *roux_events_dir(const RouxConnSettings *settings)
 {

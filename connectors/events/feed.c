@@ -78,8 +78,8 @@ RouxFeed *roux_feed_new(RouxIntake *intake, RouxFeedSource source, RouxMonitor *
     json_object_set_new(options, "max_rejects", json_integer(INT64_MAX));
     source.options = options;
     g_autoptr(RouxFeed) self = g_new(RouxFeed, 1);
-    *self = (RouxFeed){intake, monitor, source, options, .held = g_string_new(NULL),
-                       .position = source.start};
+    *self = (RouxFeed){
+        intake, monitor, source, options, .held = g_string_new(NULL), .position = source.start};
     if (source.start.n_bytes && !source.start.layout.delimiter)
         json_object_set_new(options, "format", json_string("jsonl"));
     else if (source.start.n_bytes)

@@ -29,9 +29,10 @@ RouxPiece *roux_piece_new(RouxFeedSource source, RouxMonitor *monitor, RouxError
         return NULL;
     }
     RouxPiece *self = g_new(RouxPiece, 1);
-    *self = (RouxPiece){.source = source,
-                        .files = roux_conn_open(&roux_files_connector, &anywhere, false, monitor, err),
-                        .file = file};
+    *self =
+        (RouxPiece){.source = source,
+                    .files = roux_conn_open(&roux_files_connector, &anywhere, false, monitor, err),
+                    .file = file};
     return self;
 }
 

@@ -16,11 +16,11 @@ typedef struct {
 RouxFileStamp roux_file_stamp(const struct stat *status);
 
 typedef struct {
-    char *path;          /* to open */
-    char *shown;         /* for messages: as the user would write it */
-    const char *label;   /* the end of `shown`: the name, after any folders that a glob chose */
-    RouxFileStamp stamp; /* when it was matched */
-    int fd;              /* -1, unless it is pinned */
+    char *path;           /* to open */
+    char *shown;          /* for messages: as the user would write it */
+    const char *label;    /* the end of `shown`: the name, after any folders that a glob chose */
+    RouxFileStamp stamp;  /* when it was matched */
+    int fd;               /* -1, unless it is pinned */
     RouxExcerpt *excerpt; /* that stands for its content; may be NULL */
 } RouxFile;
 

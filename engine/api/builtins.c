@@ -25,13 +25,8 @@ static const RouxConnector *const connectors[] = {
 };
 
 static const RouxRecipeType *const recipe_types[] = {
-    &roux_sync_recipe,
-    &roux_prepare_recipe,
-    &roux_sql_recipe,
-    &roux_lua_recipe,
-    &roux_pivot_recipe,
-    &roux_notebook_recipe, &roux_events_recipe,
-    NULL,
+    &roux_sync_recipe,  &roux_prepare_recipe,  &roux_sql_recipe,    &roux_lua_recipe,
+    &roux_pivot_recipe, &roux_notebook_recipe, &roux_events_recipe, NULL,
 };
 
 const RouxRegistry roux_builtins = {connectors, recipe_types};

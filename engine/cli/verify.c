@@ -17,10 +17,12 @@ static bool check_is_output(RouxCli *cli, RouxWarehouse *warehouse, const RouxDa
 {
     RouxSession session = roux_cli_session(cli, warehouse, ROUX_ACCESS_LOOK);
     if (roux_connection_holds_events(dataset->connection)) {
-        roux_error_set(&cli->error, ROUX_ERROR_USAGE,
-                       "\"%s\" is an event table, which cannot be rebuilt from its input as it is now",
-                       dataset->name);
-        return roux_error_hint(&cli->error, "\"roux events stats %s\" describes it.", dataset->name);
+        roux_error_set(
+            &cli->error, ROUX_ERROR_USAGE,
+            "\"%s\" is an event table, which cannot be rebuilt from its input as it is now",
+            dataset->name);
+        return roux_error_hint(&cli->error, "\"roux events stats %s\" describes it.",
+                               dataset->name);
     }
     if (dataset->producer)
         return roux_session_check_built(&session, dataset, &cli->error);

@@ -13,8 +13,9 @@
 bool roux_connector_check(const RouxConnector *c, RouxError **err)
 {
     bool writes = c->read_ledger && c->lock && c->stage && c->publish && c->unlock;
-    bool reads = c->dialect ? c->query && c->load_temporary && c->drop && (c->has_ledger || c->list_tables)
-                            : c->read && c->version;
+    bool reads = c->dialect
+                     ? c->query && c->load_temporary && c->drop && (c->has_ledger || c->list_tables)
+                     : c->read && c->version;
     if (c->struct_size >= sizeof *c && c->url_prefixes && c->open && c->close && writes && reads)
         return true;
     return roux_error_set(err, ROUX_ERROR_USAGE, "connector \"%s\" lacks a required entry",

@@ -37,7 +37,8 @@ static RouxGroups push_groups(lua_State *L, const RouxPick *pick)
     return groups;
 }
 
-static void add_keys(lua_State *L, RouxFrameDraft draft, const RouxPick *pick, const RouxGroups *groups)
+static void add_keys(lua_State *L, RouxFrameDraft draft, const RouxPick *pick,
+                     const RouxGroups *groups)
 {
     RouxRowId *firsts = roux_lua_push_row_ids(L, groups->n);
     for (size_t group = 0; pick->n > 0 && group < groups->n; group++)
@@ -108,7 +109,7 @@ static void add_built_in(lua_State *L, RouxFrameDraft draft, const char *name, i
     roux_aggregate_push(L, lua_pushstring(L, g_string_ascii_down(function)->str), field, source,
                         groups);
     roux_frame_draft_add(L, draft,
-                   &(RouxField){.name = (char *)name, .inferred = field && field->inferred});
+                         &(RouxField){.name = (char *)name, .inferred = field && field->inferred});
 }
 
 static void add_aggregates(lua_State *L, RouxFrameDraft draft, int table, const RouxGroups *groups)

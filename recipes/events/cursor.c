@@ -30,8 +30,10 @@ typedef struct {
 
 static Watermark watermark_new(void)
 {
-    return (Watermark){{.is_null = true}, g_string_new(NULL),
-                       g_array_new(false, false, sizeof(uint64_t)), json_object()};
+    return (Watermark){{.is_null = true},
+                       g_string_new(NULL),
+                       g_array_new(false, false, sizeof(uint64_t)),
+                       json_object()};
 }
 
 static void taking_clear(Taking *self)
@@ -140,15 +142,15 @@ static bool look_at_row(Taking *self, const RouxBatch *batch, size_t row, bool *
     RouxValue value = roux_column_value(&batch->columns[self->column], row);
     int to_old = 0, to_new = 0;
     if (value.is_null) {
-        roux_error_set(err, ROUX_ERROR_DATA, "a row's cursor is NULL, so it is neither old nor new");
+        roux_error_set(err, ROUX_ERROR_DATA,
+                       "a row's cursor is NULL, so it is neither old nor new");
         return roux_error_hint(err, "Give such rows a value, or leave them out of the input.");
     }
     if (!compare(self, value, &self->old, &to_old, err) ||
         !compare(self, value, &self->new, &to_new, err))
         return false;
-    *is_new = to_old > 0 ||
-              (to_old == 0 &&
-               !was_taken(self, hash_row(batch, row, self->old.columns, self->scratch[0])));
+    *is_new = to_old > 0 || (to_old == 0 && !was_taken(self, hash_row(batch, row, self->old.columns,
+                                                                      self->scratch[0])));
     if (to_old < 0 || to_new < 0)
         return true;
     if (to_new > 0)
@@ -188,9 +190,10 @@ static bool check_same_column(const char *kept, const char *column, RouxError **
 {
     if (g_ascii_strcasecmp(kept, column) == 0)
         return true;
-    roux_error_set(err, ROUX_ERROR_REFUSED,
-                   "the rows so far were taken by cursor \"%s\", so \"%s\" cannot tell which are new",
-                   kept, column);
+    roux_error_set(
+        err, ROUX_ERROR_REFUSED,
+        "the rows so far were taken by cursor \"%s\", so \"%s\" cannot tell which are new", kept,
+        column);
     return roux_error_hint(err, "Change it back, or start over with --full-refresh.");
 }
 

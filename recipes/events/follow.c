@@ -37,7 +37,8 @@ static void remember(Reading *self, const char *bytes, size_t length)
     size_t n_new = MIN(length, n_needed), n_old = MIN(self->tail->len, n_needed - n_new);
     g_string_erase(self->tail, 0, (gssize)(self->tail->len - n_old));
     g_string_append_len(self->tail, bytes + length - n_new, (gssize)n_new);
-    g_string_append_len(self->head, bytes, (gssize)MIN(length, ROUX_WINDOW_BYTES - self->head->len));
+    g_string_append_len(self->head, bytes,
+                        (gssize)MIN(length, ROUX_WINDOW_BYTES - self->head->len));
     self->offset += (int64_t)length;
 }
 
@@ -185,7 +186,7 @@ static json_t *list_marks(const GPtrArray *marks)
 }
 
 bool roux_logs_have_changed(const char *dir, const RouxPlace *place, const json_t *memo,
-                      bool *has_changed, RouxError **err)
+                            bool *has_changed, RouxError **err)
 {
     g_auto(RouxListing) listing = {.dir = dir, .pattern = place->name};
     bool is_listed = roux_listing_fill(&listing, json_object_get(memo, "files"), err);
@@ -213,7 +214,7 @@ static bool take_all(Follower *self, json_t *memo, RouxError **err)
 }
 
 bool roux_take_from_logs(const char *dir, const RouxPlace *place, json_t *memo, RouxIntake *intake,
-                 RouxMonitor *monitor, RouxError **err)
+                         RouxMonitor *monitor, RouxError **err)
 {
     Follower self = {{.dir = dir, .pattern = place->name}, place->options, intake, monitor};
     bool taken = take_all(&self, memo, err);

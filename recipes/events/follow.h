@@ -7,9 +7,9 @@
 
 /* Whether there may be any. It opens no file. The place's name is relative to `dir`. */
 bool roux_logs_have_changed(const char *dir, const RouxPlace *place, const json_t *memo,
-                      bool *has_changed, RouxError **err);
+                            bool *has_changed, RouxError **err);
 /* Brings the memo up to date. */
 bool roux_take_from_logs(const char *dir, const RouxPlace *place, json_t *memo, RouxIntake *intake,
-                 RouxMonitor *monitor, RouxError **err);
+                         RouxMonitor *monitor, RouxError **err);
 
 #endif

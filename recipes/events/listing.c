@@ -39,7 +39,8 @@ RouxKinship roux_kinship(const char *name, const char *original)
 
 bool roux_listing_covers(const RouxListing *listing, const char *name)
 {
-    return g_str_equal(listing->pattern, name) || fnmatch(listing->pattern, name, FNM_PATHNAME) == 0;
+    return g_str_equal(listing->pattern, name) ||
+           fnmatch(listing->pattern, name, FNM_PATHNAME) == 0;
 }
 
 static RouxLogFile *add_take(RouxListing *self, RouxFile *file)

@@ -127,8 +127,8 @@ bool roux_log_file_is_start_of(RouxLogFile *part, RouxLogFile *whole)
 }
 
 /* Hands all of the content to `see`. */
-static bool scan(const RouxLogFile *log, void (*see)(void *, const char *, size_t),
-                 void *data, RouxError **err)
+static bool scan(const RouxLogFile *log, void (*see)(void *, const char *, size_t), void *data,
+                 RouxError **err)
 {
     int fd = roux_log_file_open(log, err);
     if (fd < 0)

@@ -15,13 +15,20 @@ json_t *roux_mark_to_json(const RouxMark *mark)
 {
     const RouxLogStamp *stamp = &mark->stamp;
     const RouxFeedPosition *at = &mark->position;
-    const int64_t numbers[] = {stamp->inode,          stamp->born_ns,
-                               stamp->size,           stamp->changed_ns,
-                               at->n_bytes,           at->n_lines,
-                               at->n_head_bytes,      at->layout.delimiter,
-                               at->layout.n_title_lines, at->layout.n_head_lines,
-                               mark->head_hash,       mark->tail_hash,
-                               mark->last_line_hash,  mark->is_copy,
+    const int64_t numbers[] = {stamp->inode,
+                               stamp->born_ns,
+                               stamp->size,
+                               stamp->changed_ns,
+                               at->n_bytes,
+                               at->n_lines,
+                               at->n_head_bytes,
+                               at->layout.delimiter,
+                               at->layout.n_title_lines,
+                               at->layout.n_head_lines,
+                               mark->head_hash,
+                               mark->tail_hash,
+                               mark->last_line_hash,
+                               mark->is_copy,
                                mark->is_gone};
     json_t *list = json_pack("[ss]", mark->name, mark->origin);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)

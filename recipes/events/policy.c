@@ -32,7 +32,7 @@ static double parse_size(const char *text)
     static const struct {
         const char *name;
         double bytes;
-    } units[] = {{"", 1},    {"B", 1},        {"kB", 1e3},     {"MB", 1e6},     {"GB", 1e9},
+    } units[] = {{"", 1},      {"B", 1},        {"kB", 1e3},     {"MB", 1e6},     {"GB", 1e9},
                  {"TB", 1e12}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
     size_t length = strspn(text, G_CSET_DIGITS ".");
     const char *unit = text + length + strspn(text + length, " ");
@@ -98,7 +98,8 @@ const char *roux_event_policy_due(const RouxEventPolicy *policy, const RouxEvent
     const RouxRetention *retention = &policy->retention;
     /* Rows that others have added since may be of any age. */
     bool is_as_left = g_str_equal(table->version, roux_options_text(memo, "version", ""));
-    int64_t thinned_us = is_as_left ? roux_options_integer(memo, THINNED_UNTIL, INT64_MIN) : INT64_MIN;
+    int64_t thinned_us =
+        is_as_left ? roux_options_integer(memo, THINNED_UNTIL, INT64_MIN) : INT64_MIN;
     int64_t thin_us = now_us - retention->thin_after_us;
     bool needs_thinning = false;
     for (size_t i = 0; i < table->n_blocks; i++) {

@@ -101,8 +101,8 @@ static bool take_new_rows(RouxRun *run, RouxIntake *intake, json_t *memo, RouxEr
 {
     const RouxRecipe *recipe = roux_run_recipe(run);
     const RouxDataset *input = input_of(recipe);
-    bool taken = is_file(input) ? roux_take_from_logs(recipe->flow->dir, &input->place, memo, intake,
-                                              roux_run_monitor(run), err)
+    bool taken = is_file(input) ? roux_take_from_logs(recipe->flow->dir, &input->place, memo,
+                                                      intake, roux_run_monitor(run), err)
                                 : roux_take_past_cursor(run, input->name, memo, intake, err);
     if (!taken || !roux_intake_flush(intake, err))
         return false;

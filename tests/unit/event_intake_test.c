@@ -9,11 +9,26 @@
 static void make_line(GString *line, GRand *random)
 {
     static const char *const keys[] = {"\"a\"", "\"\"", " \"a longer key\" ", "\"é\"", "\"a\\n\""};
-    static const char *const values[] = {
-        "0", "-0", "17", "-999999999999999999", "9223372036854775807", "9223372036854775808",
-        "1.5", "-0.10", "0.1234567890123456789", "1e3", "true", "false", " null", "\"\"",
-        "\"short\"", "\"well over sixteen bytes ~\"", "\"a\\\"b\"", "[\"x\"]", "{\"b\":1}"};
-    static const char strays[] = {'"', '\\', ',', ':', '{', '}', ' ', '\t', '\r', '0', '-',
+    static const char *const values[] = {"0",
+                                         "-0",
+                                         "17",
+                                         "-999999999999999999",
+                                         "9223372036854775807",
+                                         "9223372036854775808",
+                                         "1.5",
+                                         "-0.10",
+                                         "0.1234567890123456789",
+                                         "1e3",
+                                         "true",
+                                         "false",
+                                         " null",
+                                         "\"\"",
+                                         "\"short\"",
+                                         "\"well over sixteen bytes ~\"",
+                                         "\"a\\\"b\"",
+                                         "[\"x\"]",
+                                         "{\"b\":1}"};
+    static const char strays[] = {'"', '\\', ',', ':', '{', '}', ' ', '\t', '\r',   '0',   '-',
                                   '.', 'e',  't', '!', '#', 1,   0,   0x7f, '\x80', '\xff'};
     g_string_assign(line, "{");
     for (int n = g_rand_int_range(random, 0, 4); n >= 0; n--)

@@ -63,7 +63,8 @@ static inline const char *read_number(const char *start, RouxDatum *number)
     if (at == digits || (*digits == '0' && at > digits + 1))
         return NULL;
     if (*at != '.' && at - digits <= SAFE_DIGITS) {
-        *number = roux_datum_i64(ROUX_DATUM_INTEGER, *start == '-' ? -(int64_t)size : (int64_t)size);
+        *number =
+            roux_datum_i64(ROUX_DATUM_INTEGER, *start == '-' ? -(int64_t)size : (int64_t)size);
         return at;
     }
     if (*at == '.' && !is_digit(*++at))

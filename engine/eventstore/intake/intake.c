@@ -279,10 +279,10 @@ void roux_intake_sum_up(const RouxIntake *intake, const char *time_option)
         roux_monitor_notice(intake->monitor, "%s left out, and kept in %s", n_bad,
                             intake->rejects.path);
     if (counts.n_untimed)
-        roux_monitor_notice(intake->monitor,
-                            "%s no \"time\", and got the clock's; to use another field, give %s\"%s\"",
-                            n_untimed, time_option,
-                            intake->likely_time ? intake->likely_time : "FIELD");
+        roux_monitor_notice(
+            intake->monitor,
+            "%s no \"time\", and got the clock's; to use another field, give %s\"%s\"", n_untimed,
+            time_option, intake->likely_time ? intake->likely_time : "FIELD");
     if (counts.n_repeats)
         roux_monitor_notice(intake->monitor, "%s a field twice, of which the last value is kept",
                             n_repeats);

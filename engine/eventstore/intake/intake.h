@@ -60,8 +60,8 @@ RouxIntakeCounts roux_intake_counts(const RouxIntake *intake);
  * commit, so that a kill may double them but cannot lose them. */
 bool roux_intake_keep_rejects(RouxIntake *intake, RouxError **err);
 const char *roux_intake_rejects_path(const RouxIntake *intake);
-/* Gives the notices that sum up what was wrong with the input. `time_option` is what the user writes
- * before the name of the time's field. */
+/* Gives the notices that sum up what was wrong with the input. `time_option` is what the user
+ * writes before the name of the time's field. */
 void roux_intake_sum_up(const RouxIntake *intake, const char *time_option);
 
 #endif

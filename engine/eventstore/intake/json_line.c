@@ -76,8 +76,8 @@ static int add_value(RouxJsonParser *self, RouxDatum value)
                               ROUX_MAX_EVENT_FIELDS);
     if (roux_datum_has_bytes(value))
         value.bytes = keep(self, value.bytes, value.length);
-    event->members[event->n++] = (RouxMember){keep(self, self->path->str, self->path->len),
-                                              self->path->len, value};
+    event->members[event->n++] =
+        (RouxMember){keep(self, self->path->str, self->path->len), self->path->len, value};
     return true;
 }
 
@@ -183,8 +183,8 @@ static int close_object(void *data)
 /* One handle reads line after line, until one is bad. */
 static void restart(RouxJsonParser *self)
 {
-    static const yajl_callbacks callbacks = {on_null,     on_boolean, NULL,        NULL,
-                                             on_number,   on_string,  open_object, on_key,
+    static const yajl_callbacks callbacks = {on_null,      on_boolean, NULL,        NULL,
+                                             on_number,    on_string,  open_object, on_key,
                                              close_object, open_array, close_array};
     g_clear_pointer(&self->yajl, yajl_free);
     self->yajl = yajl_alloc(&callbacks, NULL, self);

@@ -182,8 +182,8 @@ static void store(RouxPacker *self, const RouxShape *shape, const RouxMember *me
     if (self->rules.sample > 1) {
         if (!is_drawn(values, n, line, self->rules.sample))
             return;
-        rate = multiply(rate.kind ? rate : roux_datum_i64(ROUX_DATUM_INTEGER, 1),
-                        self->rules.sample);
+        rate =
+            multiply(rate.kind ? rate : roux_datum_i64(ROUX_DATUM_INTEGER, 1), self->rules.sample);
     }
     if (rate.kind)
         values[n++] = (RouxFieldValue){shape->rate_field, rate};
@@ -206,7 +206,8 @@ bool roux_packer_add(RouxPacker *packer, const RouxMember *members, size_t n, in
     const RouxMember *given_rate = member_at(members, shape->rate_member);
     RouxDatum rate = {0};
     int64_t us = 0;
-    if (!read_time(packer, time, &us, fault) || (given_rate && !read_rate(given_rate, &rate, fault)))
+    if (!read_time(packer, time, &us, fault) ||
+        (given_rate && !read_rate(given_rate, &rate, fault)))
         return false;
     if (!shape->is_entered && !roux_shapes_enter(packer->shapes, shape, &haul->failure)) {
         roux_error_at(&haul->failure, packer->origin, (long)line);

@@ -60,7 +60,8 @@ static void pack_part(RouxStretch *self, const RouxOrigin *origin, const char *a
         const char *stop = memchr(at, '\n', (size_t)(end - at));
         const char *start = skip_padding(at, stop);
         RouxError *fault = NULL;
-        if (start < stop && !add_event(self, origin, start, (size_t)(stop - start), number, &fault)) {
+        if (start < stop &&
+            !add_event(self, origin, start, (size_t)(stop - start), number, &fault)) {
             roux_packer_reject(self->packer, number, fault->message, at, (size_t)(stop - at));
             roux_error_free(fault);
         }

@@ -13,8 +13,8 @@ typedef struct {
 
 /* From its start until it has been waited for, it is its thread's. */
 typedef struct {
-    GString *text;  /* each line with its end */
-    GArray *parts;  /* RouxStretchPart, in order, so that small files share a block */
+    GString *text; /* each line with its end */
+    GArray *parts; /* RouxStretchPart, in order, so that small files share a block */
     size_t n_lines;
     RouxPacker *packer;
 
