@@ -139,7 +139,7 @@ static const char *sense_format(const RouxFeed *self, bool is_all)
     while (at < end && (!*at || g_ascii_isspace(*at)))
         at++;
     if (at == end)
-        return NULL;
+        return text->len < BUFSIZ ? NULL : "jsonl";
     if (*at == '{' || *at == '[' || strstr(at, "\n{"))
         return "jsonl";
     const char *line_end = strchr(at, '\n');

@@ -99,8 +99,7 @@ static void adopt_heirs(const RouxListing *listing, const GPtrArray *open, bool 
 /* If a log was rotated more than once, there are files between the mark's and the newest. */
 static void want_files_since(const RouxListing *listing, const RouxMark *mark)
 {
-    if (mark->is_gone || !g_str_equal(mark->name, mark->origin) ||
-        !roux_listing_covers(listing, mark->origin))
+    if (mark->is_gone || !roux_listing_covers(listing, mark->origin))
         return;
     for (guint i = 0; i < listing->logs->len; i++) {
         RouxLogFile *log = listing->logs->pdata[i];

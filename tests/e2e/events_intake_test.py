@@ -122,6 +122,20 @@ class IntakeTest(ProductTest):
         self.assertNotIn("lost", self.roux("build").stderr)
         self.assertEqual(self.ids(), [1, 1, 2, 2, 3, 4])
 
+    def test_build_between_the_old_file_and_the_new(self) -> None:
+        self.space.write("flow.lua", FLOW % "app.log")
+        log = Log(self.space.folder / "app.log", "", json_line)
+        log.write(1)
+        self.build()
+        log.write(1)
+        log.rotate("rename")
+        log.path.unlink()
+        self.build()
+        log.write(1)
+        log.rotate("rename")
+        self.build()
+        self.assertEqual(self.ids(), [1, 2, 3])
+
     def test_gzip_file_waits_until_it_is_whole(self) -> None:
         self.space.write("flow.lua", FLOW % "*.jsonl.gz")
         zipped = gzip.compress(json_lines(range(1000)).encode())
