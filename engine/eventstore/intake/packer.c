@@ -1,9 +1,9 @@
 #include "eventstore/intake/packer.h"
 
-#include <math.h>
 #include <string.h>
 #include <xxhash.h>
 
+#include "base/calendar.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "eventstore/intake/shape.h"
@@ -164,7 +164,8 @@ static void note_untimed(RouxHaul *haul, const RouxMember *members, size_t n)
         g_autofree char *name = g_strndup(member->name, member->name_length);
         int64_t us = 0;
         /* A duration or a count would read as a time in 1970. */
-        if (strcasestr(name, signs[i / n]) && roux_datum_to_time(member->value, &us) && us > 1e14)
+        if (strcasestr(name, signs[i / n]) && roux_datum_to_time(member->value, &us) &&
+            roux_date_of(us) > 365)
             haul->likely_time = g_steal_pointer(&name);
     }
 }
