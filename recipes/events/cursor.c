@@ -5,6 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "base/calendar.h"
 #include "base/reader.h"
 #include "base/text.h"
 #include "base/type.h"
@@ -171,6 +172,18 @@ static bool take_batch(void *data, const RouxBatch *batch, RouxError **err)
     return roux_intake_add_rows(self->intake, batch, is_new, false, err);
 }
 
+/* Where times are compared as text, the shortest spelling of one sorts before all its others. */
+static RouxValue spell_briefly(RouxValue time, GString *text)
+{
+    enum { DATE_BYTES = 10 };
+    roux_timestamp_print(text, time.i64, ' ');
+    while (strchr(text->str, '.') && text->str[text->len - 1] == '0')
+        g_string_truncate(text, text->len - 1);
+    if (g_str_has_suffix(text->str, ":00"))
+        g_string_truncate(text, text->len - strlen(":00"));
+    return roux_value_text(text->str, time.i64 % ROUX_US_PER_DAY ? text->len : DATE_BYTES);
+}
+
 static RouxReader *read_from(RouxRun *run, const char *input, const char *column, RouxValue bound,
                              RouxError **err)
 {
@@ -178,7 +191,10 @@ static RouxReader *read_from(RouxRun *run, const char *input, const char *column
     const RouxDialect *dialect = connection ? roux_run_dialect(run, connection, err) : NULL;
     if (!dialect)
         return NULL;
-    g_autoptr(GString) sql = g_string_new(NULL);
+    g_autoptr(GString) sql = g_string_new(NULL), brief = g_string_new(NULL);
+    if (dialect->typed_by_value &&
+        (bound.type.kind == ROUX_TIMESTAMP || bound.type.kind == ROUX_TIMESTAMPTZ))
+        bound = spell_briefly(bound, brief);
     roux_sql_append(sql, dialect, "SELECT * FROM %I", input);
     if (!bound.is_null)
         roux_sql_append(sql, dialect, " WHERE %I >= :watermark OR %I IS NULL", column, column);
