@@ -255,8 +255,8 @@ static const char *condition(World *world, int depth)
     case 8:
         return text(world, "time %s %s", compare, instant(world));
     case 9:
-        return PICK(world, "flag", "flag = TRUE", "flag IS NOT FALSE", "small IS TRUE",
-                    "real > (SELECT avg(small) FROM e)");
+        return PICK(world, "flag", "flag = TRUE", "CAST(small AS TEXT) = 2", "flag IS NOT FALSE",
+                    "small IS TRUE", "real > (SELECT avg(small) FROM e)");
     case 10:
         return PICK(world,
                     "«any(tags, 'a', 'c')|ifnull(tags LIKE '%\"a\"%' OR tags LIKE '%\"c\"%', 0)»",

@@ -92,7 +92,7 @@ static void parse_arguments(RouxParser *p, Call *call)
     const Function *function = call->function;
     GPtrArray *args = call->args;
     p->at += 2;
-    call->is_distinct = roux_parser_accept(p, "distinct");
+    call->is_distinct = roux_parse_quantifier(p);
     if (!roux_parser_sees(p, ")") && (function->least || !roux_parser_accept(p, "*")))
         roux_parse_expressions(p, args);
     roux_parser_expect(p, ")");

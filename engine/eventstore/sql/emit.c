@@ -49,12 +49,48 @@ static RouxInlet *inlet_for(Emitter *self, const RouxRelation *relation, const R
     if (inlet)
         return inlet;
     inlet = ROUX_TREE_NEW(self->tree, RouxInlet, 1);
-    *inlet = (RouxInlet){relation, item ? item->filters : NULL,
-                         roux_tree_format(self->tree, "temp._roux_events_%u", ++self->tree->n_ids),
-                         roux_tree_list(self->tree), false};
+    *inlet =
+        (RouxInlet){roux_tree_format(self->tree, "_roux_events_%u", ++self->tree->n_ids), relation,
+                    item ? item->filters : NULL, .outputs = roux_tree_list(self->tree)};
     g_hash_table_insert(self->emitted->inlet_of, (void *)key, inlet);
     g_ptr_array_add(self->emitted->inlets, inlet);
     return inlet;
+}
+
+static void emit_inlet(Emitter *self, const RouxRelation *relation, const RouxFromItem *item)
+{
+    RouxInlet *inlet = inlet_for(self, relation, item);
+    inlet->n_uses++;
+    g_string_append(self->sql, inlet->name);
+}
+
+/* Raw events, if inner joins let them come first. NULL if there is no item. */
+static const RouxFromItem *outermost_item(const RouxRelation *select)
+{
+    for (size_t i = 0; i < select->items->len; i++) {
+        const RouxFromItem *item = select->items->pdata[i];
+        if (item->is_nullable)
+            break;
+        if (item->relation->placement == ROUX_RUNS_FOLDED)
+            return item;
+    }
+    return select->items->len ? select->items->pdata[0] : NULL;
+}
+
+/* Finds those that the outermost loops read. */
+static void let_stream(const RouxEmitted *emitted, const RouxRelation *relation,
+                       const RouxFromItem *item, GHashTable *seen)
+{
+    RouxInlet *inlet = g_hash_table_lookup(emitted->inlet_of, inlet_key(relation, item));
+    if (inlet)
+        inlet->streams = inlet->n_uses == 1;
+    if (inlet || relation->is_recursive || !g_hash_table_add(seen, (RouxRelation *)relation))
+        return;
+    for (size_t i = 0; relation->kind == ROUX_RELATION_COMPOUND && i < relation->parts->len; i++)
+        let_stream(emitted, relation->parts->pdata[i], NULL, seen);
+    const RouxFromItem *first = outermost_item(relation);
+    if (first)
+        let_stream(emitted, first->relation, first, seen);
 }
 
 static guint inlet_column(RouxInlet *inlet, const RouxTerm *term)
@@ -128,7 +164,7 @@ static void emit_item(Emitter *self, const RouxFromItem *item)
     } else if (relation->kind == ROUX_RELATION_FUNCTION) {
         emit_term(self, relation->from);
     } else if (relation->placement >= ROUX_RUNS_IN_ENGINE) {
-        g_string_append(self->sql, inlet_for(self, relation, item)->table);
+        emit_inlet(self, relation, item);
     } else if (!relation->is_correlated) {
         wanted_of(self, relation);
         g_string_append_printf(self->sql, "r%u", relation->id);
@@ -251,8 +287,9 @@ static void emit_over_groups(Emitter *self, const RouxRelation *select)
     Groups groups = {self->groups, select};
     self->groups = &groups;
     emit_select_list(self, select, NULL);
-    g_string_append_printf(self->sql, " FROM %s AS g%u", inlet_for(self, select, NULL)->table,
-                           select->id);
+    g_string_append(self->sql, " FROM ");
+    emit_inlet(self, select, NULL);
+    g_string_append_printf(self->sql, " AS g%u", select->id);
     emit_clause(self, " WHERE ", select->having);
     emit_ending(self, select);
     self->groups = groups.outer;
@@ -286,7 +323,8 @@ static void emit_from_inlet(Emitter *self, const RouxRelation *select, const boo
         else
             g_string_append(self->sql, "NULL");
     }
-    g_string_append_printf(self->sql, " FROM %s", inlet->table);
+    g_string_append(self->sql, " FROM ");
+    emit_inlet(self, select, NULL);
 }
 
 static bool keeps_all_rows(const RouxRelation *compound, size_t first_operator)
@@ -363,6 +401,8 @@ const RouxEmitted *roux_emit(RouxTree *tree, const RouxRelation *relation, RouxE
                        MAX_SQL_MB);
         return NULL;
     }
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    let_stream(emitted, relation, NULL, seen);
     emitted->sql =
         roux_tree_format(tree, "%s %.*s", sql->str + query_length, (int)query_length, sql->str);
     return emitted;
@@ -390,7 +430,7 @@ static bool is_sampled(const RouxEmitted *emitted, const RouxRelation *relation,
         return false;
     if (relation->placement >= ROUX_RUNS_IN_ENGINE) {
         const RouxInlet *inlet = g_hash_table_lookup(emitted->inlet_of, inlet_key(relation, item));
-        return inlet && inlet->is_sampled;
+        return inlet && inlet->stats.is_sampled;
     }
     if (!g_hash_table_add(seen, (RouxRelation *)relation))
         return false;

@@ -1,17 +1,9 @@
-/* Writing a relation as SQL for SQLite. Each part that the query engine runs becomes an inlet: a
- * temporary table that is filled first, with only the columns that the SQL reads. */
+/* Writing a relation as SQL for SQLite. Each part that the query engine runs becomes an inlet, with
+ * only the columns that the SQL reads. */
 #ifndef ROUX_EVENTSTORE_SQL_EMIT_H
 #define ROUX_EVENTSTORE_SQL_EMIT_H
 
-#include "eventstore/sql/tree.h"
-
-typedef struct {
-    const RouxRelation *relation;
-    const GPtrArray *filters; /* may be NULL */
-    const char *table;
-    GPtrArray *outputs; /* RouxTerm, for its columns c0, c1 and so on */
-    bool is_sampled;    /* to be set as it is filled */
-} RouxInlet;
+#include "eventstore/sql/inlet.h"
 
 /* The tree owns it. */
 typedef struct {

@@ -19,21 +19,7 @@ static RouxDatum as_stored(RouxDatum datum, GString *scratch)
     return roux_datum_bytes(ROUX_DATUM_TEXT, scratch->str, scratch->len);
 }
 
-void roux_datum_bind(sqlite3_stmt *statement, int place, RouxDatum datum, GString *scratch)
-{
-    datum = as_stored(datum, scratch);
-    if (datum.kind == ROUX_DATUM_INTEGER)
-        sqlite3_bind_int64(statement, place, datum.i64);
-    else if (datum.kind == ROUX_DATUM_DOUBLE)
-        sqlite3_bind_double(statement, place, datum.f64);
-    else if (datum.kind == ROUX_DATUM_TEXT)
-        sqlite3_bind_text(statement, place, datum.length ? datum.bytes : "", (int)datum.length,
-                          datum.bytes == scratch->str ? SQLITE_TRANSIENT : SQLITE_STATIC);
-    else
-        sqlite3_bind_null(statement, place);
-}
-
-static void give(sqlite3_context *context, RouxDatum datum, GString *scratch)
+void roux_datum_give(sqlite3_context *context, RouxDatum datum, GString *scratch)
 {
     datum = as_stored(datum, scratch);
     if (datum.kind == ROUX_DATUM_INTEGER)
@@ -131,7 +117,8 @@ static void apply(sqlite3_context *context, int n_args, sqlite3_value **values)
     for (int i = 0; i < n_args; i++)
         args[i] = read_as(&self->scalars, datum_of(values[i]), i < 2 ? self->spec->kinds[i] : 0);
     self->expr.n_args = (size_t)n_args;
-    give(context, roux_scalar_apply(&self->scalars, &self->expr, args), self->scalars.scratch);
+    roux_datum_give(context, roux_scalar_apply(&self->scalars, &self->expr, args),
+                    self->scalars.scratch);
     g_string_chunk_clear(self->scalars.texts);
 }
 
@@ -199,10 +186,10 @@ static void bag_give(sqlite3_context *context)
     g_autoptr(GString) text = g_string_new(NULL);
     if (bag->is_percentile) {
         size_t rank = (size_t)ceil(bag->fraction * (double)n * (1 - 1e-12));
-        give(context, sorted[MAX(rank, 1) - 1], text);
+        roux_datum_give(context, sorted[MAX(rank, 1) - 1], text);
     } else {
         print_histogram(text, sorted, n);
-        give(context, roux_datum_bytes(ROUX_DATUM_TEXT, text->str, text->len), text);
+        roux_datum_give(context, roux_datum_bytes(ROUX_DATUM_TEXT, text->str, text->len), text);
     }
 }
 

@@ -8,7 +8,7 @@
 
 void roux_event_functions_register(sqlite3 *db);
 /* A boolean is 0 or 1, an interval seconds, and a time or a list text, for which it uses `scratch`.
- * The bytes must last until the statement has been stepped. */
-void roux_datum_bind(sqlite3_stmt *statement, int place, RouxDatum datum, GString *scratch);
+ */
+void roux_datum_give(sqlite3_context *context, RouxDatum datum, GString *scratch);
 
 #endif

@@ -110,13 +110,23 @@ static const RouxTerm *align(RouxParser *p, const RouxTerm *term, const RouxTerm
     return other->kinds == ROUX_KINDS(TIME) ? roux_term_as_time(p, term) : term;
 }
 
+/* SQLite converts what is compared with a CAST to the type of that, but no column to text. */
+static bool converts(const RouxTerm *cast, const RouxTerm *other)
+{
+    unsigned strangers = ROUX_KINDS(TEXT);
+    if (cast->kinds == ROUX_KINDS(TEXT))
+        strangers = other->kind == ROUX_TERM_COLUMN ? 0 : ROUX_NUMBER_KINDS;
+    return cast->kind == ROUX_TERM_OPERATION && g_str_has_prefix(cast->form, "CAST(") &&
+           other->kinds & strangers;
+}
+
 const RouxTerm *roux_term_compare(RouxParser *p, RouxOp op, const RouxTerm *a, const RouxTerm *b)
 {
     /* So that WHERE 1 = 0, by which Roux asks for a query's columns, scans nothing. */
     if (op == ROUX_OP_EQUAL && roux_term_is_constant(a, ROUX_KINDS(INTEGER)) &&
         roux_term_is_constant(b, ROUX_KINDS(INTEGER)))
         return roux_term_i64(p, ROUX_DATUM_BOOLEAN, a == b);
-    return predicate(p, (RouxTerm){.op = op,
+    return predicate(p, (RouxTerm){.op = converts(a, b) || converts(b, a) ? ROUX_OP_SQLITE : op,
                                    .form = spellings[op].form,
                                    .binds = spellings[op].binds,
                                    ROUX_ARGS(align(p, a, b), align(p, b, a))});

@@ -90,6 +90,13 @@ const char *roux_parse_alias(RouxParser *p)
     return is_alias ? roux_parse_name(p) : NULL;
 }
 
+bool roux_parse_quantifier(RouxParser *p)
+{
+    if (roux_parser_sees(p, "all") && !roux_token_opens_list(p->at + 1))
+        p->at++;
+    return roux_parser_accept(p, "distinct");
+}
+
 bool roux_parser_descend(RouxParser *p)
 {
     if (p->nesting == ROUX_MAX_NESTING) {

@@ -56,6 +56,8 @@ void roux_parser_expect(RouxParser *p, const char *phrase);
 const char *roux_parse_name(RouxParser *p);
 /* NULL if there is none. */
 const char *roux_parse_alias(RouxParser *p);
+/* DISTINCT, ALL or nothing. Gives whether it was the first. */
+bool roux_parse_quantifier(RouxParser *p);
 bool roux_token_is_keyword(const RouxToken *token);
 /* Whether a bracket holds a comma of its own. */
 bool roux_token_opens_list(const RouxToken *open);

@@ -160,10 +160,23 @@ static const RouxTerm *find_missing(RouxParser *p, const GArray *readings)
     return NULL;
 }
 
+static bool names_item(const RouxParser *p, const RouxToken *token)
+{
+    g_autofree char *name = roux_token_unquote(token);
+    for (const RouxScope *scope = p->scope; scope; scope = scope->outer)
+        for (size_t i = 0; i < scope->select->items->len; i++)
+            if (answers_to(scope->select->items->pdata[i], name))
+                return true;
+    return false;
+}
+
 /* a.b.c is "b.c" of the table a, or else the field "a.b.c". The last reading has no qualifier. */
 static GArray *parse_readings(RouxParser *p)
 {
     g_autoptr(GString) whole = g_string_new(NULL);
+    if (roux_parser_sees(p, "main temp") && roux_token_is(p->at + 1, ".") &&
+        roux_token_is_name(p->at + 2) && roux_token_is(p->at + 3, ".") && names_item(p, p->at + 2))
+        p->at += 2;
     const char *first = roux_parse_name(p);
     g_string_append(whole, first);
     while (roux_parser_sees(p, ".") && roux_token_is_name(p->at + 1)) {

@@ -121,6 +121,14 @@ RouxOrdering roux_parse_direction(RouxParser *p, const RouxTerm *term)
     return (RouxOrdering){term, descending, nulls_first};
 }
 
+static const RouxTerm *parse_count(RouxParser *p, const char *clause)
+{
+    const RouxToken *start = p->at;
+    const RouxTerm *count = roux_parse_row_expression(p, clause);
+    return count->item ? roux_parser_fail(p, start, NULL, "a column cannot be used in %s", clause)
+                       : count;
+}
+
 static void parse_order_and_limit(RouxParser *p, RouxRelation *relation)
 {
     for (bool more = roux_parser_accept(p, "order by"); more; more = roux_parser_accept(p, ",")) {
@@ -130,12 +138,12 @@ static void parse_order_and_limit(RouxParser *p, RouxRelation *relation)
     }
     if (!roux_parser_accept(p, "limit"))
         return;
-    relation->limit = roux_parse_row_expression(p, "LIMIT");
+    relation->limit = parse_count(p, "LIMIT");
     if (roux_parser_accept(p, "offset")) {
-        relation->offset = roux_parse_row_expression(p, "OFFSET");
+        relation->offset = parse_count(p, "OFFSET");
     } else if (roux_parser_accept(p, ",")) {
         relation->offset = relation->limit;
-        relation->limit = roux_parse_row_expression(p, "LIMIT");
+        relation->limit = parse_count(p, "LIMIT");
     }
 }
 
@@ -171,9 +179,7 @@ static void skip_windows(RouxParser *p)
 
 static void parse_select(RouxParser *p, RouxRelation *select, bool is_first_part)
 {
-    select->is_distinct = roux_parser_accept(p, "distinct");
-    if (roux_parser_sees(p, "all") && !roux_token_opens_list(p->at + 1))
-        p->at++;
+    select->is_distinct = roux_parse_quantifier(p);
     parse_list_and_from(p, select);
     if (roux_parser_accept(p, "where"))
         select->where =

@@ -9,7 +9,6 @@
 #include "base/value.h"
 #include "connection/connection.h"
 #include "eventstore/sql/emit.h"
-#include "eventstore/sql/functions.h"
 #include "eventstore/sql/lower.h"
 #include "eventstore/sql/parser.h"
 #include "eventstore/sql/rows.h"
@@ -37,11 +36,8 @@ typedef struct Run {
     sqlite3 *db;
 } Run;
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
-
-static void add_stats(Statement *self, const RouxEventQuery *query)
+static void add_stats(Statement *self, RouxScanStats stats)
 {
-    RouxScanStats stats = roux_event_query_stats(query);
     RouxScanReport *report = &self->report;
     report->n_queries = 1;
     report->rows_scanned += stats.rows_scanned;
@@ -50,103 +46,53 @@ static void add_stats(Statement *self, const RouxEventQuery *query)
     report->coverage = MIN(report->coverage, roux_scan_coverage(&stats));
 }
 
-static bool check_coverage(const Statement *self, const RouxEventQuery *query, RouxError **err)
+static bool check_coverage(const Run *run, RouxScanStats stats, RouxError **err)
 {
-    RouxScanStats stats = roux_event_query_stats(query);
-    return roux_monitor_check_coverage(self->host.monitor, roux_scan_coverage(&stats), err);
-}
-
-static RouxEventQuery *start_query(Statement *self, const RouxRelation *relation,
-                                   const GPtrArray *outputs, const GPtrArray *filters,
-                                   RouxError **err)
-{
-    const RouxEventPlan *plan = roux_lower_plan(&self->lowerer, relation, outputs, filters, err);
-    return plan ? roux_event_query_new(relation->table, plan, self->host.monitor) : NULL;
+    return roux_monitor_check_coverage(run->statement->host.monitor, roux_scan_coverage(&stats),
+                                       err);
 }
 
 /* Through SQLite */
 
-static bool fail_in_sqlite(const Run *run, RouxError **err)
+static bool watch_inlet(void *data, const RouxInlet *inlet, RouxError **err)
 {
-    if (!roux_monitor_check(run->statement->host.monitor, err))
+    const Run *run = data;
+    return check_coverage(run, inlet->stats, err) &&
+           (!inlet->stats.is_sampled ||
+            roux_emitted_check_weights(run->emitted, run->statement->tree, err));
+}
+
+/* SQLite only knows that an inlet failed, not why. */
+static void explain_failure(const Run *run, RouxError **err)
+{
+    for (size_t i = 0; err && run->emitted && i < run->emitted->inlets->len; i++) {
+        RouxInlet *inlet = run->emitted->inlets->pdata[i];
+        if (inlet->error) {
+            roux_error_free(*err);
+            *err = g_steal_pointer(&inlet->error);
+        }
+    }
+}
+
+static bool open_inlet(Run *run, RouxInlet *inlet, RouxError **err)
+{
+    Statement *self = run->statement;
+    if (!inlet->outputs->len)
+        g_ptr_array_add(inlet->outputs, (RouxTerm *)roux_tree_constant(self->tree, (RouxDatum){0}));
+    if (!run->relation->is_void && !inlet->relation->is_void &&
+        !(inlet->plan = roux_lower_plan(&self->lowerer, inlet->relation, inlet->outputs,
+                                        inlet->filters, err)))
+        return false;
+    inlet->monitor = self->host.monitor;
+    inlet->watch = watch_inlet;
+    inlet->data = run;
+    if (roux_inlet_open(inlet, run->db))
+        return true;
+    if (!roux_monitor_check(self->host.monitor, err))
         return false;
     roux_error_set(err, ROUX_ERROR_IO, "cannot hand events to SQLite: %s", sqlite3_errmsg(run->db));
     return roux_error_hint(err, "Free some space in the temporary folder, or filter or aggregate "
                                 "the events first.");
-}
-
-/* Its columns have no type, so SQLite changes no value. Gives the statement that adds a row. */
-static sqlite3_stmt *create_inlet(const Run *run, RouxInlet *inlet, RouxError **err)
-{
-    if (!inlet->outputs->len)
-        g_ptr_array_add(inlet->outputs,
-                        (RouxTerm *)roux_tree_constant(run->statement->tree, (RouxDatum){0}));
-    g_autoptr(GString) create = g_string_new(NULL);
-    g_autoptr(GString) insert = g_string_new(NULL);
-    g_string_printf(create, "CREATE TABLE %s (c0", inlet->table);
-    g_string_printf(insert, "INSERT INTO %s VALUES (?", inlet->table);
-    for (size_t i = 1; i < inlet->outputs->len; i++) {
-        g_string_append_printf(create, ", c%zu", i);
-        g_string_append(insert, ", ?");
-    }
-    sqlite3_stmt *statement = NULL;
-    if (sqlite3_exec(run->db, g_string_append_c(create, ')')->str, NULL, NULL, NULL) != SQLITE_OK ||
-        sqlite3_prepare_v2(run->db, g_string_append_c(insert, ')')->str, -1, &statement, NULL) !=
-            SQLITE_OK)
-        fail_in_sqlite(run, err);
-    return statement;
-}
-
-/* After each batch, so that a refusal does not wait for the rest. */
-static bool check_inlet(const Run *run, RouxInlet *inlet, const RouxEventQuery *query,
-                        RouxError **err)
-{
-    bool was_sampled = inlet->is_sampled;
-    inlet->is_sampled = roux_event_query_stats(query).is_sampled;
-    return check_coverage(run->statement, query, err) &&
-           (inlet->is_sampled == was_sampled ||
-            roux_emitted_check_weights(run->emitted, run->statement->tree, err));
-}
-
-static bool insert_rows(const Run *run, RouxInlet *inlet, sqlite3_stmt *insert,
-                        RouxEventQuery *query, RouxError **err)
-{
-    g_autoptr(GString) scratch = g_string_new(NULL);
-    int width = sqlite3_bind_parameter_count(insert);
-    RouxEventRows rows;
-    RouxRead read;
-    while ((read = roux_event_query_next(query, &rows, err)) == ROUX_READ_BATCH) {
-        if (!check_inlet(run, inlet, query, err))
-            return false;
-        for (size_t row = 0; row < rows.n_rows; row++) {
-            for (int i = 0; i < width; i++)
-                roux_datum_bind(insert, i + 1, *rows.data++, scratch);
-            if (sqlite3_step(insert) != SQLITE_DONE)
-                return fail_in_sqlite(run, err);
-            sqlite3_reset(insert);
-        }
-    }
-    return read == ROUX_READ_END && check_inlet(run, inlet, query, err);
-}
-
-static bool fill_inlet(const Run *run, RouxInlet *inlet, RouxError **err)
-{
-    g_autoptr(sqlite3_stmt) insert = create_inlet(run, inlet, err);
-    if (!insert || run->relation->is_void || inlet->relation->is_void)
-        return insert != NULL;
-    g_autoptr(RouxEventQuery) query =
-        start_query(run->statement, inlet->relation, inlet->outputs, inlet->filters, err);
-    if (!query)
-        return false;
-    sqlite3_exec(run->db, "BEGIN", NULL, NULL, NULL);
-    bool is_filled = insert_rows(run, inlet, insert, query, err) &&
-                     (sqlite3_exec(run->db, "COMMIT", NULL, NULL, NULL) == SQLITE_OK ||
-                      fail_in_sqlite(run, err));
-    if (is_filled)
-        add_stats(run->statement, query);
-    else
-        sqlite3_exec(run->db, "ROLLBACK", NULL, NULL, NULL);
-    return is_filled;
 }
 
 static RouxReader *start_in_sqlite(Run *run, RouxError **err)
@@ -154,11 +100,11 @@ static RouxReader *start_in_sqlite(Run *run, RouxError **err)
     Statement *self = run->statement;
     RouxConn *conn = self->host.open_sqlite(self->host.data, &run->db, err);
     run->emitted = conn ? roux_emit(self->tree, run->relation, err) : NULL;
-    for (size_t i = 0; run->emitted && i < run->emitted->inlets->len; i++)
-        if (!fill_inlet(run, run->emitted->inlets->pdata[i], err))
-            return NULL;
     if (!run->emitted || !roux_emitted_check_weights(run->emitted, self->tree, err))
         return NULL;
+    for (size_t i = 0; i < run->emitted->inlets->len; i++)
+        if (!open_inlet(run, run->emitted->inlets->pdata[i], err))
+            return NULL;
     return roux_rows_restore_take(run->relation, roux_conn_query(conn, run->emitted->sql, err));
 }
 
@@ -166,13 +112,17 @@ static RouxReader *start_in_sqlite(Run *run, RouxError **err)
 
 static RouxReader *start_in_engine(Run *run, RouxError **err)
 {
+    Statement *self = run->statement;
     const RouxRelation *relation = run->relation;
+    if (relation->is_void)
+        return roux_rows_of_query(relation, NULL);
     g_autoptr(GPtrArray) outputs = g_ptr_array_new();
     for (size_t i = 0; i < relation->columns->len; i++)
         g_ptr_array_add(outputs, (RouxTerm *)roux_relation_column(relation, i)->term);
-    if (!relation->is_void &&
-        !(run->query = start_query(run->statement, relation, outputs, NULL, err)))
+    const RouxEventPlan *plan = roux_lower_plan(&self->lowerer, relation, outputs, NULL, err);
+    if (!plan)
         return NULL;
+    run->query = roux_event_query_new(relation->table, plan, self->host.monitor);
     return roux_rows_of_query(relation, run->query);
 }
 
@@ -182,12 +132,13 @@ static void run_close(Run *run)
         return;
     roux_reader_close(run->rows);
     if (run->query)
-        add_stats(run->statement, run->query);
+        add_stats(run->statement, roux_event_query_stats(run->query));
     roux_event_query_free(run->query);
     for (size_t i = 0; run->emitted && i < run->emitted->inlets->len; i++) {
-        const RouxInlet *inlet = run->emitted->inlets->pdata[i];
-        g_autofree char *drop = g_strconcat("DROP TABLE IF EXISTS ", inlet->table, NULL);
-        sqlite3_exec(run->db, drop, NULL, NULL, NULL);
+        RouxInlet *inlet = run->emitted->inlets->pdata[i];
+        if (inlet->plan)
+            add_stats(run->statement, inlet->stats);
+        roux_inlet_close(inlet, run->db);
     }
     g_free(run);
 }
@@ -199,16 +150,20 @@ static Run *run_open(Statement *self, const RouxRelation *relation, RouxError **
     *run = (Run){self, .relation = relation};
     run->rows =
         (relation->placement >= ROUX_RUNS_IN_ENGINE ? start_in_engine : start_in_sqlite)(run, err);
-    return run->rows ? g_steal_pointer(&run) : NULL;
+    if (run->rows)
+        return g_steal_pointer(&run);
+    explain_failure(run, err);
+    return NULL;
 }
 
-static RouxRead run_next(Run *run, const RouxBatch **batch, RouxError **err)
+/* What a read comes to, once it has been checked. */
+static RouxRead run_conclude(const Run *run, RouxRead read, RouxError **err)
 {
-    RouxRead read = roux_reader_next(run->rows, batch, err);
-    return read == ROUX_READ_FAILED || !run->query ||
-                   check_coverage(run->statement, run->query, err)
-               ? read
-               : ROUX_READ_FAILED;
+    if (read == ROUX_READ_FAILED)
+        explain_failure(run, err);
+    else if (run->query && !check_coverage(run, roux_event_query_stats(run->query), err))
+        return ROUX_READ_FAILED;
+    return read;
 }
 
 /* Subqueries */
@@ -261,9 +216,7 @@ static RouxRead read_values(Run *run, Values *values, RouxError **err)
         RouxRead read = roux_event_query_next(run->query, &rows, err);
         for (size_t i = 0; read == ROUX_READ_BATCH && i < rows.n_rows; i++)
             add_value(values, rows.data[i * run->relation->columns->len]);
-        return read == ROUX_READ_FAILED || check_coverage(run->statement, run->query, err)
-                   ? read
-                   : ROUX_READ_FAILED;
+        return read;
     }
     g_autoptr(GString) text = g_string_new(NULL);
     unsigned kinds = roux_relation_column(run->relation, 0)->kinds;
@@ -283,7 +236,7 @@ static bool run_subquery(void *data, const RouxRelation *relation, bool wants_al
     Values values = {self->tree, terms, seen};
     RouxRead read = run ? ROUX_READ_BATCH : ROUX_READ_FAILED;
     while (read == ROUX_READ_BATCH && terms->len <= (wants_all ? MAX_SUBQUERY_VALUES : 0))
-        read = read_values(run, &values, err);
+        read = run_conclude(run, read_values(run, &values, err), err);
     if (read == ROUX_READ_FAILED || terms->len <= MAX_SUBQUERY_VALUES)
         return read != ROUX_READ_FAILED;
     roux_error_set(err, ROUX_ERROR_LIMIT, "the subquery of an IN has more than %d distinct values",
@@ -333,7 +286,7 @@ static void finish(Statement *self)
 static RouxRead statement_next(RouxReader *reader, const RouxBatch **batch, RouxError **err)
 {
     Statement *self = (Statement *)reader;
-    RouxRead read = run_next(self->run, batch, err);
+    RouxRead read = run_conclude(self->run, roux_reader_next(self->run->rows, batch, err), err);
     if (read == ROUX_READ_FAILED)
         blame(self, err);
     return read;

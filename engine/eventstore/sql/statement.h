@@ -3,7 +3,7 @@
  *   parser.h   reads the text into a tree (tree.h), resolving names as it goes
  *   place.h    decides which SELECTs the query engine can run, and pushes filters down to them
  *   lower.h    makes a plan of such a SELECT, folding in the views beneath it
- *   emit.h     writes the rest as SQL for SQLite, which reads those plans' rows from tables */
+ *   emit.h     writes the rest as SQL for SQLite, which reads those plans' rows through inlet.h */
 #ifndef ROUX_EVENTSTORE_SQL_STATEMENT_H
 #define ROUX_EVENTSTORE_SQL_STATEMENT_H
 
