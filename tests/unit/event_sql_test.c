@@ -282,8 +282,7 @@ static const char *key(World *world)
         return text(world, "(%s)", condition(world, 1));
     case 3:
         return PICK(world,
-                    "«time_bucket(INTERVAL '5 minutes', time)|datetime(unixepoch(time) / 300 * "
-                    "300, 'unixepoch')»",
+                    "«time_bucket('5m', time)|datetime(unixepoch(time) / 300 * 300, 'unixepoch')»",
                     "«date_trunc('hour', time)|strftime('%Y-%m-%d %H:00:00', time)»",
                     "«date_trunc('month', time)|datetime(time, 'start of month')»",
                     "«time + INTERVAL '1h30m'|datetime(time, '+90 minutes')»",

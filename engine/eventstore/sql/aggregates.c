@@ -111,6 +111,8 @@ static unsigned kinds_of_result(const Call *call)
 {
     const RouxTerm *argument = call->model.aggregate.argument;
     unsigned kinds = call->function->kinds;
+    if (!argument)
+        return kinds;
     if (kinds == LIKE_ARGUMENT && roux_token_is(call->name, "lag lead") && call->args->len == 3)
         return argument->kinds | ((const RouxTerm *)call->args->pdata[2])->kinds;
     if (kinds == LIKE_ARGUMENT)

@@ -4,10 +4,10 @@
 #include <math.h>
 
 #include "base/calendar.h"
-#include "base/number.h"
 #include "base/reader.h"
 #include "base/value.h"
 #include "connection/connection.h"
+#include "eventstore/query/scalar.h"
 #include "eventstore/sql/emit.h"
 #include "eventstore/sql/lower.h"
 #include "eventstore/sql/parser.h"
@@ -172,26 +172,19 @@ static RouxDatum datum_of_value(RouxValue value, unsigned kinds, GString *text)
 {
     if (value.is_null)
         return (RouxDatum){0};
-    switch (value.type.kind) {
-    case ROUX_BOOLEAN:
-        return roux_datum_i64(ROUX_DATUM_BOOLEAN, value.i64);
-    case ROUX_INTEGER:
-        return roux_datum_i64(ROUX_DATUM_INTEGER, value.i64);
-    case ROUX_TIMESTAMPTZ:
+    RouxKind kind = value.type.kind;
+    if (kind == ROUX_BOOLEAN || kind == ROUX_INTEGER)
+        return roux_datum_i64(kind == ROUX_BOOLEAN ? ROUX_DATUM_BOOLEAN : ROUX_DATUM_INTEGER,
+                              value.i64);
+    if (kind == ROUX_TIMESTAMPTZ)
         return roux_datum_i64(ROUX_DATUM_TIME, value.i64);
-    case ROUX_DOUBLE:
-        return kinds == ROUX_KINDS(INTERVAL)
-                   ? roux_datum_i64(ROUX_DATUM_INTERVAL, llround(value.f64 * ROUX_US_PER_SECOND))
-                   : roux_datum_f64(value.f64);
-    case ROUX_DECIMAL: {
-        RouxDatum number = {.kind = ROUX_DATUM_DOUBLE};
-        roux_double_parse(value.text.bytes, value.text.length, &number.f64);
-        return number;
-    }
-    default:
-        roux_value_print(g_string_truncate(text, 0), &value);
-        return roux_datum_bytes(ROUX_DATUM_TEXT, text->str, text->len);
-    }
+    if (kind == ROUX_DOUBLE && kinds == ROUX_KINDS(INTERVAL))
+        return roux_datum_i64(ROUX_DATUM_INTERVAL, llround(value.f64 * ROUX_US_PER_SECOND));
+    if (kind == ROUX_DOUBLE)
+        return roux_datum_f64(value.f64);
+    roux_value_print(g_string_truncate(text, 0), &value);
+    RouxDatum printed = roux_datum_bytes(ROUX_DATUM_TEXT, text->str, text->len);
+    return kind == ROUX_DECIMAL ? roux_scalar_number(printed) : printed;
 }
 
 /* The distinct values of a subquery's first column. */
