@@ -9,6 +9,7 @@ struct RouxBinder {
     RouxScalars *scalars;
     const RouxBlock *block;
     GHashTable *fields; /* from a name to its step */
+    GHashTable *steps;  /* by expression, as several may share a part */
     GPtrArray *views;   /* RouxColumnView */
     size_t n_views_used;
     RouxError *damage;

@@ -35,7 +35,7 @@ typedef struct {
     bool descending, nulls_first;
 } RouxSortKey;
 
-/* Expressions may share parts, but each counts in full wherever it is used. */
+/* Expressions may share parts, which are then worked out once for the same rows. */
 typedef struct {
     const RouxExpr *filter; /* may be NULL */
 

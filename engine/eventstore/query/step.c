@@ -14,6 +14,7 @@ RouxBinder *roux_binder_new(RouxScalars *scalars)
     RouxBinder *binder = g_new0(RouxBinder, 1);
     binder->scalars = scalars;
     binder->fields = g_hash_table_new(g_str_hash, g_str_equal);
+    binder->steps = g_hash_table_new(NULL, NULL);
     binder->views = g_ptr_array_new_with_free_func((GDestroyNotify)roux_view_free);
     binder->slabs = g_ptr_array_new_with_free_func(g_free);
     memset(binder->all_valid, 1, sizeof binder->all_valid);
@@ -23,6 +24,7 @@ RouxBinder *roux_binder_new(RouxScalars *scalars)
 void roux_binder_free(RouxBinder *binder)
 {
     g_hash_table_unref(binder->fields);
+    g_hash_table_unref(binder->steps);
     g_ptr_array_unref(binder->views);
     g_ptr_array_unref(binder->slabs);
     roux_error_free(binder->damage);
@@ -34,6 +36,7 @@ void roux_binder_start(RouxBinder *binder, const RouxBlock *block)
     binder->block = block;
     binder->n_views_used = binder->slab = binder->n_bytes_used = 0;
     g_hash_table_remove_all(binder->fields);
+    g_hash_table_remove_all(binder->steps);
     g_string_chunk_clear(binder->scalars->texts);
     g_clear_pointer(&binder->damage, roux_error_free);
 }

@@ -124,9 +124,14 @@ RouxStep *roux_step_bind(RouxBinder *binder, const RouxExpr *expr)
         return roux_step_constant(binder, expr->value);
     if (expr->op == ROUX_OP_FIELD)
         return roux_step_field(binder, expr->name);
+    RouxStep *step = g_hash_table_lookup(binder->steps, expr);
+    if (step)
+        return step;
     size_t n_args = roux_scalar_arity(binder->scalars, expr);
     RouxStep **args = roux_binder_alloc(binder, n_args, sizeof(RouxStep *));
     for (size_t i = 0; i < n_args; i++)
         args[i] = roux_step_bind(binder, expr->args[i]);
-    return roux_step_apply(binder, expr, args, n_args);
+    step = roux_step_apply(binder, expr, args, n_args);
+    g_hash_table_insert(binder->steps, (RouxExpr *)expr, step);
+    return step;
 }
