@@ -107,11 +107,12 @@ bool roux_event_listing_add(RouxEventListing *self, RouxError **err)
     const RouxPass *pass = &scan->pass;
     RouxSorter *rows = self->rows;
     note_sampling(scan);
+    const RouxStep *first_key = rows->n_keys ? self->steps[0] : NULL;
     for (size_t k = 0; k < width_of(self); k++)
         if (self->steps[k])
             roux_step_run(self->steps[k], pass);
     for (size_t i = 0; i < pass->n && (rows->n_keys || rows->n < rows->n_wanted); i++) {
-        if (rows->n_keys && roux_sorter_refuses(rows, self->steps[0]->data[i]))
+        if (first_key && roux_sorter_refuses(rows, first_key->data[i]))
             continue;
         int64_t place = (int64_t)(scan->block * ROUX_BLOCK_ROWS + roux_pass_row(pass, i));
         for (size_t k = 0; k < width_of(self); k++)
