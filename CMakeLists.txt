@@ -36,7 +36,8 @@ list(REMOVE_ITEM library_sources ${program_sources})
 # Loops over a chunk of events are written for the compiler to vectorise.
 file(GLOB vector_sources CONFIGURE_DEPENDS engine/eventstore/*/*kernels.c)
 if(vector_sources AND NOT ROUX_SANITIZE)
-  set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS -O3)
+  set_source_files_properties(${vector_sources} PROPERTIES
+    COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 endif()
 
 add_library(libroux STATIC ${library_sources})

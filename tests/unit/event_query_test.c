@@ -147,6 +147,15 @@ static const RouxExpr *random_leaf(World *world, bool is_constant)
 
 static const RouxExpr *random_expr(World *world, int depth)
 {
+    static const char *const calls[] = {NULL,        "abs(?1)",  "floor(?1)", "ceil(?1)",
+                                        "round(?1)", "sqrt(?1)", "ln(?1)"};
+    if (depth && below(world, 8) == 0) {
+        RouxExpr *call = expr_new(world, ROUX_OP_SQLITE, 1);
+        call->math = (RouxMath)(1 + below(world, ROUX_MATH_LN));
+        call->name = calls[call->math];
+        call->args[0] = random_expr(world, depth - 1);
+        return call;
+    }
     if (depth == 0 || below(world, 6) == 0)
         return random_leaf(world, below(world, 5) == 0);
     RouxOp op = (RouxOp)(ROUX_OP_ADD + below(world, ROUX_OP_HAS_ALL - ROUX_OP_ADD + 1));
@@ -172,17 +181,26 @@ static RouxDatum evaluate(World *world, const RouxExpr *expr, size_t row)
     return roux_scalar_apply(&world->scalars, expr, args);
 }
 
-/* An expression that is a fault in no row, with its value in each. */
+/* Whether it is a fault in no row. A filter tries the parts of an AND one by one, so they count too. */
+static bool is_sound(World *world, const RouxExpr *expr, RouxDatum *values)
+{
+    for (size_t i = 0; expr->op == ROUX_OP_AND && i < expr->n_args; i++)
+        if (!is_sound(world, expr->args[i], values))
+            return false;
+    size_t row = 0;
+    while (row < N_ROWS && (values[row] = evaluate(world, expr, row)).kind != ROUX_DATUM_FAULT)
+        row++;
+    return row == N_ROWS;
+}
+
+/* Gives its value in each row too. */
 static const RouxExpr *sound_expr(World *world, int depth, RouxDatum *values)
 {
-    for (;;) {
-        const RouxExpr *expr = random_expr(world, depth);
-        size_t row = 0;
-        while (row < N_ROWS && (values[row] = evaluate(world, expr, row)).kind != ROUX_DATUM_FAULT)
-            row++;
-        if (row == N_ROWS)
-            return expr;
-    }
+    const RouxExpr *expr;
+    do
+        expr = random_expr(world, depth);
+    while (!is_sound(world, expr, values));
+    return expr;
 }
 
 static GArray *run(World *world, const RouxEventPlan *plan)
@@ -249,6 +267,32 @@ static void test_the_first_rows_of_an_order(World *world, G_GNUC_UNUSED const vo
     }
 }
 
+static void test_groups_of_an_expression(World *world, G_GNUC_UNUSED const void *data)
+{
+    g_autofree RouxDatum *values = g_new(RouxDatum, N_ROWS);
+    const RouxExpr *outputs[] = {&(RouxExpr){.op = ROUX_OP_KEY},
+                                 &(RouxExpr){.op = ROUX_OP_AGGREGATE},
+                                 &(RouxExpr){.op = ROUX_OP_AGGREGATE, .index = 1}};
+    for (int round = 0; round < (g_test_thorough() ? 6000 : 100); round++) {
+        const RouxExpr *key = sound_expr(world, round % 3, values);
+        RouxAggregate aggregates[] = {{.kind = ROUX_AGGREGATE_COUNT},
+                                      {ROUX_AGGREGATE_MAX, .argument = key}};
+        g_autoptr(GArray) rows = run(
+            world, &(RouxEventPlan){NULL, 1, &key, 2, aggregates, NULL, 3, outputs, .limit = -1});
+        qsort(values, N_ROWS, sizeof *values, compare_data);
+        size_t row = 0;
+        for (size_t i = 0; i < rows->len; i += 3) {
+            const RouxDatum *group = &g_array_index(rows, RouxDatum, i);
+            g_assert_cmpint(compare_data(group, &values[row]), ==, 0);
+            row += (size_t)group[1].i64;
+            g_assert_cmpuint(row, <=, N_ROWS);
+            g_assert_cmpint(compare_data(group, &values[row - 1]), ==, 0);
+            g_assert_cmpint(compare_data(group, group + 2), ==, 0);
+        }
+        g_assert_cmpuint(row, ==, N_ROWS);
+    }
+}
+
 /* Many groups, so that some of the distinct counts are held sparsely. */
 static void test_sketches_are_close(World *world, G_GNUC_UNUSED const void *data)
 {
@@ -291,6 +335,8 @@ int main(int argc, char **argv)
     g_test_add("/events/query/expressions-and-filters", World, NULL, set_up,
                test_expressions_and_filters, tear_down);
     g_test_add("/events/query/first-rows", World, NULL, set_up, test_the_first_rows_of_an_order,
+               tear_down);
+    g_test_add("/events/query/groups", World, NULL, set_up, test_groups_of_an_expression,
                tear_down);
     g_test_add("/events/query/sketches", World, NULL, set_up, test_sketches_are_close, tear_down);
     g_test_add_func("/events/query/without-vectors", test_without_vectors);

@@ -43,12 +43,19 @@ static inline RouxStep *roux_step_set_range(RouxStep *step, RouxDatumKind kind, 
 RouxStep *roux_step_apply(RouxBinder *binder, const RouxExpr *expr, RouxStep **args, size_t n_args);
 RouxStep *roux_step_field(RouxBinder *binder, const char *name);
 /* These give NULL where no kernel will do. */
-RouxStep *roux_step_arithmetic(RouxBinder *binder, const RouxExpr *expr, RouxStep **args);
 RouxStep *roux_step_comparison(RouxBinder *binder, const RouxExpr *expr, RouxStep **args);
 RouxStep *roux_step_logic(RouxBinder *binder, const RouxExpr *expr, RouxStep **args, size_t n_args);
-/* A CASE or a COALESCE. If it is `loose`, as doubles even where some of its values are integers. */
+/* If these are `loose` they give doubles, even where some of the values are integers. */
+RouxStep *roux_step_arithmetic(RouxBinder *binder, const RouxExpr *expr, RouxStep **args,
+                               bool loose);
+RouxStep *roux_step_math(RouxBinder *binder, const RouxExpr *expr, RouxStep *argument, bool loose);
 RouxStep *roux_step_choice(RouxBinder *binder, const RouxExpr *expr, RouxStep **args, size_t n_args,
                            bool loose);
+/* Whichever of those fits the operator. */
+RouxStep *roux_step_by_kernel(RouxBinder *binder, const RouxExpr *expr, RouxStep **args,
+                              size_t n_args, bool loose);
+/* Integers beyond this may change when they are made doubles. */
+#define ROUX_MAX_EXACT_DOUBLE (INT64_C(1) << 53)
 /* Whether all of its values that are not NULL are doubles. */
 bool roux_step_is_real(const RouxStep *step);
 

@@ -35,10 +35,15 @@ static inline uint32_t label_of(uint64_t hash)
     return (uint32_t)(hash >> (64 - INDEX_BITS)) << RANK_BITS | rank;
 }
 
-static bool label_value(G_GNUC_UNUSED void *data, RouxDatum value, uint32_t *label, RouxError **err)
+static bool label_values(G_GNUC_UNUSED void *data, const RouxDatum *values, size_t n,
+                         uint32_t *labels, RouxError **err)
 {
-    *label = value.kind ? label_of(roux_token_hash(value, SEED)) : 0;
-    return value.kind != ROUX_DATUM_FAULT || roux_scalar_raise(value, err);
+    for (size_t i = 0; i < n; i++) {
+        if (values[i].kind == ROUX_DATUM_FAULT)
+            return roux_scalar_raise(values[i], err);
+        labels[i] = values[i].kind ? label_of(roux_token_hash(values[i], SEED)) : 0;
+    }
+    return true;
 }
 
 static void label_words(G_GNUC_UNUSED void *data, const RouxStep *step, size_t n, uint32_t *labels)
@@ -54,7 +59,7 @@ static void bind(RouxAccumulator *base, RouxBinder *binder, RouxStep *argument)
 {
     bool are_words = argument->form == ROUX_FORM_INTEGERS && argument->kind == ROUX_DATUM_INTEGER;
     ((Sketches *)base)->labels = roux_labels_bind(
-        binder, argument, (RouxLabeller){label_value, are_words ? label_words : NULL, NULL});
+        binder, argument, (RouxLabeller){label_values, are_words ? label_words : NULL, NULL});
 }
 
 /* For at most a chunk. */

@@ -53,6 +53,18 @@ static inline bool roux_op_compares(RouxOp op)
     return op >= ROUX_OP_EQUAL && op <= ROUX_OP_IS;
 }
 
+/* SQLite's functions of one number that have a kernel too. Those up to a ceiling give an integer
+ * for an integer. */
+typedef enum {
+    ROUX_MATH_NONE,
+    ROUX_MATH_ABS,
+    ROUX_MATH_FLOOR,
+    ROUX_MATH_CEILING,
+    ROUX_MATH_ROUND,
+    ROUX_MATH_SQRT,
+    ROUX_MATH_LN,
+} RouxMath;
+
 typedef struct RouxExpr RouxExpr;
 struct RouxExpr {
     RouxOp op;
@@ -63,6 +75,7 @@ struct RouxExpr {
     size_t index;
     bool is_volatile;    /* of ROUX_OP_SQLITE: each row needs a call of its own, as for random() */
     RouxDatumKind gives; /* of ROUX_OP_SQLITE: a boolean or a time to read its result as; or NULL */
+    RouxMath math;       /* of ROUX_OP_SQLITE */
 };
 
 #endif

@@ -22,8 +22,8 @@ static void bind(RouxAccumulator *base, RouxBinder *binder, RouxStep *argument)
     RouxStep *step = roux_step_as_integers(binder, argument);
     if (step && (step->min == INT64_MIN || step->max == INT64_MAX))
         step = NULL;
-    else if (!step && roux_step_is_real(argument))
-        step = roux_step_as_doubles(binder, argument);
+    else if (!step && (step = roux_step_as_doubles(binder, argument)) && step->is_rounded)
+        step = NULL;
     ((Extremes *)base)->step = step ? step : roux_step_as_data(binder, argument);
 }
 

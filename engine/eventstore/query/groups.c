@@ -22,12 +22,12 @@ struct RouxGroups {
     size_t n;
     Key *keys;
     uint32_t groups[ROUX_CHUNK_ROWS];
+    uint32_t *own_tokens; /* room for a chunk of each key's */
 
     /* For the block, with one of each for a key. */
     RouxStep **steps, **coders;
     RouxLabels **labels;
     const uint32_t **tokens;
-    uint32_t *one_token;
     RouxLabels *combined; /* may be NULL */
 };
 
@@ -37,6 +37,7 @@ RouxGroups *roux_groups_new(const RouxEventPlan *plan, RouxBudget *budget)
     self->plan = plan;
     self->budget = budget;
     self->n = plan->n_keys == 0;
+    self->own_tokens = g_new(uint32_t, plan->n_keys * ROUX_CHUNK_ROWS);
     self->keys = g_new0(Key, plan->n_keys);
     self->tokens = g_new(const uint32_t *, plan->n_keys);
     for (size_t i = 0; i < plan->n_keys; i++)
@@ -52,6 +53,7 @@ void roux_groups_free(RouxGroups *self)
         roux_lane_clear(&self->keys[i].by_group, self->budget);
     }
     g_free((void *)self->tokens);
+    g_free(self->own_tokens);
     g_free(self->keys);
     g_free(self);
 }
@@ -105,17 +107,22 @@ static bool find_groups(RouxGroups *self, size_t n, uint32_t *groups, RouxError 
     return n_groups == self->n || keep_new_groups(self, n_groups, firsts, err);
 }
 
-static bool find_combination(void *data, RouxDatum code, uint32_t *group, RouxError **err)
+static bool find_combinations(void *data, const RouxDatum *codes, size_t n, uint32_t *groups,
+                              RouxError **err)
 {
     RouxGroups *self = data;
-    uint32_t rest = (uint32_t)code.i64;
-    for (size_t k = self->plan->n_keys; k-- > 0; rest /= self->coders[k]->n_codes) {
-        RouxDatum value = roux_step_entry(self->steps[k], rest % self->coders[k]->n_codes);
-        self->tokens[k] = &self->one_token[k];
-        if (!roux_tokens_find(&self->keys[k].tokens, value, &self->one_token[k], err))
+    RouxDatum values[ROUX_CHUNK_ROWS];
+    uint32_t below = 1;
+    for (size_t k = self->plan->n_keys; k-- > 0; below *= self->coders[k]->n_codes) {
+        for (size_t i = 0; i < n; i++)
+            values[i] = roux_step_entry(self->steps[k],
+                                        (uint32_t)codes[i].i64 / below % self->coders[k]->n_codes);
+        uint32_t *tokens = self->own_tokens + k * ROUX_CHUNK_ROWS;
+        self->tokens[k] = tokens;
+        if (!roux_tokens_find(&self->keys[k].tokens, values, n, tokens, err))
             return false;
     }
-    return find_groups(self, 1, group, err);
+    return find_groups(self, n, groups, err);
 }
 
 void roux_groups_bind(RouxGroups *self, RouxBinder *binder)
@@ -126,13 +133,12 @@ void roux_groups_bind(RouxGroups *self, RouxBinder *binder)
     self->steps = roux_binder_alloc(binder, n_keys, sizeof(RouxStep *));
     self->coders = roux_binder_alloc(binder, n_keys, sizeof(RouxStep *));
     self->labels = roux_binder_alloc(binder, n_keys, sizeof(RouxLabels *));
-    self->one_token = roux_binder_alloc(binder, n_keys, sizeof(uint32_t));
     for (size_t k = 0; k < n_keys; k++)
         self->steps[k] = roux_step_bind(binder, self->plan->keys[k]);
     RouxStep *coder =
         roux_steps_as_codes(binder, self->steps, n_keys, FEW_COMBINATIONS, self->coders);
     self->combined =
-        coder ? roux_labels_bind_codes(binder, coder, (RouxLabeller){find_combination, NULL, self})
+        coder ? roux_labels_bind_codes(binder, coder, (RouxLabeller){find_combinations, NULL, self})
               : NULL;
     for (size_t k = 0; !coder && k < n_keys; k++)
         self->labels[k] = roux_tokens_bind(&self->keys[k].tokens, binder, self->steps[k]);
@@ -154,7 +160,7 @@ uint32_t *roux_groups_adopt(RouxGroups *self, const RouxGroups *other, RouxError
 {
     size_t n_keys = self->plan->n_keys;
     g_autofree uint32_t *groups = g_new0(uint32_t, other->n + 1);
-    g_autofree uint32_t *tokens = g_new(uint32_t, n_keys * ROUX_CHUNK_ROWS);
+    uint32_t *tokens = self->own_tokens;
     g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func(g_free);
     for (size_t k = 0; k < n_keys; k++) {
         g_ptr_array_add(tables,

@@ -1,5 +1,6 @@
 #include "eventstore/query/kernels.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "eventstore/simd.h"
@@ -151,11 +152,36 @@ ROUX_KERNEL(roux_kernel_doubles,
         EACH(out[i] = a[i] - b[i]);
     } else if (op == ROUX_OP_MULTIPLY) {
         EACH(out[i] = a[i] * b[i]);
+    } else if (op == ROUX_OP_BUCKET) {
+        EACH(out[i] = floor(a[i] / b[i]) * b[i]);
     } else {
         EACH(out[i] = a[i] / b[i]);
         EACH(valid[i] &= b[i] != 0);
     }
     EACH(valid[i] &= !__builtin_isnan(out[i]));
+}
+
+ROUX_KERNEL(roux_kernel_math,
+            (RouxMath math, size_t n, const double *restrict reals, double *restrict out,
+             uint8_t *restrict valid),
+            (math, n, reals, out, valid))
+{
+    if (math == ROUX_MATH_ABS) {
+        EACH(out[i] = fabs(reals[i]));
+    } else if (math == ROUX_MATH_FLOOR) {
+        EACH(out[i] = floor(reals[i]));
+    } else if (math == ROUX_MATH_CEILING) {
+        EACH(out[i] = ceil(reals[i]));
+    } else if (math == ROUX_MATH_ROUND) { /* as SQLite does it */
+        EACH(out[i] = fabs(reals[i]) > 0x1p52 ? reals[i]
+                                              : trunc(reals[i] + copysign(0.5, reals[i])) + 0.0);
+    } else if (math == ROUX_MATH_SQRT) {
+        EACH(valid[i] &= reals[i] >= 0);
+        EACH(out[i] = sqrt(fabs(reals[i])));
+    } else {
+        EACH(valid[i] &= reals[i] > 0);
+        EACH(out[i] = valid[i] ? log(reals[i]) : 0);
+    }
 }
 
 /* Vectors have no such conversion, but a small integer can be put into a double's low bits. */

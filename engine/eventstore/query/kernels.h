@@ -28,7 +28,9 @@ void roux_kernel_narrow(size_t n, const int64_t *words, const uint8_t *valid, in
 void roux_kernel_integers(RouxOp op, size_t n, const int64_t *a, const int64_t *b, int64_t *out);
 /* Sets the truths of the words that are `item`, and leaves the rest. */
 void roux_kernel_mark_equal(size_t n, const int64_t *words, int64_t item, int64_t *truths);
-/* Doubles: +, -, * and /. A NaN, and a division by zero, clear `valid`. */
+/* A result that does not exist clears `valid`. */
+void roux_kernel_math(RouxMath math, size_t n, const double *reals, double *out, uint8_t *valid);
+/* Doubles: +, -, *, / and buckets. A NaN, and a division by zero, clear `valid`. */
 void roux_kernel_doubles(RouxOp op, size_t n, const double *a, const double *b, double *out,
                          uint8_t *valid);
 void roux_kernel_compare_doubles(RouxOp op, size_t n, const double *a, const double *b,

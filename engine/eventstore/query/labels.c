@@ -35,37 +35,45 @@ RouxLabels *roux_labels_bind(RouxBinder *binder, RouxStep *step, RouxLabeller la
     return self;
 }
 
-static bool label_codes(RouxLabels *self, const RouxPass *pass, RouxError **err)
+static bool label_new_codes(RouxLabels *self, size_t n_rows, RouxError **err)
 {
-    roux_step_run(self->coder, pass);
     const uint32_t *codes = self->coder->codes;
-    bool has_unset;
-    roux_kernel_look_up_labels(pass->n, codes, self->by_code, self->labels, &has_unset);
-    for (size_t i = 0; has_unset && i < pass->n; i++) {
-        if (self->labels[i] != ROUX_NO_LABEL)
+    RouxDatum values[ROUX_CHUNK_ROWS];
+    uint32_t new_codes[ROUX_CHUNK_ROWS], labels[ROUX_CHUNK_ROWS];
+    size_t n = 0;
+    for (size_t i = 0; i < n_rows; i++) {
+        if (self->by_code[codes[i]] != ROUX_NO_LABEL)
             continue;
-        uint32_t *label = &self->by_code[codes[i]];
-        if (*label == ROUX_NO_LABEL &&
-            !self->labeller.label_value(self->labeller.data,
-                                        self->step ? roux_step_entry(self->step, codes[i])
-                                                   : roux_datum_i64(ROUX_DATUM_INTEGER, codes[i]),
-                                        label, err))
-            return false;
-        self->labels[i] = *label;
+        self->by_code[codes[i]] = 0; /* so that it is listed once */
+        values[n] = self->step ? roux_step_entry(self->step, codes[i])
+                               : roux_datum_i64(ROUX_DATUM_INTEGER, codes[i]);
+        new_codes[n++] = codes[i];
     }
+    if (n && !self->labeller.label_values(self->labeller.data, values, n, labels, err))
+        return false;
+    for (size_t i = 0; i < n; i++)
+        self->by_code[new_codes[i]] = labels[i];
     return true;
 }
 
 const uint32_t *roux_labels_run(RouxLabels *self, const RouxPass *pass, RouxError **err)
 {
     const RouxLabeller *labeller = &self->labeller;
-    if (self->coder)
-        return label_codes(self, pass, err) ? self->labels : NULL;
-    roux_step_run(self->step, pass);
-    if (labeller->label_words)
+    roux_step_run(self->coder ? self->coder : self->step, pass);
+    if (!self->coder && labeller->label_words) {
         labeller->label_words(labeller->data, self->step, pass->n, self->labels);
-    for (size_t i = 0; !labeller->label_words && i < pass->n; i++)
-        if (!labeller->label_value(labeller->data, self->step->data[i], &self->labels[i], err))
+        return self->labels;
+    }
+    if (!self->coder)
+        return labeller->label_values(labeller->data, self->step->data, pass->n, self->labels, err)
+                   ? self->labels
+                   : NULL;
+    for (bool has_unset;;) {
+        roux_kernel_look_up_labels(pass->n, self->coder->codes, self->by_code, self->labels,
+                                   &has_unset);
+        if (!has_unset)
+            return self->labels;
+        if (!label_new_codes(self, pass->n, err))
             return NULL;
-    return self->labels;
+    }
 }

@@ -8,7 +8,9 @@
 #define ROUX_NO_LABEL UINT32_MAX
 
 typedef struct {
-    bool (*label_value)(void *data, RouxDatum value, uint32_t *label, RouxError **err);
+    /* For at most a chunk. */
+    bool (*label_values)(void *data, const RouxDatum *values, size_t n, uint32_t *labels,
+                         RouxError **err);
     /* The same for a whole pass of a step of integers; may be NULL. */
     void (*label_words)(void *data, const RouxStep *step, size_t n, uint32_t *labels);
     void *data;
@@ -21,7 +23,7 @@ RouxLabels *roux_labels_bind(RouxBinder *binder, RouxStep *step, RouxLabeller la
 /* NULL on failure. */
 const uint32_t *roux_labels_run(RouxLabels *self, const RouxPass *pass, RouxError **err);
 
-/* The same for codes that stand for several steps: `label_value` is given the code as an integer.
+/* The same for codes that stand for several steps: `label_values` is given the codes as integers.
  */
 RouxLabels *roux_labels_bind_codes(RouxBinder *binder, RouxStep *coder, RouxLabeller labeller);
 

@@ -14,6 +14,22 @@ static RouxDatum subject_of(RouxScalars *self, RouxDatum datum)
                             datum.kind == ROUX_DATUM_BOOLEAN ? roux_scalar_number(datum) : datum);
 }
 
+/* Whether a text holds the first two of the pattern's plain characters, in either case, as any
+ * match must. Most texts fail this at a fraction of the cost of a match. */
+static bool may_be_like(RouxDatum text, RouxDatum pattern)
+{
+    const char *run = pattern.bytes, *end = pattern.bytes + pattern.length;
+    while (run < end && (*run == '%' || *run == '_'))
+        run++;
+    size_t length = 0;
+    while (length < 2 && run + length < end && run[length] && !strchr("%_", run[length]))
+        length++;
+    bool found = length < 2;
+    for (size_t i = 0; length == 2 && i + 1 < text.length; i++)
+        found |= (((text.bytes[i] ^ run[0]) | (text.bytes[i + 1] ^ run[1])) & ~0x20) == 0;
+    return found;
+}
+
 RouxDatum roux_scalar_like(RouxScalars *self, const RouxDatum *args)
 {
     if (args[0].kind == ROUX_DATUM_NULL || args[1].kind == ROUX_DATUM_NULL)
@@ -22,6 +38,8 @@ RouxDatum roux_scalar_like(RouxScalars *self, const RouxDatum *args)
     enum { MAX_PATTERN_BYTES = 50000 }; /* SQLite's own, as its matching recurses */
     if (pattern.length > MAX_PATTERN_BYTES)
         return roux_scalar_fault(self, "a LIKE pattern is over %d bytes", MAX_PATTERN_BYTES);
+    if (!may_be_like(text, pattern))
+        return roux_datum_i64(ROUX_DATUM_BOOLEAN, false);
     GString *both = g_string_truncate(self->scratch, 0);
     g_string_append_c(g_string_append_len(both, pattern.bytes, pattern.length), '\0');
     g_string_append_len(both, text.bytes, text.length);

@@ -8,7 +8,7 @@
  *   step_bind.c     choosing among those three
  *   step_column.c   reading columns
  *   step_convert.c  from one form to another
- *   step_number.c   arithmetic and comparisons; step_logic.c, the other kernels */
+ *   step_number.c   arithmetic and comparisons; step_math.c and step_logic.c, the other kernels */
 #ifndef ROUX_EVENTSTORE_QUERY_STEP_H
 #define ROUX_EVENTSTORE_QUERY_STEP_H
 
@@ -26,7 +26,7 @@ typedef struct {
 typedef enum {
     ROUX_FORM_CONSTANT, /* `value` */
     ROUX_FORM_CODES,    /* `codes`, each below `n_codes`; no expression has this form */
-    ROUX_FORM_TABLE,    /* `table`, at the codes of `coder` */
+    ROUX_FORM_TABLE,    /* `table`, at the codes of `coder`; `kind` is text for a column of it */
     ROUX_FORM_INTEGERS, /* `words`, of `kind`, from `min` to `max` and multiples of `stride` apart
                          */
     ROUX_FORM_DOUBLES,  /* `reals` */
@@ -47,7 +47,9 @@ struct RouxStep {
     /* Of truths: they hold just where these codes are from `first_true` on, for `n_true`. */
     RouxStep *tested;
     uint32_t first_true, n_true;
-    bool is_rounded; /* doubles that were made of integers too long for them */
+    /* Of doubles: some stand for booleans, or for integers too long for them. Their `min` and `max`
+     * are those of the integers that they stand for. */
+    bool is_rounded;
 
     /* The results of its last pass. */
     uint32_t *codes;
@@ -66,7 +68,7 @@ struct RouxStep {
     RouxStep **operands; /* of data: its arguments before they were made data */
     void *state;
     uint64_t serial;
-    RouxStep *as_data; /* kept by roux_step_as_data */
+    RouxStep *as_data, *as_doubles; /* kept by those conversions */
 };
 
 typedef struct RouxBinder RouxBinder;

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "eventstore/query/binder.h"
 
 /* An entry of a table costs as much as a few rows do one at a time. */
@@ -30,11 +32,31 @@ static RouxStep *shared_coder(RouxStep *const *args, size_t n_args)
     return coder;
 }
 
+/* The search for one id among a block's many. */
+static bool tabulate_equal_texts(const RouxExpr *expr, RouxStep *const *args, RouxDatum *table)
+{
+    if (expr->op != ROUX_OP_EQUAL || args[0]->kind != ROUX_DATUM_TEXT ||
+        args[1]->value.kind != ROUX_DATUM_TEXT)
+        return false;
+    RouxDatum wanted = args[1]->value;
+    for (uint32_t code = 0; code < args[0]->coder->n_codes; code++) {
+        RouxDatum text = args[0]->table[code];
+        bool is_equal =
+            text.length == wanted.length &&
+            (!text.length || (text.bytes[text.length - 1] == wanted.bytes[text.length - 1] &&
+                              memcmp(text.bytes, wanted.bytes, text.length) == 0));
+        table[code] = text.kind ? roux_datum_i64(ROUX_DATUM_BOOLEAN, is_equal) : text;
+    }
+    return true;
+}
+
 static RouxStep *tabulate_shared(RouxBinder *binder, const RouxExpr *expr, RouxStep *const *args,
                                  size_t n_args, RouxStep *coder)
 {
     RouxDatum *values = constant_arguments(binder, args, n_args);
     RouxDatum *table = roux_binder_alloc(binder, coder->n_codes, sizeof *table);
+    if (tabulate_equal_texts(expr, args, table))
+        return roux_step_table(binder, coder, table);
     for (uint32_t code = 0; code < coder->n_codes; code++) {
         for (size_t i = 0; i < n_args; i++)
             if (!is_constant(args[i]))
@@ -86,15 +108,18 @@ static RouxStep *by_row(RouxBinder *binder, const RouxExpr *expr, RouxStep **arg
     return step;
 }
 
-static RouxStep *by_kernel(RouxBinder *binder, const RouxExpr *expr, RouxStep **args, size_t n_args)
+RouxStep *roux_step_by_kernel(RouxBinder *binder, const RouxExpr *expr, RouxStep **args,
+                              size_t n_args, bool loose)
 {
     if (expr->op >= ROUX_OP_ADD && expr->op <= ROUX_OP_BUCKET)
-        return roux_step_arithmetic(binder, expr, args);
-    if (roux_op_compares(expr->op) || expr->op == ROUX_OP_IN)
-        return roux_step_comparison(binder, expr, args);
+        return roux_step_arithmetic(binder, expr, args, loose);
     if (expr->op == ROUX_OP_CASE || expr->op == ROUX_OP_COALESCE)
-        return roux_step_choice(binder, expr, args, n_args, false);
-    if (expr->op >= ROUX_OP_AND && expr->op <= ROUX_OP_NOT)
+        return roux_step_choice(binder, expr, args, n_args, loose);
+    if (expr->math)
+        return roux_step_math(binder, expr, args[0], loose);
+    if (!loose && (roux_op_compares(expr->op) || expr->op == ROUX_OP_IN))
+        return roux_step_comparison(binder, expr, args);
+    if (!loose && expr->op >= ROUX_OP_AND && expr->op <= ROUX_OP_NOT)
         return roux_step_logic(binder, expr, args, n_args);
     return NULL;
 }
@@ -112,7 +137,7 @@ RouxStep *roux_step_apply(RouxBinder *binder, const RouxExpr *expr, RouxStep **a
             roux_scalar_apply(binder->scalars, expr, constant_arguments(binder, args, n_args)));
     RouxStep *coder = shared_coder(args, n_args);
     RouxStep *step = coder ? tabulate_shared(binder, expr, args, n_args, coder)
-                           : by_kernel(binder, expr, args, n_args);
+                           : roux_step_by_kernel(binder, expr, args, n_args, false);
     if (!step)
         step = tabulate_combinations(binder, expr, args, n_args);
     return step ? step : by_row(binder, expr, args, n_args);

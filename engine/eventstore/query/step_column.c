@@ -97,9 +97,12 @@ static RouxStep *bind_column(RouxBinder *binder, const RouxBlockColumn *column)
         return roux_step_constant(binder, (RouxDatum){0});
     if (view->layout == ROUX_LAYOUT_STEPPED)
         return read_stepped(binder, view);
-    if (view->layout == ROUX_LAYOUT_LISTED)
-        return roux_step_table(binder, read_column(binder, view, ROUX_FORM_CODES),
-                               view->dictionary);
+    if (view->layout == ROUX_LAYOUT_LISTED) {
+        RouxStep *listed =
+            roux_step_table(binder, read_column(binder, view, ROUX_FORM_CODES), view->dictionary);
+        listed->kind = column->kind == ROUX_DATUM_TEXT ? column->kind : listed->kind;
+        return listed;
+    }
     if (column->kind == ROUX_DATUM_DOUBLE)
         return read_column(binder, view, ROUX_FORM_DOUBLES);
     return roux_step_set_range(read_column(binder, view, ROUX_FORM_INTEGERS), column->kind,

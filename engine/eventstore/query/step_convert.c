@@ -2,8 +2,6 @@
 
 #include "eventstore/query/binder.h"
 
-#define MAX_EXACT_DOUBLE (INT64_C(1) << 53)
-
 static bool is_whole(RouxDatumKind kind)
 {
     return kind == ROUX_DATUM_BOOLEAN || kind == ROUX_DATUM_INTEGER || kind == ROUX_DATUM_TIME ||
@@ -110,7 +108,8 @@ RouxStep *roux_step_as_integers(RouxBinder *binder, RouxStep *step)
 static void run_to_doubles(RouxStep *step, const RouxPass *pass)
 {
     const RouxStep *whole = step->args[0];
-    bool is_small = whole->min > -MAX_EXACT_DOUBLE / 4 && whole->max < MAX_EXACT_DOUBLE / 4;
+    bool is_small =
+        whole->min > -ROUX_MAX_EXACT_DOUBLE / 4 && whole->max < ROUX_MAX_EXACT_DOUBLE / 4;
     roux_kernel_to_doubles(pass->n, whole->words, is_small, 1, step->reals);
     step->valid = whole->valid;
 }
@@ -122,24 +121,27 @@ RouxStep *roux_step_as_doubles(RouxBinder *binder, RouxStep *step)
     if (step->form == ROUX_FORM_DOUBLES)
         return step;
     if (step->form == ROUX_FORM_DATA) {
-        bool chooses =
-            step->expr && (step->expr->op == ROUX_OP_COALESCE || step->expr->op == ROUX_OP_CASE);
-        return chooses ? roux_step_choice(binder, step->expr, step->operands, step->n_args, true)
-                       : NULL;
+        if (step->operands)
+            step->as_doubles = roux_step_by_kernel(
+                binder, step->expr, g_steal_pointer(&step->operands), step->n_args, true);
+        return step->as_doubles;
     }
+    bool has_booleans = step->kind == ROUX_DATUM_BOOLEAN;
     if (has_entries(step)) {
         Entries entries = entries_of(step);
         if (entries.kinds < 2U << ROUX_DATUM_DOUBLE)
             real = spread(binder, step, &entries, ROUX_FORM_DOUBLES);
         min = entries.min;
         max = entries.max;
+        has_booleans = entries.kinds & 1U << ROUX_DATUM_BOOLEAN;
     } else if (step->kind <= ROUX_DATUM_INTEGER) {
         real = roux_step_new(binder, ROUX_FORM_DOUBLES, run_to_doubles, &step, 1);
         real->valid = step->valid;
     }
-    if (real)
-        real->is_rounded = min < -MAX_EXACT_DOUBLE || max > MAX_EXACT_DOUBLE;
-    return real;
+    if (!real)
+        return NULL;
+    real->is_rounded = has_booleans || min < -ROUX_MAX_EXACT_DOUBLE || max > ROUX_MAX_EXACT_DOUBLE;
+    return roux_step_set_range(real, real->kind, min, max, 1);
 }
 
 RouxStep *roux_step_as_truths(RouxBinder *binder, RouxStep *step)

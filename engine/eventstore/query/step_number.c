@@ -146,15 +146,41 @@ static void run_doubles(RouxStep *step, const RouxPass *pass)
                         step->reals, step->valid);
 }
 
-RouxStep *roux_step_arithmetic(RouxBinder *binder, const RouxExpr *expr, RouxStep **args)
+static bool is_positive_constant(const RouxStep *step)
 {
-    if (roux_step_is_real(args[0]) || roux_step_is_real(args[1])) {
-        RouxStep *sides[] = {roux_step_as_doubles(binder, args[0]),
-                             roux_step_as_doubles(binder, args[1])};
-        return sides[0] && sides[1] && expr->op <= ROUX_OP_DIVIDE
-                   ? strict_step(binder, ROUX_FORM_DOUBLES, run_doubles, expr, sides, 2)
-                   : NULL;
-    }
+    return step->form == ROUX_FORM_CONSTANT &&
+           roux_datum_compare(step->value, roux_datum_i64(ROUX_DATUM_INTEGER, 0)) > 0;
+}
+
+/* `has_integers`: two of them may meet, and must then give what they would as integers. */
+static RouxStep *on_doubles(RouxBinder *binder, const RouxExpr *expr, RouxStep **args,
+                            bool has_integers)
+{
+    RouxOp op = expr->op;
+    if (op == ROUX_OP_BUCKET ? !is_positive_constant(args[1])
+                             : op > (has_integers ? ROUX_OP_MULTIPLY : ROUX_OP_DIVIDE))
+        return NULL;
+    RouxStep *sides[] = {roux_step_as_doubles(binder, args[0]),
+                         roux_step_as_doubles(binder, args[1])};
+    if (!sides[0] || !sides[1])
+        return NULL;
+    int64_t min = 0, max = 0, most = ROUX_MAX_EXACT_DOUBLE / 4;
+    if (has_integers && (sides[0]->is_rounded || sides[1]->is_rounded ||
+                         !find_range(op == ROUX_OP_BUCKET ? ROUX_OP_SUBTRACT : op, sides[0],
+                                     sides[1], &min, &max) ||
+                         min < -most || max > most))
+        return NULL;
+    return roux_step_set_range(strict_step(binder, ROUX_FORM_DOUBLES, run_doubles, expr, sides, 2),
+                               ROUX_DATUM_DOUBLE, min,
+                               op == ROUX_OP_BUCKET && has_integers ? sides[0]->max : max, 1);
+}
+
+RouxStep *roux_step_arithmetic(RouxBinder *binder, const RouxExpr *expr, RouxStep **args,
+                               bool loose)
+{
+    bool is_real = roux_step_is_real(args[0]) || roux_step_is_real(args[1]);
+    if (is_real || loose)
+        return on_doubles(binder, expr, args, !is_real);
     RouxStep *sides[] = {roux_step_as_integers(binder, args[0]), NULL};
     if (sides[0] && expr->op >= ROUX_OP_DIVIDE)
         return args[1]->form == ROUX_FORM_CONSTANT ? divide(binder, expr, sides[0], args[1]->value)

@@ -7,7 +7,7 @@
 #include "eventstore/query/kernels.h"
 #include "eventstore/query/word_map.h"
 
-enum { LEAST_SLOTS = 1024 };
+enum { LEAST_SLOTS = 1024, FEW_VALUES = 64, CACHED_VALUES = 4096 };
 
 typedef struct {
     uint32_t place; /* in `values`, from 1 */
@@ -59,20 +59,24 @@ static bool grow(RouxTokens *tokens, RouxError **err)
     return true;
 }
 
-static bool find_in_table(RouxTokens *tokens, RouxDatum value, uint32_t *token, RouxError **err)
+static bool needs_table(RouxDatum value)
 {
-    if (2 * tokens->n >= tokens->n_slots && !grow(tokens, err))
-        return false;
-    RouxDatum *values =
-        roux_lane_fit(&tokens->values, tokens->n + 2, sizeof *values, tokens->budget, err);
-    if (!values)
-        return false;
+    return value.kind &&
+           !(value.kind == ROUX_DATUM_INTEGER && roux_token_is_own((uint64_t)value.i64));
+}
+
+/* There is room for it. */
+static bool find_in_table(RouxTokens *tokens, RouxDatum value, uint32_t hash, uint32_t *token,
+                          RouxError **err)
+{
     Slot *slots = tokens->slots.items;
-    uint32_t hash = (uint32_t)roux_token_hash(value, tokens->seed);
+    RouxDatum *values = tokens->values.items;
     size_t mask = tokens->n_slots - 1, at = hash & mask;
     while (slots[at].place && (slots[at].hash != hash || !is_same(values[slots[at].place], value)))
         at = (at + 1) & mask;
     if (!slots[at].place) {
+        if (value.kind == ROUX_DATUM_FAULT)
+            return roux_scalar_raise(value, err);
         if (!roux_texts_keep(&tokens->texts, &value, tokens->budget, err))
             return false;
         values[++tokens->n] = value;
@@ -82,15 +86,50 @@ static bool find_in_table(RouxTokens *tokens, RouxDatum value, uint32_t *token, 
     return true;
 }
 
-bool roux_tokens_find(RouxTokens *tokens, RouxDatum value, uint32_t *token, RouxError **err)
+/* A slot leads to a value, and that to its bytes. Each is fetched for all of the few before any is
+ * waited for. */
+static void prefetch(const RouxTokens *tokens, const uint32_t *hashes, size_t n)
 {
-    tokens->kinds |= 1U << value.kind;
-    value = plainest(value);
-    if (value.kind == ROUX_DATUM_FAULT)
-        return roux_scalar_raise(value, err);
-    bool is_own = value.kind == ROUX_DATUM_INTEGER && roux_token_is_own((uint64_t)value.i64);
-    *token = is_own ? (uint32_t)value.i64 : ROUX_NULL_TOKEN;
-    return is_own || value.kind == ROUX_DATUM_NULL || find_in_table(tokens, value, token, err);
+    const Slot *slots = tokens->slots.items;
+    const RouxDatum *values = tokens->values.items;
+    size_t mask = tokens->n_slots - 1;
+    for (size_t i = 0; i < n; i++)
+        __builtin_prefetch(&slots[hashes[i] & mask]);
+    for (size_t i = 0; i < n; i++)
+        __builtin_prefetch(&values[slots[hashes[i] & mask].place]);
+    for (size_t i = 0; i < n; i++)
+        __builtin_prefetch(values[slots[hashes[i] & mask].place].bytes);
+}
+
+static bool find_few(RouxTokens *tokens, const RouxDatum *given, size_t n, uint32_t *found,
+                     RouxError **err)
+{
+    if ((2 * (tokens->n + n) >= tokens->n_slots && !grow(tokens, err)) ||
+        !roux_lane_fit(&tokens->values, tokens->n + n + 1, sizeof(RouxDatum), tokens->budget, err))
+        return false;
+    RouxDatum values[FEW_VALUES];
+    uint32_t hashes[FEW_VALUES];
+    for (size_t i = 0; i < n; i++) {
+        tokens->kinds |= 1U << given[i].kind;
+        values[i] = plainest(given[i]);
+        hashes[i] = needs_table(values[i]) ? (uint32_t)roux_token_hash(values[i], tokens->seed) : 0;
+        found[i] = values[i].kind ? (uint32_t)values[i].i64 : ROUX_NULL_TOKEN;
+    }
+    if (tokens->n > CACHED_VALUES)
+        prefetch(tokens, hashes, n);
+    for (size_t i = 0; i < n; i++)
+        if (needs_table(values[i]) && !find_in_table(tokens, values[i], hashes[i], &found[i], err))
+            return false;
+    return true;
+}
+
+bool roux_tokens_find(RouxTokens *tokens, const RouxDatum *values, size_t n, uint32_t *found,
+                      RouxError **err)
+{
+    for (size_t first = 0; first < n; first += FEW_VALUES)
+        if (!find_few(tokens, values + first, MIN(n - first, FEW_VALUES), found + first, err))
+            return false;
+    return true;
 }
 
 RouxDatum roux_tokens_value(const RouxTokens *tokens, uint32_t token)
@@ -102,9 +141,10 @@ RouxDatum roux_tokens_value(const RouxTokens *tokens, uint32_t token)
     return was_double ? roux_datum_f64((double)value.i64) : value;
 }
 
-static bool label_value(void *tokens, RouxDatum value, uint32_t *token, RouxError **err)
+static bool label_values(void *tokens, const RouxDatum *values, size_t n, uint32_t *found,
+                         RouxError **err)
 {
-    return roux_tokens_find(tokens, value, token, err);
+    return roux_tokens_find(tokens, values, n, found, err);
 }
 
 static void label_words(void *data, const RouxStep *step, size_t n, uint32_t *labels)
@@ -115,20 +155,25 @@ static void label_words(void *data, const RouxStep *step, size_t n, uint32_t *la
 
 RouxLabels *roux_tokens_bind(RouxTokens *tokens, RouxBinder *binder, RouxStep *step)
 {
+    RouxStep *loose = step->form == ROUX_FORM_DATA ? roux_step_as_doubles(binder, step) : NULL;
+    if (loose && !loose->is_rounded) {
+        tokens->kinds |= 1U << ROUX_DATUM_INTEGER;
+        step = loose;
+    }
     bool are_own = step->form == ROUX_FORM_INTEGERS && step->kind == ROUX_DATUM_INTEGER &&
                    step->min >= 0 && step->max <= INT32_MAX;
     return roux_labels_bind(binder, step,
-                            (RouxLabeller){label_value, are_own ? label_words : NULL, tokens});
+                            (RouxLabeller){label_values, are_own ? label_words : NULL, tokens});
 }
 
 uint32_t *roux_tokens_adopt(RouxTokens *tokens, const RouxTokens *other, RouxError **err)
 {
     unsigned kinds = tokens->kinds | other->kinds;
     g_autofree uint32_t *table = g_new(uint32_t, other->n + 1);
-    for (size_t place = 0; place <= other->n; place++)
-        if (!roux_tokens_find(tokens, ROUX_LANE_AT(other->values, RouxDatum, place), &table[place],
-                              err))
-            return NULL;
+    table[0] = ROUX_NULL_TOKEN;
+    if (other->n && !roux_tokens_find(tokens, (const RouxDatum *)other->values.items + 1, other->n,
+                                      table + 1, err))
+        return NULL;
     tokens->kinds = kinds;
     return g_steal_pointer(&table);
 }

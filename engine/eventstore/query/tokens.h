@@ -28,7 +28,8 @@ typedef struct {
 /* Labels a step's values with their tokens. */
 RouxLabels *roux_tokens_bind(RouxTokens *tokens, RouxBinder *binder, RouxStep *step);
 /* Fails on a fault. */
-bool roux_tokens_find(RouxTokens *tokens, RouxDatum value, uint32_t *token, RouxError **err);
+bool roux_tokens_find(RouxTokens *tokens, const RouxDatum *values, size_t n, uint32_t *found,
+                      RouxError **err);
 RouxDatum roux_tokens_value(const RouxTokens *tokens, uint32_t token);
 void roux_tokens_clear(RouxTokens *tokens);
 

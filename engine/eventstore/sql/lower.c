@@ -16,12 +16,27 @@ static const RouxExpr *constant(RouxLowerer *self, RouxDatum value)
     return expr;
 }
 
+static RouxMath math_of(const RouxTerm *call)
+{
+    static const struct {
+        const char *form;
+        RouxMath math;
+    } known[] = {{"abs(?)", ROUX_MATH_ABS},      {"floor(?)", ROUX_MATH_FLOOR},
+                 {"ceil(?)", ROUX_MATH_CEILING}, {"ceiling(?)", ROUX_MATH_CEILING},
+                 {"round(?)", ROUX_MATH_ROUND},  {"sqrt(?)", ROUX_MATH_SQRT},
+                 {"ln(?)", ROUX_MATH_LN}};
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        if (g_str_equal(call->form, known[i].form))
+            return known[i].math;
+    return ROUX_MATH_NONE;
+}
+
 /* Calls within calls go to SQLite as one, since only there is a blob or JSON more than text. */
 static bool fuses(const RouxTerm *arg, const RouxRelation *groups)
 {
     enum { MAX_SIZE = 12 }; /* SQLite's parser has a small stack */
     return arg->kind == ROUX_TERM_OPERATION && arg->op == ROUX_OP_SQLITE &&
-           arg->kinds != ROUX_KINDS(TIME) && arg->size < MAX_SIZE &&
+           arg->kinds != ROUX_KINDS(TIME) && arg->size < MAX_SIZE && !math_of(arg) &&
            !(groups && g_ptr_array_find(groups->keys, arg, NULL));
 }
 
@@ -32,7 +47,7 @@ static void write_call(GString *sql, GPtrArray *args, const RouxTerm *term,
     for (const char *at = term->engine_form ? term->engine_form : term->form; *at; at++) {
         if (*at != '?') {
             g_string_append_c(sql, *at);
-        } else if (fuses(*arg, groups)) {
+        } else if (!math_of(term) && fuses(*arg, groups)) {
             write_call(g_string_append_c(sql, '('), args, *arg++, groups);
             g_string_append_c(sql, ')');
         } else {
@@ -52,6 +67,7 @@ static const RouxExpr *lower_call(RouxLowerer *self, const RouxTerm *term,
     for (size_t i = 0; i < args->len; i++)
         expr->args[i] = lower(self, args->pdata[i], groups);
     expr->name = roux_tree_own(self->tree, g_string_free(sql, false), g_free);
+    expr->math = math_of(term);
     expr->is_volatile = term->traits & ROUX_IS_VOLATILE;
     if (term->kinds == ROUX_KINDS(BOOLEAN))
         expr->gives = ROUX_DATUM_BOOLEAN;
