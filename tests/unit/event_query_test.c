@@ -181,7 +181,8 @@ static RouxDatum evaluate(World *world, const RouxExpr *expr, size_t row)
     return roux_scalar_apply(&world->scalars, expr, args);
 }
 
-/* Whether it is a fault in no row. A filter tries the parts of an AND one by one, so they count too. */
+/* Whether it is a fault in no row. A filter tries the parts of an AND one by one, so they count
+ * too. */
 static bool is_sound(World *world, const RouxExpr *expr, RouxDatum *values)
 {
     for (size_t i = 0; expr->op == ROUX_OP_AND && i < expr->n_args; i++)

@@ -83,9 +83,9 @@ static void count(RouxIntake *self, RouxHaul *haul)
     RouxIntakeCounts *sum = &self->counts, more = haul->counts;
     for (guint i = 0; i < haul->complaints->len && sum->n_bad + i < ROUX_BAD_LINES_SHOWN; i++)
         roux_monitor_notice(self->monitor, "%s", (char *)haul->complaints->pdata[i]);
-    *sum = (RouxIntakeCounts){sum->n_good + more.n_good, sum->n_stored + more.n_stored,
-                              sum->n_bad + more.n_bad, sum->n_untimed + more.n_untimed,
-                              sum->n_repeats + more.n_repeats};
+    *sum = (RouxIntakeCounts){sum->n_good + more.n_good,       sum->n_stored + more.n_stored,
+                              sum->n_bad + more.n_bad,         sum->n_untimed + more.n_untimed,
+                              sum->n_repeats + more.n_repeats, sum->n_early + more.n_early};
     if (!self->likely_time)
         self->likely_time = g_steal_pointer(&haul->likely_time);
     if (self->monitor)
@@ -283,6 +283,12 @@ void roux_intake_sum_up(const RouxIntake *intake, const char *time_option)
             intake->monitor,
             "%s no \"time\", and got the clock's; to use another field, give %s\"%s\"", n_untimed,
             time_option, intake->likely_time ? intake->likely_time : "FIELD");
+    g_autofree char *n_early = roux_count_of(counts.n_early, "event has", "events have");
+    if (counts.n_early)
+        roux_monitor_notice(intake->monitor,
+                            "%s a time in 1970: a number is read as epoch seconds, never as a "
+                            "spreadsheet's date or as YYYYMMDD",
+                            n_early);
     if (counts.n_repeats)
         roux_monitor_notice(intake->monitor, "%s a field twice, of which the last value is kept",
                             n_repeats);

@@ -155,6 +155,12 @@ static bool is_drawn(const RouxFieldValue *values, size_t n, int64_t line, int64
     return hash % (uint64_t)sample == 0;
 }
 
+/* Such as 46037 or 20260115. */
+static bool may_be_date(int64_t us)
+{
+    return us >= 10000 * ROUX_US_PER_SECOND && us < 365 * ROUX_US_PER_DAY;
+}
+
 static void note_untimed(RouxHaul *haul, const RouxMember *members, size_t n)
 {
     static const char *const signs[] = {"time", "date", "_at", "ts"};
@@ -217,6 +223,7 @@ bool roux_packer_add(RouxPacker *packer, const RouxMember *members, size_t n, in
     if (!time)
         note_untimed(haul, members, n);
     haul->counts.n_good++;
+    haul->counts.n_early += may_be_date(us);
     haul->counts.n_repeats += shape->has_repeats;
     store(packer, shape, members, us, rate, line);
     return true;

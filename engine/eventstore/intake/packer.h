@@ -36,6 +36,7 @@ typedef struct {
     int64_t n_bad;     /* lines or rows */
     int64_t n_untimed; /* events that got the clock's time */
     int64_t n_repeats; /* events that have a field twice */
+    int64_t n_early;   /* events whose time may be a date that was taken for seconds */
 } RouxIntakeCounts;
 
 /* What has been packed since it was last emptied. */

@@ -159,3 +159,13 @@ bool roux_numbers_run(RouxNumbers *numbers, const RouxPass *pass, int64_t *n_pas
     numbers->valid = numbers->words_valid = numbers->reals_valid = step->valid;
     return true;
 }
+
+const double *roux_numbers_as_doubles(const RouxNumbers *numbers, size_t n, double *room)
+{
+    if (numbers->reals && !numbers->words)
+        return numbers->reals;
+    roux_kernel_to_doubles(n, numbers->words, numbers->are_small, 1, room);
+    for (size_t i = 0; numbers->reals && i < n; i++)
+        room[i] = numbers->reals_valid[i] ? numbers->reals[i] : room[i];
+    return room;
+}

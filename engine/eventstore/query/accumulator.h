@@ -90,6 +90,8 @@ RouxNumbers roux_numbers_bind(RouxBinder *binder, RouxStep *step);
 /* Fails on a fault. */
 bool roux_numbers_run(RouxNumbers *numbers, const RouxPass *pass, int64_t *n_passed_over,
                       RouxError **err);
+/* All of them, of which there must be some; in `room` if they have to be converted. */
+const double *roux_numbers_as_doubles(const RouxNumbers *numbers, size_t n, double *room);
 
 /* An integer if it is whole, as a count of sampled rows nearly always is. */
 RouxDatum roux_weight_to_datum(double weight);

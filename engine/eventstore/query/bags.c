@@ -96,16 +96,6 @@ static void drop_nulls(Additions *more, const uint8_t *valid)
     more->values = more->values ? more->own_values : NULL;
 }
 
-static const double *as_doubles(const RouxNumbers *numbers, size_t n, double *room)
-{
-    if (numbers->reals && !numbers->words)
-        return numbers->reals;
-    roux_kernel_to_doubles(n, numbers->words, numbers->are_small, 1, room);
-    for (size_t i = 0; numbers->reals && i < n; i++)
-        room[i] = numbers->reals_valid[i] ? numbers->reals[i] : room[i];
-    return room;
-}
-
 static bool add_numbers(Bags *self, const RouxFeed *feed, Additions *more, RouxError **err)
 {
     RouxNumbers *numbers = &self->numbers;
@@ -115,7 +105,7 @@ static bool add_numbers(Bags *self, const RouxFeed *feed, Additions *more, RouxE
         return true;
     self->has_reals |= numbers->reals != NULL;
     uint32_t buckets[ROUX_CHUNK_ROWS];
-    more->values = as_doubles(numbers, more->n, more->own_values);
+    more->values = roux_numbers_as_doubles(numbers, more->n, more->own_values);
     roux_kernel_bucket(more->n, more->values, buckets);
     roux_kernel_join(more->n, feed->groups, buckets, more->words);
     if (numbers->valid)

@@ -20,11 +20,9 @@ static uint64_t direction_of(const RouxAccumulator *base)
 static void bind(RouxAccumulator *base, RouxBinder *binder, RouxStep *argument)
 {
     RouxStep *step = roux_step_as_integers(binder, argument);
-    if (step && (step->min == INT64_MIN || step->max == INT64_MAX))
-        step = NULL;
-    else if (!step && (step = roux_step_as_doubles(binder, argument)) && step->is_rounded)
-        step = NULL;
-    ((Extremes *)base)->step = step ? step : roux_step_as_data(binder, argument);
+    step = step ? step : roux_step_as_doubles(binder, argument);
+    bool has_ranks = step && !step->is_rounded && step->min != INT64_MIN && step->max != INT64_MAX;
+    ((Extremes *)base)->step = has_ranks ? step : roux_step_as_data(binder, argument);
 }
 
 static bool is_better(const RouxAccumulator *base, RouxDatum value, RouxDatum best)

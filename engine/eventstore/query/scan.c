@@ -33,7 +33,7 @@ RouxScan *roux_scan_new(const RouxEventTable *table, const RouxExpr *filter, Rou
     scan->binder = roux_binder_new(&scan->scalars);
     if (filter)
         add_conditions(scan->conditions, filter);
-    scan->tests = g_new(RouxTest, scan->conditions->len + 1);
+    scan->tests = g_new0(RouxTest, scan->conditions->len + 1);
     return scan;
 }
 
@@ -115,8 +115,8 @@ static bool bind_test(RouxBinder *binder, const RouxExpr *condition, RouxTest *t
 static bool select_rows(const RouxTest *test, const RouxPass *pass, uint16_t *chosen, size_t *n,
                         RouxError **err)
 {
-    const RouxStep *step = test->step;
-    roux_step_run(test->step, pass);
+    RouxStep *step = test->step;
+    roux_step_run(step, pass);
     *n = 0;
     if (test->passes)
         roux_kernel_select_codes(pass->n, step->codes, test->passes, chosen, n);
@@ -139,7 +139,7 @@ static bool filter_chunk(RouxScan *scan, RouxError **err)
 {
     RouxPass *pass = &scan->pass;
     for (size_t t = 0; t < scan->n_tests && pass->n; t++) {
-        uint16_t among[ROUX_CHUNK_ROWS + 1];
+        uint16_t *among = scan->among;
         size_t n;
         if (!select_rows(&scan->tests[t], pass, pass->rows ? among : scan->rows, &n, err))
             return false;

@@ -33,7 +33,7 @@ typedef struct {
     RouxTest *tests;
     size_t n_tests, n_rows, next_row;
     bool is_bound;
-    uint16_t rows[ROUX_CHUNK_ROWS + 1];
+    uint16_t rows[ROUX_CHUNK_ROWS + 1], among[ROUX_CHUNK_ROWS + 1];
 } RouxScan;
 
 /* `filter` may be NULL. */

@@ -66,12 +66,6 @@ static void add_wholes(const RouxNumbers *numbers, const RouxFeed *feed, __int12
     }
 }
 
-static double number_at(const RouxNumbers *numbers, size_t i)
-{
-    bool is_real = numbers->reals && (!numbers->reals_valid || numbers->reals_valid[i]);
-    return is_real ? numbers->reals[i] : numbers->words ? (double)numbers->words[i] : 0;
-}
-
 /* `valid` says which rows to add; the integers too, if their weights are not whole. */
 static bool add_reals(Totals *self, const RouxFeed *feed, const uint8_t *valid, RouxError **err)
 {
@@ -81,17 +75,18 @@ static bool add_reals(Totals *self, const RouxFeed *feed, const uint8_t *valid, 
     if (!is_real)
         return false;
     const uint32_t *groups = feed->groups;
-    const double *reals = self->numbers.reals, *weights = feed->weights;
     size_t n = feed->pass->n;
-    for (size_t i = 0; !weights && !valid && i < n; i++) {
-        sums[groups[i]] += reals[i];
-        is_real[groups[i]] = true;
+    double room[ROUX_CHUNK_ROWS], weighted[ROUX_CHUNK_ROWS];
+    const double *terms = roux_numbers_as_doubles(&self->numbers, n, room);
+    if (feed->weights) {
+        uint8_t unwanted[ROUX_CHUNK_ROWS] = {0};
+        roux_kernel_doubles(ROUX_OP_MULTIPLY, n, terms, feed->weights, weighted, unwanted);
+        terms = weighted;
     }
-    for (size_t i = 0; (weights || valid) && i < n; i++) {
-        if (!valid || valid[i]) {
-            sums[groups[i]] += weights ? number_at(&self->numbers, i) * weights[i] : reals[i];
-            is_real[groups[i]] = true;
-        }
+    for (size_t i = 0; i < n; i++) {
+        bool counts = !valid || valid[i];
+        sums[groups[i]] += counts ? terms[i] : 0;
+        is_real[groups[i]] |= counts;
     }
     return true;
 }
@@ -117,9 +112,12 @@ static bool add_variance(Totals *self, const RouxFeed *feed, RouxError **err)
 {
     double *sums =
         roux_lane_fit(&self->variance, feed->n_groups, sizeof *sums, self->base.budget, err);
-    bool counts = only_counts(&self->base);
+    double room[ROUX_CHUNK_ROWS];
+    const double *values = only_counts(&self->base)
+                               ? NULL
+                               : roux_numbers_as_doubles(&self->numbers, feed->pass->n, room);
     for (size_t i = 0; sums && i < feed->pass->n; i++) {
-        double value = counts ? 1 : number_at(&self->numbers, i), weight = feed->weights[i];
+        double value = values ? values[i] : 1, weight = feed->weights[i];
         if (!self->numbers.valid || self->numbers.valid[i])
             sums[feed->groups[i]] += weight * (weight - 1) * value * value;
     }
@@ -141,6 +139,8 @@ static bool add(RouxAccumulator *base, const RouxFeed *feed, RouxError **err)
         valid = self->numbers.valid = self->numbers.words_valid = self->numbers.reals_valid = NULL;
     if (valid && !roux_tally_add(&self->missing, feed, valid, base->budget, err))
         return false;
+    if (!self->numbers.words && !self->numbers.reals)
+        return true;
     if (is_margin)
         return !feed->weights || add_variance(self, feed, err);
     return only_counts(base) || add_sums(self, feed, err);

@@ -10,11 +10,15 @@
 
 #define RETIRED_PREFIX ROUX_LOG_FILE ".old-"
 
-bool roux_sweep_retire(const char *folder, const RouxLog *log)
+/* Named by its inode, which no other file can have while the link lasts. */
+bool roux_sweep_retire(const char *folder, int log_fd)
 {
+    struct stat status;
+    if (fstat(log_fd, &status) != 0)
+        return false;
     g_autofree char *path = g_build_filename(folder, ROUX_LOG_FILE, NULL);
     g_autofree char *retired =
-        g_strdup_printf("%s/" RETIRED_PREFIX "%016" PRIx64, folder, log->point.salt);
+        g_strdup_printf("%s/" RETIRED_PREFIX "%016" PRIx64, folder, (uint64_t)status.st_ino);
     return link(path, retired) == 0;
 }
 

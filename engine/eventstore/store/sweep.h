@@ -6,7 +6,7 @@
 
 /* Gives the log a second name, under which sweeping finds it once it has been replaced. False on a
  * file system without hard links, where a slow reader may then find a block gone, and says so. */
-bool roux_sweep_retire(const char *folder, const RouxLog *log);
+bool roux_sweep_retire(const char *folder, int log_fd);
 /* Nothing may be staged. It does what it can, and removes no block while the log has new damage.
  * True if readers still hold replaced logs, so that there will be more to sweep. */
 bool roux_sweep(const char *folder);

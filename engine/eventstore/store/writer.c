@@ -177,7 +177,7 @@ static bool replace_log(RouxEventWriter *writer, RouxError **err)
           roux_sweep_aside(writer->folder, writer->first_unsynced_file, err)))
         return false;
     if (writer->log_fd >= 0) {
-        roux_sweep_retire(writer->folder, &writer->log);
+        roux_sweep_retire(writer->folder, writer->log_fd);
         close(writer->log_fd);
     }
     writer->log_fd = open(writer->new_log_path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
