@@ -6,12 +6,12 @@
 #include "eventstore/query/zone.h"
 
 /* One condition, bound to the block. */
-struct RouxTest {
+typedef struct {
     RouxStep *step; /* codes, truths or data */
     /* Of codes: those that pass, if they are not just a range. */
     uint8_t *passes;
     uint32_t first, n_passing;
-};
+} Test;
 
 static void add_conditions(GPtrArray *conditions, const RouxExpr *filter)
 {
@@ -33,7 +33,7 @@ RouxScan *roux_scan_new(const RouxEventTable *table, const RouxExpr *filter, Rou
     scan->binder = roux_binder_new(&scan->scalars);
     if (filter)
         add_conditions(scan->conditions, filter);
-    scan->tests = g_new0(RouxTest, scan->conditions->len + 1);
+    scan->tests = g_array_new(false, false, sizeof(Test));
     return scan;
 }
 
@@ -41,7 +41,7 @@ void roux_scan_free(RouxScan *scan)
 {
     if (!scan)
         return;
-    g_free(scan->tests);
+    g_array_unref(scan->tests);
     roux_binder_free(scan->binder);
     roux_scalars_clear(&scan->scalars);
     g_ptr_array_unref(scan->damage);
@@ -77,14 +77,14 @@ bool roux_scan_skips(RouxScan *scan, size_t block)
 /* Tests */
 
 /* These two are false if no row can pass. */
-static bool bind_table_test(RouxBinder *binder, RouxStep *step, RouxTest *test)
+static bool bind_table_test(RouxBinder *binder, RouxStep *step, Test *test)
 {
-    *test = (RouxTest){step->coder, .passes = roux_binder_alloc(binder, step->coder->n_codes, 1)};
+    *test = (Test){step->coder, .passes = roux_binder_alloc(binder, step->coder->n_codes, 1)};
     uint32_t last = 0;
     for (uint32_t code = 0; code < step->coder->n_codes; code++) {
         RouxDatum truth = roux_scalar_truth(step->table[code]);
         if (truth.kind == ROUX_DATUM_FAULT) {
-            *test = (RouxTest){.step = roux_step_as_data(binder, step)};
+            *test = (Test){.step = roux_step_as_data(binder, step)};
             return true;
         }
         test->passes[code] = (uint8_t)truth.i64;
@@ -98,21 +98,21 @@ static bool bind_table_test(RouxBinder *binder, RouxStep *step, RouxTest *test)
     return test->n_passing > 0;
 }
 
-static bool bind_test(RouxBinder *binder, const RouxExpr *condition, RouxTest *test)
+static bool bind_test(RouxBinder *binder, const RouxExpr *condition, Test *test)
 {
     RouxStep *step = roux_step_bind(binder, condition);
     if (step->form == ROUX_FORM_TABLE)
         return bind_table_test(binder, step, test);
     if (step->tested) {
-        *test = (RouxTest){step->tested, NULL, step->first_true, step->n_true};
+        *test = (Test){step->tested, NULL, step->first_true, step->n_true};
         return step->n_true > 0;
     }
     RouxStep *truths = roux_step_as_truths(binder, step);
-    *test = (RouxTest){.step = truths ? truths : roux_step_as_data(binder, step)};
+    *test = (Test){.step = truths ? truths : roux_step_as_data(binder, step)};
     return !truths || truths->max > 0;
 }
 
-static bool select_rows(const RouxTest *test, const RouxPass *pass, uint16_t *chosen, size_t *n,
+static bool select_rows(const Test *test, const RouxPass *pass, uint16_t *chosen, size_t *n,
                         RouxError **err)
 {
     RouxStep *step = test->step;
@@ -138,10 +138,11 @@ static bool select_rows(const RouxTest *test, const RouxPass *pass, uint16_t *ch
 static bool filter_chunk(RouxScan *scan, RouxError **err)
 {
     RouxPass *pass = &scan->pass;
-    for (size_t t = 0; t < scan->n_tests && pass->n; t++) {
+    for (size_t t = 0; t < scan->tests->len && pass->n; t++) {
         uint16_t *among = scan->among;
         size_t n;
-        if (!select_rows(&scan->tests[t], pass, pass->rows ? among : scan->rows, &n, err))
+        if (!select_rows(&g_array_index(scan->tests, Test, t), pass,
+                         pass->rows ? among : scan->rows, &n, err))
             return false;
         if (n == pass->n)
             continue;
@@ -176,12 +177,15 @@ static bool open_block(RouxScan *scan, RouxError **err)
     if (!zone.block || is_ruled_out(scan, &zone))
         return false;
     roux_binder_start(scan->binder, zone.block);
-    scan->n_tests = 0;
+    g_array_set_size(scan->tests, 0);
     bool can_pass = true;
-    for (size_t i = 0; can_pass && i < count_conditions(scan); i++)
-        if (roux_zone_judge(&zone, condition_at(scan, i)) != ROUX_HOLDS_ALWAYS)
-            can_pass =
-                bind_test(scan->binder, condition_at(scan, i), &scan->tests[scan->n_tests++]);
+    for (size_t i = 0; can_pass && i < count_conditions(scan); i++) {
+        if (roux_zone_judge(&zone, condition_at(scan, i)) == ROUX_HOLDS_ALWAYS)
+            continue;
+        Test test;
+        can_pass = bind_test(scan->binder, condition_at(scan, i), &test);
+        g_array_append_val(scan->tests, test);
+    }
     return roux_binder_check(scan->binder, err) && can_pass;
 }
 

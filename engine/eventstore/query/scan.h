@@ -5,8 +5,6 @@
 #include "eventstore/query/query.h"
 #include "eventstore/query/step.h"
 
-typedef struct RouxTest RouxTest;
-
 typedef struct {
     const RouxEventTable *table;
     RouxMonitor *monitor;
@@ -30,8 +28,8 @@ typedef struct {
     RouxScalars scalars;
     RouxBinder *binder;
     const RouxExpr *bound;
-    RouxTest *tests;
-    size_t n_tests, n_rows, next_row;
+    GArray *tests;
+    size_t n_rows, next_row;
     bool is_bound;
     uint16_t rows[ROUX_CHUNK_ROWS + 1], among[ROUX_CHUNK_ROWS + 1];
 } RouxScan;
