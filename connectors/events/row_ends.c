@@ -65,3 +65,15 @@ size_t roux_whole_rows(const char *text, size_t length, RouxRowMarks marks, int6
         at = next;
     return (size_t)(at - text);
 }
+
+size_t roux_count_fields(const char *text, size_t length, RouxRowMarks marks)
+{
+    const char *end = text + length;
+    State state = AT_FIELD_START;
+    size_t n_fields = 1;
+    for (const char *at = text; at < end && (state == IN_QUOTES || !is_line_end(at, end)); at++) {
+        n_fields += state != IN_QUOTES && is_delimiter(*at, marks);
+        state = next_state(state, *at, marks);
+    }
+    return state == IN_QUOTES ? 0 : n_fields;
+}

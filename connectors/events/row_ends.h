@@ -11,5 +11,7 @@ typedef struct {
 
 /* The length of the whole rows that the text starts with. Their lines are added to `*n_lines`. */
 size_t roux_whole_rows(const char *text, size_t length, RouxRowMarks marks, int64_t *n_lines);
+/* Those of the text's first row, which needs no line end. 0 if a quote in it is left open. */
+size_t roux_count_fields(const char *text, size_t length, RouxRowMarks marks);
 
 #endif

@@ -1,8 +1,11 @@
 #include "recipes/events/follow.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "eventstore/intake/inflow.h"
+#include "recipes/events/copies.h"
+#include "recipes/events/ending.h"
 #include "recipes/events/lineage.h"
 
 enum { MAX_GONE_MARKS = 1000 };
@@ -83,6 +86,52 @@ static void advance(RouxMark *mark, const Reading *reading)
     roux_mark_set_tail(mark, reading->tail->str, reading->tail->len - n_waiting);
 }
 
+static RouxEnding ending_of(const Reading *reading)
+{
+    size_t length = MIN(roux_feed_waiting(reading->feed), reading->tail->len);
+    return (RouxEnding){reading->tail->str + reading->tail->len - length, length};
+}
+
+static bool end_feed(Follower *self, const RouxLogFile *log, int fd, Reading *reading,
+                     RouxError **err)
+{
+    RouxEnding ending = ending_of(reading);
+    bool has_ending = !roux_ending_is_blank(ending);
+    bool is_complete =
+        roux_file_is_zipped(fd) || (has_ending && roux_log_is_finished(&self->listing, log));
+    if (!is_complete && has_ending && roux_log_is_quiet(log)) {
+        if (!roux_feed_flush(reading->feed, err))
+            return false;
+        is_complete =
+            roux_ending_is_whole(ending, fd, roux_feed_position(reading->feed), self->options);
+    }
+    return roux_feed_end(reading->feed, is_complete, err);
+}
+
+/* The position stays before a CSV file's header until there is a row. */
+static int64_t line_of_ending(const Reading *reading, RouxEnding ending)
+{
+    RouxFeedPosition at = roux_feed_position(reading->feed);
+    int64_t line = at.n_lines + 1;
+    for (const char *byte = reading->tail->str; !at.n_bytes && byte < ending.bytes; byte++)
+        line += *byte == '\n';
+    return line;
+}
+
+/* A row of CSV that was taken without its line end may turn out to have been cut. */
+static void report_cut_row(Follower *self, const RouxLogFile *log, int fd)
+{
+    RouxFeedPosition at = log->mark->position;
+    if (!at.layout.delimiter)
+        return;
+    g_autoptr(GString) seam = roux_read_unzipped(fd, at.n_bytes - 1, 2);
+    if (!strpbrk(seam->str, "\r\n"))
+        roux_monitor_notice(self->monitor,
+                            "%s, line %" G_GINT64_FORMAT ": it has grown since it was taken "
+                            "without a line end, so its last value may be cut short",
+                            roux_log_file_name(log), at.n_lines + 1);
+}
+
 static bool read_on(Follower *self, const RouxLogFile *log, int fd, RouxError **err)
 {
     const char *name = roux_log_file_name(log);
@@ -93,52 +142,116 @@ static bool read_on(Follower *self, const RouxLogFile *log, int fd, RouxError **
                                start.n_bytes, roux_read_unzipped(fd, 0, window),
                                roux_read_unzipped(fd, start.n_bytes - (int64_t)window, window)};
     g_autoptr(GString) header = roux_read_unzipped(fd, 0, (size_t)start.n_head_bytes);
+    report_cut_row(self, log, fd);
     if (!reading.feed || !check_unchanged(&reading, log->mark, name, err) ||
         !roux_feed_push(reading.feed, header->str, header->len, err) ||
-        !read_rest(self, log, fd, &reading, err) ||
-        !roux_feed_end(reading.feed, roux_file_is_zipped(fd), err))
+        !read_rest(self, log, fd, &reading, err) || !end_feed(self, log, fd, &reading, err))
         return false;
     advance(log->mark, &reading);
-    if (log->mark->position.n_bytes < reading.offset && roux_feed_waiting(reading.feed))
-        roux_monitor_notice(self->monitor, "%s: its last line waits for its line end", name);
+    RouxEnding ending = ending_of(&reading);
+    log->mark->is_waiting = !roux_ending_is_blank(ending);
+    if (log->mark->is_waiting)
+        roux_ending_report(ending, name, line_of_ending(&reading, ending), self->monitor);
     return true;
 }
 
-static RouxMark *mark_anew(Follower *self, RouxLogFile *log)
+static RouxMark *add_mark(Follower *self)
 {
-    log->mark = g_new0(RouxMark, 1);
-    g_ptr_array_add(self->listing.marks, log->mark);
-    return log->mark;
+    RouxMark *mark = g_new0(RouxMark, 1);
+    g_ptr_array_add(self->listing.marks, mark);
+    return mark;
 }
 
-static bool take_lines(Follower *self, RouxLogFile *log, RouxError **err)
+/* A mark that fits no file makes each build look again for the files since its time. */
+static void put_off(Follower *self, RouxLogFile *log, const RouxError *reason)
 {
-    g_autoptr(RouxError) error = NULL;
-    if (!roux_log_file_measure(log, &error)) {
-        if (error->code != ROUX_ERROR_DATA)
-            return roux_error_take(err, g_steal_pointer(&error));
-        roux_monitor_notice(self->monitor, "%s, so it waits", error->message);
+    roux_monitor_notice(self->monitor, "%s, so it waits", reason->message);
+    if (log->mark)
+        log->mark->is_waiting = true;
+    else if (log->since_ns)
+        *add_mark(self) = (RouxMark){g_strdup(roux_log_file_name(log)), g_strdup(log->origin),
+                                     .stamp.changed_ns = log->since_ns};
+}
+
+/* Moves the file's mark past what has been taken from the other, which starts as it does. */
+static void skip_shared(Follower *self, RouxLogFile *log, const RouxLogFile *other)
+{
+    RouxFeedPosition at = other->mark ? other->mark->position : (RouxFeedPosition){0};
+    if (!log->mark) {
+        bool is_longer = log->length > MAX(other->length, at.n_bytes);
+        roux_monitor_notice(
+            self->monitor, "%s %s a copy of %s, so their common lines are taken only once",
+            roux_log_file_name(log), is_longer ? "starts as" : "is", roux_log_file_name(other));
+        log->mark = add_mark(self);
+    }
+    int64_t n_shared = MIN(at.n_bytes, log->length);
+    if (n_shared > MAX(log->mark->position.n_bytes, at.n_head_bytes)) {
+        log->mark->position = at;
+        roux_log_file_mark(log, n_shared, log->mark);
+    }
+}
+
+static void start_anew(Follower *self, RouxLogFile *log)
+{
+    const RouxLogFile *lookalike = roux_copies_lookalike(&self->listing, log);
+    if (lookalike)
+        roux_monitor_notice(self->monitor,
+                            "%s starts with the same lines as %s, and is taken in full; if it is "
+                            "a copy, those are now in the table twice",
+                            roux_log_file_name(log), roux_log_file_name(lookalike));
+    log->mark = add_mark(self);
+}
+
+static bool take_own_lines(Follower *self, RouxLogFile *log, RouxError **err)
+{
+    const RouxLogFile *forerunner = roux_copies_forerunner(&self->listing, log);
+    if (forerunner)
+        skip_shared(self, log, forerunner);
+    else if (!log->mark)
+        start_anew(self, log);
+    log->mark->is_waiting = false;
+    if (log->length <= log->mark->position.n_bytes) {
+        log->mark->is_copy |= forerunner != NULL;
         return true;
     }
-    RouxMark *mark = log->mark;
-    const RouxLogFile *original =
-        !mark || mark->is_copy ? roux_lineage_original(&self->listing, log) : NULL;
-    if (original && !mark)
-        roux_monitor_notice(self->monitor, "%s is a copy of %s, so its lines are taken only once",
-                            roux_log_file_name(log), roux_log_file_name(original));
-    mark = mark ? mark : mark_anew(self, log);
-    if (original) {
-        mark->is_copy = true;
-        mark->position = original->mark ? original->mark->position : mark->position;
-        roux_log_file_mark(log, log->length, mark);
-    }
-    if (log->length <= mark->position.n_bytes)
-        return true;
+    log->mark->is_copy = false;
     int fd = roux_log_file_open(log, err);
     bool was_read = fd >= 0 && read_on(self, log, fd, err);
     if (fd >= 0)
         close(fd);
     return was_read;
+}
+
+static bool needs_turn(const RouxLogFile *log)
+{
+    const RouxMark *mark = log->mark;
+    return log->origin && !log->has_had_turn &&
+           (!mark || mark->is_waiting || !roux_stamp_equal(log->stamp, mark->stamp));
+}
+
+static bool take_lines(Follower *self, RouxLogFile *log, RouxError **err)
+{
+    if (!needs_turn(log))
+        return true;
+    log->has_had_turn = true;
+    g_autoptr(RouxError) error = NULL;
+    if (!roux_log_file_measure(log, &error)) {
+        if (error->code != ROUX_ERROR_DATA)
+            return roux_error_take(err, g_steal_pointer(&error));
+        put_off(self, log, error);
+        return true;
+    }
+    RouxLogFile *original = roux_copies_original(&self->listing, log);
+    if (!original)
+        return take_own_lines(self, log, err);
+    if (!take_lines(self, original, err))
+        return false;
+    skip_shared(self, log, original);
+    /* What waits in the original is this file's to finish, should that be truncated. */
+    log->mark->is_copy = true;
+    log->mark->is_waiting =
+        original->mark && original->mark->is_waiting && log->mark->position.n_bytes < log->length;
+    return true;
 }
 
 static void restamp(const RouxLogFile *log)
@@ -185,12 +298,12 @@ static json_t *list_marks(const GPtrArray *marks)
     return list;
 }
 
-bool roux_logs_have_changed(const char *dir, const RouxPlace *place, const json_t *memo,
-                            bool *has_changed, RouxError **err)
+bool roux_logs_find_news(const char *dir, const RouxPlace *place, const json_t *memo,
+                         const char **news, RouxError **err)
 {
     g_auto(RouxListing) listing = {.dir = dir, .pattern = place->name};
     bool is_listed = roux_listing_fill(&listing, json_object_get(memo, "files"), err);
-    *has_changed = listing.has_changed;
+    *news = listing.has_changed ? "changed" : listing.is_waiting ? "has a line that waits" : NULL;
     return is_listed;
 }
 
@@ -203,8 +316,7 @@ static bool take_all(Follower *self, json_t *memo, RouxError **err)
     g_ptr_array_sort(listing->logs, oldest_first);
     for (guint i = 0; i < listing->logs->len; i++) {
         RouxLogFile *log = listing->logs->pdata[i];
-        bool is_as_left = log->mark && roux_stamp_equal(log->stamp, log->mark->stamp);
-        if (log->origin && !is_as_left && !take_lines(self, log, err))
+        if (!take_lines(self, log, err))
             return false;
         if (log->mark)
             restamp(log);

@@ -5,9 +5,10 @@
 #include "eventstore/intake/intake.h"
 #include "roux/connector.h"
 
-/* Whether there may be any. It opens no file. The place's name is relative to `dir`. */
-bool roux_logs_have_changed(const char *dir, const RouxPlace *place, const json_t *memo,
-                            bool *has_changed, RouxError **err);
+/* Why there may be any, as words to follow the input's name; or NULL. It opens no file. The place's
+ * name is relative to `dir`. */
+bool roux_logs_find_news(const char *dir, const RouxPlace *place, const json_t *memo,
+                         const char **news, RouxError **err);
 /* Brings the memo up to date. */
 bool roux_take_from_logs(const char *dir, const RouxPlace *place, json_t *memo, RouxIntake *intake,
                          RouxMonitor *monitor, RouxError **err);

@@ -7,8 +7,10 @@ static bool is_short(int64_t n_bytes)
 
 static bool may_be_rotated_from(const RouxLogFile *log, const RouxMark *mark)
 {
-    return roux_kinship(roux_log_file_name(log), mark->origin) &&
-           log->stamp.changed_ns >= mark->stamp.changed_ns;
+    const char *name = roux_log_file_name(log);
+    return log->stamp.changed_ns >= mark->stamp.changed_ns &&
+           (roux_kinship(name, mark->origin) ||
+            (g_str_has_suffix(name, ".gz") && roux_are_siblings(name, mark->origin)));
 }
 
 static bool has_same_base_name(const char *a, const char *b)
@@ -32,14 +34,20 @@ static int likeness(const RouxLogFile *log, const RouxMark *mark)
     return has_same_name ? 2 : has_same_base_name(name, mark->name);
 }
 
+/* Of two that are as likely, the later may be a successor that starts alike. */
+static bool is_likelier(const RouxLogFile *log, const RouxLogFile *best, const RouxMark *mark)
+{
+    int lead = likeness(log, mark) - (best ? likeness(best, mark) : 0);
+    return lead > 0 || (lead == 0 && best && log->stamp.changed_ns < best->stamp.changed_ns);
+}
+
 static RouxLogFile *find_likeliest(const RouxListing *listing, const RouxMark *mark,
                                    const RouxLogFile *passed_over)
 {
     RouxLogFile *best = NULL;
     for (guint i = 0; i < listing->logs->len; i++) {
         RouxLogFile *log = listing->logs->pdata[i];
-        if (!log->mark && log != passed_over &&
-            likeness(log, mark) > (best ? likeness(best, mark) : 0) &&
+        if (!log->mark && log != passed_over && is_likelier(log, best, mark) &&
             roux_log_file_continues(log, mark) && roux_log_file_measure(log, NULL))
             best = log;
     }
@@ -101,12 +109,29 @@ static void want_files_since(const RouxListing *listing, const RouxMark *mark)
 {
     if (mark->is_gone || !roux_listing_covers(listing, mark->origin))
         return;
+    /* The mark's own file is among them if nothing of it was taken to know it by. */
+    int64_t since_ns = mark->stamp.changed_ns - (mark->is_waiting && !mark->position.n_bytes);
     for (guint i = 0; i < listing->logs->len; i++) {
         RouxLogFile *log = listing->logs->pdata[i];
-        if (!log->origin && !log->mark && log->stamp.changed_ns > mark->stamp.changed_ns &&
-            roux_kinship(roux_log_file_name(log), mark->origin) == ROUX_ROTATED)
+        if (!log->origin && !log->mark && log->stamp.changed_ns > since_ns &&
+            roux_kinship(roux_log_file_name(log), mark->origin) == ROUX_ROTATED) {
             log->origin = g_strdup(mark->origin);
+            log->since_ns = since_ns;
+        }
     }
+}
+
+static bool may_be_half_zipped(const RouxListing *listing, const RouxMark *mark)
+{
+    for (guint i = 0; i < listing->logs->len; i++) {
+        RouxLogFile *log = listing->logs->pdata[i];
+        if (!log->mark && may_be_rotated_from(log, mark) && !roux_log_file_measure(log, NULL)) {
+            log->origin = log->origin ? log->origin : g_strdup(mark->origin);
+            log->since_ns = mark->stamp.changed_ns;
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool is_continued_anywhere(const RouxListing *listing, const RouxMark *mark)
@@ -122,9 +147,19 @@ static bool is_continued_anywhere(const RouxListing *listing, const RouxMark *ma
 static void settle_lost(const RouxListing *listing, RouxMark *mark, RouxMonitor *monitor)
 {
     RouxLogFile *log = g_hash_table_lookup(listing->by_name, mark->name);
-    mark->is_gone = true;
-    if (!log || log->mark || !log->origin || mark->is_copy || mark->position.n_bytes == 0)
+    bool has_lines = !mark->is_copy && mark->position.n_bytes > 0;
+    mark->is_gone = !(has_lines && roux_listing_covers(listing, mark->origin) &&
+                      may_be_half_zipped(listing, mark));
+    mark->is_waiting |= !mark->is_gone;
+    if (!has_lines || !mark->is_gone)
         return;
+    if (!log || log->mark || !log->origin) {
+        if (mark->is_waiting && !is_continued_anywhere(listing, mark))
+            roux_monitor_notice(
+                monitor, "%s is gone, and what waited after its line %" G_GINT64_FORMAT " is lost",
+                mark->name, mark->position.n_lines);
+        return;
+    }
     mark->stamp = (RouxLogStamp){.changed_ns = mark->stamp.changed_ns};
     if (is_continued_anywhere(listing, mark))
         return;
@@ -162,20 +197,4 @@ void roux_lineage_trace(RouxListing *listing, RouxMonitor *monitor)
     adopt_heirs(listing, open, false, lost);
     for (guint i = 0; i < lost->len; i++)
         settle_lost(listing, lost->pdata[i], monitor);
-}
-
-RouxLogFile *roux_lineage_original(const RouxListing *listing, RouxLogFile *log)
-{
-    for (guint i = 0; i < listing->logs->len && log->stamp.size > 0; i++) {
-        RouxLogFile *other = listing->logs->pdata[i];
-        if (other == log || !other->origin)
-            continue;
-        bool is_kin = roux_kinship(roux_log_file_name(log), roux_log_file_name(other));
-        if (roux_stamp_same_file(log->stamp, other->stamp) /* a link */
-                ? other->mark && !other->mark->is_copy
-                : is_kin && roux_log_file_is_start_of(log, other) &&
-                      (!is_short(log->length) || log->stamp.born_ns >= other->stamp.born_ns))
-            return other;
-    }
-    return NULL;
 }

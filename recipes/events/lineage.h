@@ -6,9 +6,7 @@
 #include "recipes/events/listing.h"
 
 /* Gives each file its mark, if it has one, and an origin if its new lines are to be taken. A mark
- * without a file is then `is_gone`. */
+ * without a file is then `is_gone`, unless its file may be one that is still being zipped. */
 void roux_lineage_trace(RouxListing *listing, RouxMonitor *monitor);
-/* The file of which this one is only a copy, as a rotation makes for a while; or NULL. */
-RouxLogFile *roux_lineage_original(const RouxListing *listing, RouxLogFile *log);
 
 #endif

@@ -37,6 +37,15 @@ RouxKinship roux_kinship(const char *name, const char *original)
                                                                                  : ROUX_UNRELATED;
 }
 
+bool roux_are_siblings(const char *name, const char *other)
+{
+    const char *end = other;
+    while (!is_end(skip_number_or_date(end)))
+        end++;
+    g_autofree char *log_name = g_strndup(other, (size_t)(end - other));
+    return roux_kinship(name, log_name) == ROUX_ROTATED;
+}
+
 bool roux_listing_covers(const RouxListing *listing, const char *name)
 {
     return g_str_equal(listing->pattern, name) ||
@@ -101,6 +110,9 @@ static bool look_for_marks(RouxListing *self)
         if (log && roux_stamp_equal(log->stamp, mark->stamp)) {
             log->mark = mark;
             has_any |= is_ours;
+            self->is_waiting |= is_ours && mark->is_waiting;
+            if (is_ours && mark->is_waiting && !log->origin)
+                log->origin = g_strdup(mark->origin);
         } else if (is_ours) {
             self->has_changed = true;
             has_any |= add_kin(self, mark->origin);

@@ -12,6 +12,7 @@ typedef struct {
     GHashTable *by_name; /* the same */
     GHashTable *folders; /* each that has been listed, to its entries */
     bool has_changed;    /* since the marks were made */
+    bool is_waiting;     /* a file has more than could be taken then */
 } RouxListing;
 
 /* Start from (RouxListing){dir, pattern}. Files that are as their marks left them get those marks.
@@ -31,5 +32,7 @@ typedef enum {
 
 /* What one file's name says of its being a former state of another. Folders do not count. */
 RouxKinship roux_kinship(const char *name, const char *original);
+/* Whether both names are those of one log after rotations, as app.log.2.gz and app.log.1 are. */
+bool roux_are_siblings(const char *name, const char *other);
 
 #endif

@@ -92,11 +92,27 @@ static GString *read_window(const RouxLogFile *log, int64_t end)
     return window;
 }
 
-static int64_t hash_head(RouxLogFile *log, int64_t end)
+static const GString *head_of(RouxLogFile *log)
 {
     if (!log->head)
         log->head = read_window(log, ROUX_WINDOW_BYTES);
-    return roux_window_hash(log->head->str, MIN(log->head->len, (size_t)end));
+    return log->head;
+}
+
+static int64_t hash_head(RouxLogFile *log, int64_t end)
+{
+    const GString *head = head_of(log);
+    return roux_window_hash(head->str, MIN(head->len, (size_t)end));
+}
+
+bool roux_log_file_starts_like(RouxLogFile *log, RouxLogFile *other)
+{
+    const GString *head = head_of(log);
+    int64_t n_hashed = other->mark ? MIN(other->mark->position.n_bytes, ROUX_WINDOW_BYTES) : 0;
+    if (!other->head && n_hashed > 0 && (size_t)n_hashed <= head->len)
+        return hash_head(log, n_hashed) == other->mark->head_hash;
+    const GString *other_head = head_of(other);
+    return memcmp(head->str, other_head->str, MIN(head->len, other_head->len)) == 0;
 }
 
 void roux_log_file_mark(RouxLogFile *log, int64_t length, RouxMark *mark)
@@ -148,11 +164,33 @@ static void count_bytes(void *total, G_GNUC_UNUSED const char *bytes, size_t len
     *(int64_t *)total += (int64_t)length;
 }
 
+static bool check_compression(RouxLogFile *log, RouxError **err)
+{
+    static const struct {
+        const char *name, *start;
+    } kinds[] = {{"xz", "\3757zXZ"},
+                 {"bzip2", "BZh"},
+                 {"zstd", "(\265/\375"},
+                 {"lz4", "\4\"M\30"},
+                 {"zip", "PK\3\4"}};
+    const char *name = roux_log_file_name(log);
+    if (log->stamp.size == 0 && g_str_has_suffix(name, ".gz"))
+        return roux_error_set(err, ROUX_ERROR_DATA, "the gzip data of \"%s\" is cut short", name);
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (!g_str_has_prefix(head_of(log)->str, kinds[i].start))
+            continue;
+        roux_error_set(err, ROUX_ERROR_USAGE, "\"%s\" is compressed with %s, and only gzip is read",
+                       name, kinds[i].name);
+        return roux_error_hint(err, "Unpack it, gzip it instead, or leave it out of \"file\".");
+    }
+    return true;
+}
+
 bool roux_log_file_measure(RouxLogFile *log, RouxError **err)
 {
     if (log->length >= 0)
         return true;
-    int fd = roux_log_file_open(log, err);
+    int fd = check_compression(log, err) ? roux_log_file_open(log, err) : -1;
     if (fd < 0)
         return false;
     int64_t length = roux_file_is_zipped(fd) ? 0 : log->stamp.size;

@@ -29,7 +29,8 @@ json_t *roux_mark_to_json(const RouxMark *mark)
                                mark->tail_hash,
                                mark->last_line_hash,
                                mark->is_copy,
-                               mark->is_gone};
+                               mark->is_gone,
+                               mark->is_waiting};
     json_t *list = json_pack("[ss]", mark->name, mark->origin);
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         json_array_append_new(list, json_integer(numbers[i]));
@@ -38,7 +39,7 @@ json_t *roux_mark_to_json(const RouxMark *mark)
 
 static RouxMark *mark_from_json(const json_t *list)
 {
-    int64_t n[15];
+    int64_t n[16];
     for (size_t i = 0; i < G_N_ELEMENTS(n); i++)
         n[i] = json_integer_value(json_array_get(list, i + 2));
     RouxMark *mark = g_new(RouxMark, 1);
@@ -50,7 +51,8 @@ static RouxMark *mark_from_json(const json_t *list)
                        .tail_hash = n[11],
                        .last_line_hash = n[12],
                        .is_copy = n[13],
-                       .is_gone = n[14]};
+                       .is_gone = n[14],
+                       .is_waiting = n[15]};
     return mark;
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     int64_t head_hash, tail_hash, last_line_hash; /* of what is before that position */
     bool is_copy;                                 /* its lines were taken from another file */
     bool is_gone;                                 /* but it may come back */
+    bool is_waiting; /* the file has more, which could not be taken yet */
 } RouxMark;
 
 void roux_mark_free(RouxMark *mark);

@@ -80,13 +80,13 @@ static bool find_work(const RouxRecipe *recipe, const char *memo_text, int64_t n
 {
     const RouxDataset *input = input_of(recipe), *output = output_of(recipe);
     g_autoptr(json_t) memo = read_memo(memo_text);
-    bool has_changed = false;
+    const char *news = NULL;
     if (is_file(input) && !input->producer &&
         !(roux_dataset_check_env(input, err) &&
-          roux_logs_have_changed(recipe->flow->dir, &input->place, memo, &has_changed, err)))
+          roux_logs_find_news(recipe->flow->dir, &input->place, memo, &news, err)))
         return fail_in_input(input, err);
-    if (has_changed) {
-        *reason = g_strdup_printf("input %s changed", input->name);
+    if (news) {
+        *reason = g_strdup_printf("input %s %s", input->name, news);
     } else if (memo_text) {
         g_autofree char *dir = roux_events_dir(&output->connection->settings);
         g_autoptr(RouxEventTable) table = roux_event_table_open(dir, output->place.name, NULL);
@@ -97,6 +97,19 @@ static bool find_work(const RouxRecipe *recipe, const char *memo_text, int64_t n
     return true;
 }
 
+/* If every line is bad, the fault is likelier the recipe's, and mending it must find them again.
+ * One stray line does not hold up a log that has been read before. */
+static bool check_some_good(RouxRun *run, const RouxIntake *intake, RouxError **err)
+{
+    RouxIntakeCounts counts = roux_intake_counts(intake);
+    if (counts.n_good > 0 || counts.n_bad <= (roux_run_memo(run) ? 1 : 0))
+        return true;
+    roux_error_set(err, ROUX_ERROR_DATA, "no new line was good, so none is taken");
+    return roux_error_hint(err,
+                           "Check \"time\", and the input's format. If the lines are at fault, "
+                           "they are left out once a good one follows.");
+}
+
 static bool take_new_rows(RouxRun *run, RouxIntake *intake, json_t *memo, RouxError **err)
 {
     const RouxRecipe *recipe = roux_run_recipe(run);
@@ -104,20 +117,10 @@ static bool take_new_rows(RouxRun *run, RouxIntake *intake, json_t *memo, RouxEr
     bool taken = is_file(input) ? roux_take_from_logs(recipe->flow->dir, &input->place, memo,
                                                       intake, roux_run_monitor(run), err)
                                 : roux_take_past_cursor(run, input->name, memo, intake, err);
-    if (!taken || !roux_intake_flush(intake, err))
+    if (!taken || !roux_intake_flush(intake, err) || !check_some_good(run, intake, err))
         return false;
     roux_intake_sum_up(intake, "time = ");
     return true;
-}
-
-/* If every line is bad, the fault is likelier the recipe's, and mending it must find them again. */
-static bool check_some_good(RouxRun *run, const RouxIntake *intake, RouxError **err)
-{
-    RouxIntakeCounts counts = roux_intake_counts(intake);
-    if (counts.n_good > 0 || counts.n_bad == 0 || roux_run_memo(run))
-        return true;
-    roux_error_set(err, ROUX_ERROR_DATA, "no line was good");
-    return roux_error_hint(err, "Check \"time\", and the input's format.");
 }
 
 static bool fill(RouxRun *run, RouxEventWriter *writer, RouxError **err)
@@ -137,7 +140,7 @@ static bool fill(RouxRun *run, RouxEventWriter *writer, RouxError **err)
         return false;
     g_autofree char *memo_text = json_dumps(memo, JSON_COMPACT);
     roux_run_set_memo(run, memo_text);
-    return roux_intake_keep_rejects(intake, err) && check_some_good(run, intake, err);
+    return roux_intake_keep_rejects(intake, err);
 }
 
 static bool run_recipe(RouxRun *run, RouxError **err)

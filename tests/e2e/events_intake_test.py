@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import lzma
+import os
 import random
 import signal
 import subprocess
@@ -117,10 +119,164 @@ class IntakeTest(ProductTest):
         self.build()
         self.space.write("a.log.1", json_lines([1, 2]))
         self.space.write("b.log", json_lines([1, 2, 3]))
-        self.assertIn("a.log.1 is a copy of a.log", self.roux("build").stderr)
+        notices = self.roux("build").stderr
+        self.assertIn("a.log.1 is a copy of a.log", notices)
+        self.assertIn("b.log starts with the same lines as a.log", notices)
         self.space.write("a.log", json_lines([4]))
         self.assertNotIn("lost", self.roux("build").stderr)
         self.assertEqual(self.ids(), [1, 1, 2, 2, 3, 4])
+
+    def append(self, name: str, text: str) -> None:
+        with (self.space.folder / name).open("a") as file:
+            file.write(text)
+
+    def set_age(self, name: str, seconds: int) -> None:
+        """A file from the future stays recent, however slow the test is."""
+        then = time.time() - seconds
+        os.utime(self.space.folder / name, (then, then))
+
+    def rejects(self) -> list[str]:
+        lines = (self.space.folder / "store/e/rejects.tsv").read_text().splitlines()
+        return [line.split("\t")[3] for line in lines]
+
+    def assert_settled(self, ids: Iterable[int]) -> None:
+        self.assertEqual(statuses(self.build()), {"e": "fresh"})
+        self.assertEqual(self.ids(), list(ids))
+
+    def test_copies_under_any_name(self) -> None:
+        self.space.write("flow.lua", FLOW % "*.log*")
+        self.space.write("app.log", json_lines(range(500)))
+        self.build()
+        for name, text in {
+            "app.log.bak": json_lines(range(5)),
+            "same.log": json_lines(range(500)),
+            "torn.log": json_lines(range(300))[:-9],
+        }.items():
+            self.space.write(name, text)
+            self.assertIn(f"{name} is a copy of", self.roux("build").stderr)
+        self.space.write("more.log", json_lines(range(600)))
+        self.assertIn("more.log starts as a copy of", self.roux("build").stderr)
+        for name in ("app.log", "same.log", "more.log"):
+            self.space.write(name, json_lines(range(700)))
+            self.build()
+        self.assert_settled(range(700))
+
+    def test_what_waits_in_a_file_and_its_copy_is_taken_once(self) -> None:
+        self.space.write("flow.lua", FLOW % "app.csv*")
+        for name in ("app.csv", "app.csv.bak"):
+            self.space.write(name, HEADER + '1,1,x\n1,0,"oops\n1,2,x\n')
+        self.build()
+        (self.space.folder / "app.csv").rename(self.space.folder / "app.csv.1")
+        self.space.write("app.csv", HEADER + "1,3,x\n")
+        self.build()
+        self.assert_settled([1, 2, 3])
+
+    def test_loss_of_what_waited_is_told(self) -> None:
+        self.space.write("flow.lua", FLOW % "*.csv")
+        self.space.write("a.csv", HEADER + '1,1,x\n1,0,"oops\n1,2,x\n')
+        self.space.write("b.csv", HEADER)
+        self.build()
+        (self.space.folder / "a.csv").unlink()
+        self.assertIn("what waited after its line 2 is lost", self.roux("build").stderr)
+
+    def test_short_file_that_is_zipped_a_rotation_later(self) -> None:
+        self.space.write("flow.lua", FLOW % "app.log*")
+        self.space.write("app.log.1", json_line(1))
+        self.build()
+        (self.space.folder / "app.log.2.gz").write_bytes(gzip.compress(json_line(1).encode()))
+        (self.space.folder / "app.log.1").unlink()
+        self.build()
+        self.assert_settled([1])
+
+    def test_open_quote_is_named_and_ends_with_its_file(self) -> None:
+        self.space.write("flow.lua", FLOW % "app.csv")
+        log = Log(self.space.folder / "app.csv", HEADER, lambda number: f"1,{number},x\n")
+        for style, line, n_before in (("rename", 3, 1), ("copy", 2, 0)):
+            log.write(n_before)
+            log.unwritten = '1,0,"oops\n'
+            log.write(2)
+            notice = f"app.csv, line {line}: a quote is not closed, so 3 lines wait"
+            self.assertIn(notice, self.roux("build").stderr)
+            log.rotate(style)
+            self.build()
+        self.assert_settled(range(1, 6))
+        self.assertEqual(self.rejects(), ['1,0,"oops'] * 2)
+
+    def test_torn_line_waits_until_the_writer_has_moved_on(self) -> None:
+        self.space.write("flow.lua", FLOW % "app.log")
+        self.space.write("app.log", json_line(1))
+        self.build()
+        (self.space.folder / "app.log").rename(self.space.folder / "app.log.1")
+        self.space.write("app.log", "")
+        for text in (json_line(2)[:9], json_line(2)[9:] + '{"torn'):
+            self.append("app.log.1", text)
+            self.set_age("app.log.1", -3600)
+            self.assertIn("app.log.1: its last line waits", self.roux("build").stderr)
+        self.append("app.log", json_line(3))
+        self.set_age("app.log", -7200)
+        self.build()
+        self.assert_settled([1, 2, 3])
+        self.assertEqual(self.rejects(), ['{"torn'])
+
+    def test_last_row_without_a_line_end(self) -> None:
+        self.space.write("flow.lua", FLOW % "*.csv")
+        files = {"a.csv": "1,1,x\n1,2,x", "b.csv": "1,3,x", "c.csv": "1,4,x\n1,5"}
+        for name, rows in files.items():
+            self.space.write(name, HEADER + rows)
+        for seconds, ids in ((-3600, [1, 4]), (100, [1, 2, 3, 4])):
+            for name in files:
+                self.set_age(name, seconds)
+            self.build()
+            self.assertIn("input log has a line that waits", self.roux("status").stdout)
+            self.assertEqual(self.ids(), ids)
+        self.append("a.csv", "\n1,6,x\n")
+        self.append("b.csv", "yz\n")
+        self.set_age("c.csv", 100_000)
+        self.assertIn("b.csv, line 2: it has grown since", self.roux("build").stderr)
+        self.assert_settled([1, 2, 3, 4, 6])
+        self.assertEqual(sorted(self.rejects()), ["1,5", "yz"])
+
+    def test_rotated_gzip_files_wait_until_they_are_whole(self) -> None:
+        self.space.write("flow.lua", FLOW % "app.log")
+        log = Log(self.space.folder / "app.log", "", json_line)
+        log.write(2)
+        self.build()
+        for _ in range(2):
+            log.write(2)
+            log.rotate("rename, gzip")
+        log.write(1)
+        whole = {path: path.read_bytes() for path in sorted(self.space.folder.glob("*.gz"))}
+        for path, length in zip(whole, (0, 20), strict=True):
+            path.write_bytes(whole[path][:length])
+        for path in reversed(whole):
+            notices = self.roux("build").stderr
+            self.assertIn(f'{path.name}" is cut short, so it waits', notices)
+            self.assertNotIn("lost", notices)
+            path.write_bytes(whole[path])
+        self.build()
+        self.assert_settled(range(1, 8))
+
+    def test_lines_that_are_all_bad_are_not_passed(self) -> None:
+        self.space.write("flow.lua", FLOW % "app.log")
+        self.space.write("app.log", json_line(1))
+        self.build()
+        self.append("app.log", "stray\n")
+        self.build()
+        self.append("app.log", json_lines([2, 3]))
+        self.space.write("flow.lua", FLOW.replace('"log" }', '"log", time = "tiem" }') % "app.log")
+        result = self.space.run(self.command("build"))
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("no new line was good", result.stderr)
+        self.space.write("flow.lua", FLOW % "app.log")
+        self.build()
+        self.assert_settled([1, 2, 3])
+        self.assertEqual(self.rejects(), ["stray"])
+
+    def test_other_compression_is_named(self) -> None:
+        self.space.write("flow.lua", FLOW % "app.log*")
+        (self.space.folder / "app.log.1.xz").write_bytes(lzma.compress(json_line(1).encode()))
+        result = self.space.run(self.command("build"))
+        self.assertIn('"app.log.1.xz" is compressed with xz', result.stderr)
 
     def test_build_between_the_old_file_and_the_new(self) -> None:
         self.space.write("flow.lua", FLOW % "app.log")
