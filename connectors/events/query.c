@@ -54,7 +54,7 @@ static RouxConn *open_sqlite(void *data, sqlite3 **db, RouxError **err)
         self->sqlite = roux_conn_open(&roux_sqlite_connector, &in_memory, true, NULL, err);
         if (!self->sqlite)
             return NULL;
-        roux_event_functions_register(((RouxSqlite *)self->sqlite)->db);
+        roux_event_functions_register(((RouxSqlite *)self->sqlite)->db, &self->sqlite->monitor);
         self->temporaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, temporary_free);
     }
     self->sqlite->monitor = self->base.monitor;

@@ -223,11 +223,41 @@ static bool holds_item(RouxDatum list, RouxDatum item)
     return false;
 }
 
+/* A list with anything but texts in it is stored as JSON, and SQLite holds every list so. NULL if
+ * the value is no such text. */
+static json_t *read_json_list(RouxDatum text)
+{
+    bool may_be_list = text.kind == ROUX_DATUM_TEXT && text.length && *text.bytes == '[';
+    return may_be_list ? json_loadb(text.bytes, text.length, JSON_ALLOW_NUL, NULL) : NULL;
+}
+
+/* NULL for a list or an object. */
+static RouxDatum datum_of_json(const json_t *value)
+{
+    if (json_is_string(value))
+        return roux_datum_bytes(ROUX_DATUM_TEXT, json_string_value(value),
+                                json_string_length(value));
+    if (json_is_integer(value))
+        return roux_datum_i64(ROUX_DATUM_INTEGER, json_integer_value(value));
+    if (json_is_real(value))
+        return roux_datum_f64(json_real_value(value));
+    return json_is_boolean(value) ? boolean(json_is_true(value)) : (RouxDatum){0};
+}
+
+static bool json_holds_item(const json_t *list, RouxDatum item)
+{
+    for (size_t i = 0; item.kind != ROUX_DATUM_NULL && i < json_array_size(list); i++)
+        if (roux_datum_compare(datum_of_json(json_array_get(list, i)), item) == 0)
+            return true;
+    return false;
+}
+
 static RouxDatum has_items(const RouxExpr *expr, const RouxDatum *args)
 {
     bool wants_any = expr->op == ROUX_OP_HAS_ANY;
+    g_autoptr(json_t) json = read_json_list(args[0]);
     for (size_t i = 1; i < expr->n_args; i++)
-        if (holds_item(args[0], args[i]) == wants_any)
+        if ((holds_item(args[0], args[i]) || json_holds_item(json, args[i])) == wants_any)
             return boolean(wants_any);
     return boolean(!wants_any);
 }

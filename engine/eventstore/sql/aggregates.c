@@ -21,6 +21,7 @@ typedef struct {
 
 static const Function functions[] = {
     {"count", 0, 1, ROUX_KINDS(INTEGER), WEIGHED, ROUX_AGGREGATE_COUNT, NULL},
+    {"count_if countif", 1, 1, ROUX_KINDS(INTEGER), WEIGHED, ROUX_AGGREGATE_COUNT, "count("},
     {"sum total", 1, 1, AS_A_SUM, WEIGHED, ROUX_AGGREGATE_SUM, "sum("},
     {"avg", 1, 1, ROUX_KINDS(DOUBLE), WEIGHED, ROUX_AGGREGATE_AVG, NULL},
     {"min", 1, 1, LIKE_ARGUMENT, WEIGHED, ROUX_AGGREGATE_MIN, NULL},
@@ -87,6 +88,15 @@ static void take_fraction(RouxParser *p, Call *call)
     call->model.aggregate.fraction = fraction;
 }
 
+/* NULL unless the condition holds. */
+static const RouxTerm *one_if(RouxParser *p, const RouxTerm *condition)
+{
+    const RouxTerm *one = roux_term_i64(p, ROUX_DATUM_INTEGER, 1);
+    return roux_term_new(
+        p, (RouxTerm){ROUX_TERM_OPERATION, ROUX_OP_CASE, "CASE WHEN ? THEN ? ELSE ? END",
+                      ROUX_ARGS(condition, one, roux_term_null(p)), .kinds = one->kinds});
+}
+
 static void parse_arguments(RouxParser *p, Call *call)
 {
     const Function *function = call->function;
@@ -99,6 +109,8 @@ static void parse_arguments(RouxParser *p, Call *call)
     if (!roux_parser_check_arity(p, call->name, args->len, MAX(function->least, call->is_distinct),
                                  function->most))
         return;
+    if (roux_token_is(call->name, "count_if countif"))
+        args->pdata[0] = (RouxTerm *)one_if(p, args->pdata[0]);
     if (function->kind == ROUX_AGGREGATE_PERCENTILE)
         take_fraction(p, call);
     if (function->kind == ROUX_AGGREGATE_HISTOGRAM && args->len == 2) {
@@ -122,6 +134,18 @@ static unsigned kinds_of_result(const Call *call)
     return argument->kinds & ROUX_KINDS(DOUBLE) ? ROUX_NUMBER_KINDS : ROUX_KINDS(INTEGER);
 }
 
+/* So that SQLite leaves out what is no number, and says so, as the query engine does. */
+static const RouxTerm *only_numbers(RouxParser *p, const RouxTerm *term)
+{
+    const char *subject = "values";
+    if (term->kind == ROUX_TERM_COLUMN)
+        subject = roux_tree_format(p->tree, "values of \"%s\"",
+                                   roux_relation_column(term->item->relation, term->column)->name);
+    return roux_term_new(p, (RouxTerm){ROUX_TERM_VENEER, .form = "roux_number(?, ?)",
+                                       ROUX_ARGS(term, roux_term_text(p, subject)),
+                                       .kinds = term->kinds});
+}
+
 static GString *describe_call(RouxParser *p, Call *call)
 {
     const Function *function = call->function;
@@ -131,9 +155,11 @@ static GString *describe_call(RouxParser *p, Call *call)
     const RouxTerm *argument = call->args->len ? call->args->pdata[0] : NULL;
     if (takes_numbers && argument && argument->kinds == ROUX_KINDS(INTERVAL))
         argument = call->args->pdata[0] = (RouxTerm *)roux_term_epoch(p, argument);
-    if (takes_numbers && argument && argument->kinds == ROUX_KINDS(TIME))
+    if (takes_numbers && argument && roux_term_means_time(argument))
         roux_parser_fail(p, call->name, "Take epoch(time) for its seconds.",
                          "a time is not a number");
+    if (takes_numbers && argument && argument->kinds & (ROUX_KINDS(TEXT) | ROUX_KINDS(LIST)))
+        call->args->pdata[0] = (RouxTerm *)only_numbers(p, argument);
     model->aggregate.argument = argument;
     model->aggregate.kind = kind;
     model->kinds = kinds_of_result(call);
@@ -213,17 +239,38 @@ static const RouxTerm *as_total(RouxParser *p, const RouxTerm *sum)
     return roux_term_coalesce(p, choices);
 }
 
-const RouxTerm *roux_parse_aggregate(RouxParser *p)
+static const RouxTerm *parse_call(RouxParser *p, const Function *function)
 {
-    if (roux_parser_sees(p, "margin"))
-        return parse_margin(p);
     g_autoptr(GPtrArray) args = g_ptr_array_new();
-    Call call = {p->at, find_function(p->at), .args = args};
-    if (!call.function)
-        return NULL;
+    Call call = {p->at, function, .args = args};
     parse_arguments(p, &call);
     if (p->error)
         return roux_term_null(p);
     const RouxTerm *term = finish_call(p, &call);
     return roux_token_is(call.name, "total") ? as_total(p, term) : term;
+}
+
+/* At a function's name. */
+static bool has_over(const RouxToken *name)
+{
+    const RouxToken *next = roux_token_after(name + 1);
+    if (roux_token_is(next, "filter") && next[1].to_close)
+        next = roux_token_after(next + 1);
+    return roux_token_is(next, "over");
+}
+
+const RouxTerm *roux_parse_aggregate(RouxParser *p)
+{
+    if (roux_parser_sees(p, "margin"))
+        return parse_margin(p);
+    const Function *function = find_function(p->at);
+    if (!function)
+        return NULL;
+    if (!p->scope || has_over(p->at))
+        return parse_call(p, function);
+    /* An aggregate reads rows, so within it no alias hides a column. */
+    GPtrArray *shadowed = g_steal_pointer(&p->scope->shadowed);
+    const RouxTerm *term = parse_call(p, function);
+    p->scope->shadowed = shadowed;
+    return term;
 }

@@ -68,6 +68,52 @@ static const RouxTerm *call_epoch(RouxParser *p, GPtrArray *args)
     return roux_term_epoch(p, ARG(0));
 }
 
+static const RouxTerm *call_date_part(RouxParser *p, GPtrArray *args)
+{
+    return roux_term_part(p, ARG(0), ARG(1));
+}
+
+static const RouxTerm *call_to_timestamp(RouxParser *p, GPtrArray *args)
+{
+    return roux_term_to_time(p, ARG(0));
+}
+
+/* NULLs are passed over. */
+static const RouxTerm *call_concat(RouxParser *p, GPtrArray *args)
+{
+    const char *form = roux_tree_format(p->tree, "('' || ifnull(%s, ''))",
+                                        roux_form_list(p, args->len, ", '') || ifnull("));
+    return roux_term_new(p, (RouxTerm){ROUX_TERM_OPERATION, ROUX_OP_SQLITE, form,
+                                       ROUX_LISTED_ARGS(args), .kinds = ROUX_KINDS(TEXT)});
+}
+
+/* SQLite's min and max are NULL if any argument is, so another takes the place of each NULL. */
+static const RouxTerm *call_extreme(RouxParser *p, const char *name, GPtrArray *args)
+{
+    bool has_time = roux_kinds_of_all(args) & ROUX_KINDS(TIME);
+    for (size_t i = 0; has_time && i < args->len; i++)
+        args->pdata[i] = (RouxTerm *)roux_term_to_time(p, ARG(i));
+    const RouxTerm *spare = roux_term_coalesce(p, args);
+    for (size_t i = 0; i < args->len; i++)
+        args->pdata[i] = (RouxTerm *)roux_term_new(
+            p, (RouxTerm){ROUX_TERM_OPERATION, ROUX_OP_COALESCE, "coalesce(?, ?)",
+                          ROUX_ARGS(ARG(i), spare), .kinds = spare->kinds});
+    const char *form =
+        roux_tree_format(p->tree, "%s(%s)", name, roux_form_list(p, args->len, ", "));
+    return roux_term_new(p, (RouxTerm){ROUX_TERM_OPERATION, ROUX_OP_SQLITE, form,
+                                       ROUX_LISTED_ARGS(args), .kinds = spare->kinds});
+}
+
+static const RouxTerm *call_greatest(RouxParser *p, GPtrArray *args)
+{
+    return call_extreme(p, "max", args);
+}
+
+static const RouxTerm *call_least(RouxParser *p, GPtrArray *args)
+{
+    return call_extreme(p, "min", args);
+}
+
 static const struct {
     const char *name;
     size_t least, most; /* arguments */
@@ -85,6 +131,11 @@ static const struct {
     {"time_bucket", 2, 2, call_time_bucket},
     {"date_trunc", 2, 2, call_date_trunc},
     {"epoch", 1, 1, call_epoch},
+    {"date_part", 2, 2, call_date_part},
+    {"to_timestamp", 1, 1, call_to_timestamp},
+    {"concat", 1, ANY_NUMBER, call_concat},
+    {"greatest", 2, ANY_NUMBER, call_greatest},
+    {"least", 2, ANY_NUMBER, call_least},
 };
 
 bool roux_parser_check_arity(RouxParser *p, const RouxToken *name, size_t n, size_t least,
@@ -127,6 +178,25 @@ static int add_name(void *names, G_GNUC_UNUSED int n_values, char **values,
     return SQLITE_OK;
 }
 
+const char *roux_function_advice(const RouxToken *name)
+{
+    static const struct {
+        const char *names, *advice;
+    } missing[] = {
+        {"stddev stddev_pop stddev_samp stdev variance var_pop var_samp",
+         "The variance is avg(x * x) - avg(x) * avg(x), and the standard deviation its sqrt()."},
+        {"arg_max arg_min argmax argmin max_by min_by",
+         "Use ORDER BY with LIMIT 1, or row_number() OVER (PARTITION BY … ORDER BY …)."},
+        {"unnest", "Write FROM requests, json_each(tags), whose column \"value\" has each item."},
+        {"generate_series range", "Write WITH RECURSIVE series(n) AS (SELECT 1 UNION ALL "
+                                  "SELECT n + 1 FROM series WHERE n < 10)."},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(missing); i++)
+        if (roux_token_is(name, missing[i].names))
+            return missing[i].advice;
+    return NULL;
+}
+
 static void fail_as_unknown(RouxParser *p, const RouxToken *name)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -136,7 +206,9 @@ static void fail_as_unknown(RouxParser *p, const RouxToken *name)
     sqlite3_exec(p->probe, "PRAGMA function_list", add_name, names, NULL);
     g_autofree char *typed = roux_token_unquote(name);
     const char *nearest = roux_nearest_name(typed, (const char *const *)names->pdata, names->len);
-    const char *hint = nearest ? roux_tree_format(p->tree, "Did you mean %s()?", nearest) : NULL;
+    const char *hint = roux_function_advice(name);
+    if (!hint && nearest)
+        hint = roux_tree_format(p->tree, "Did you mean %s()?", nearest);
     roux_parser_fail(p, name, hint, "no such function: %s", typed);
 }
 

@@ -51,7 +51,8 @@ static RouxInlet *inlet_for(Emitter *self, const RouxRelation *relation, const R
     inlet = ROUX_TREE_NEW(self->tree, RouxInlet, 1);
     *inlet =
         (RouxInlet){roux_tree_format(self->tree, "_roux_events_%u", ++self->tree->n_ids), relation,
-                    item ? item->filters : NULL, .outputs = roux_tree_list(self->tree)};
+                    item ? item->filters : NULL, .outputs = roux_tree_list(self->tree),
+                    .indexes = roux_tree_list(self->tree)};
     g_hash_table_insert(self->emitted->inlet_of, (void *)key, inlet);
     g_ptr_array_add(self->emitted->inlets, inlet);
     return inlet;
@@ -110,6 +111,46 @@ static bool *wanted_of(Emitter *self, const RouxRelation *relation)
         g_ptr_array_add(self->waiting, (RouxRelation *)relation);
     }
     return wanted;
+}
+
+/* Indexes. SQLite makes its own for a join, but not for a correlated subquery. */
+
+/* Appends the inlet's columns that a condition compares, for equality or else for order, with what
+ * comes from elsewhere. */
+static void list_sought(GString *columns, RouxInlet *inlet, const RouxFromItem *item,
+                        const RouxTerm *condition, bool for_equality)
+{
+    RouxOp op = condition->kind == ROUX_TERM_OPERATION ? condition->op : ROUX_OP_SQLITE;
+    for (size_t i = 0; op == ROUX_OP_AND && i < condition->n_args; i++)
+        list_sought(columns, inlet, item, condition->args[i], for_equality);
+    bool fits = for_equality ? op == ROUX_OP_EQUAL || op == ROUX_OP_IS
+                             : op >= ROUX_OP_LESS && op <= ROUX_OP_AT_LEAST;
+    for (size_t i = 0; fits && i < 2; i++) {
+        const RouxTerm *side = condition->args[i];
+        if (side->kind != ROUX_TERM_COLUMN || side->item != item ||
+            condition->args[1 - i]->item == item)
+            continue;
+        const RouxTerm *read = roux_relation_column(item->relation, side->column)->term;
+        g_string_append_printf(columns, "%sc%u", columns->len ? ", " : "",
+                               inlet_column(inlet, read));
+    }
+}
+
+static void ask_for_indexes(Emitter *self, const RouxRelation *select)
+{
+    for (size_t i = 0; i < select->items->len; i++) {
+        const RouxFromItem *item = select->items->pdata[i];
+        if (item->relation->placement < ROUX_RUNS_IN_ENGINE)
+            continue;
+        RouxInlet *inlet = inlet_for(self, item->relation, item);
+        g_autoptr(GString) columns = g_string_new(NULL);
+        list_sought(columns, inlet, item, select->where, true);
+        list_sought(columns, inlet, item, select->where, false);
+        if (columns->len &&
+            !g_ptr_array_find_with_equal_func(inlet->indexes, columns->str, g_str_equal, NULL))
+            g_ptr_array_add(inlet->indexes,
+                            (char *)roux_tree_format(self->tree, "%s", columns->str));
+    }
 }
 
 /* Terms */
@@ -302,6 +343,8 @@ static void emit_select(Emitter *self, const RouxRelation *select, const bool *w
     emit_select_list(self, select, wanted);
     emit_clause(self, " FROM ", select->from);
     emit_clause(self, " WHERE ", select->where);
+    if (select->is_correlated && select->where)
+        ask_for_indexes(self, select);
     for (size_t i = 0; i < select->keys->len; i++) {
         const RouxTerm *key = select->keys->pdata[i];
         if (key->kind == ROUX_TERM_CONSTANT) /* a number would be taken for a position */
@@ -459,21 +502,34 @@ static bool aggregates_sampled(const RouxEmitted *emitted, const RouxRelation *s
     return reads_sampled(emitted, select, seen);
 }
 
+static bool refuse_aggregate(const RouxTree *tree, const RouxRelation *select, RouxError **err)
+{
+    const RouxToken *name = select->aggregate_at;
+    bool has_no_weights = roux_token_is(name, "min max samples approx_count_distinct") ||
+                          roux_token_is(name + 2, "distinct");
+    roux_error_set(err, ROUX_ERROR_SQL, "%.*s() %s", (int)name->length, name->text,
+                   has_no_weights ? "is not allowed here, as only a plain SELECT over one event "
+                                    "table may aggregate sampled events"
+                                  : "cannot weight these sampled events by sample_rate");
+    bool filter_is_at_fault =
+        select->items->len == 1 && select->where && select->where->traits & ROUX_NEEDS_SQLITE;
+    roux_error_hint(err, "%s",
+                    filter_is_at_fault
+                        ? "Its WHERE has a correlated subquery, a collation or a row value, which "
+                          "lose the weights. Use IN (SELECT …), lower() or single values."
+                        : "Aggregate in a SELECT that reads only the event table, and has every "
+                          "other column in its GROUP BY. Put joins, unions, windows and "
+                          "aggregates such as group_concat around that.");
+    return roux_error_sql(err, tree->sql, name->text - tree->sql);
+}
+
 bool roux_emitted_check_weights(const RouxEmitted *emitted, const RouxTree *tree, RouxError **err)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < emitted->aggregators->len; i++) {
         const RouxRelation *select = emitted->aggregators->pdata[i];
-        if (!aggregates_sampled(emitted, select, seen))
-            continue;
-        const RouxToken *name = select->aggregate_at;
-        roux_error_set(err, ROUX_ERROR_SQL,
-                       "%.*s() cannot weight these sampled events by sample_rate",
-                       (int)name->length, name->text);
-        roux_error_hint(err, "Aggregate in a SELECT that reads only the event table, and has every "
-                             "other column in its GROUP BY. Put joins, unions, windows and "
-                             "aggregates such as group_concat around that.");
-        return roux_error_sql(err, tree->sql, name->text - tree->sql);
+        if (aggregates_sampled(emitted, select, seen))
+            return refuse_aggregate(tree, select, err);
     }
     return true;
 }

@@ -182,27 +182,22 @@ static const RouxTerm *parse_case(RouxParser *p)
     return roux_term_case(p, terms);
 }
 
-/* Its words, in lower case. Digits in brackets mean nothing to SQLite. */
-static const char *parse_type(RouxParser *p, bool is_one_word)
+static const RouxTerm *parse_extract(RouxParser *p)
 {
-    g_autoptr(GString) type = g_string_new(NULL);
-    for (; roux_parser_peek(p)->kind == ROUX_TOKEN_WORD && !(is_one_word && type->len); p->at++)
-        g_string_append_printf(type, "%s%.*s", type->len ? " " : "", (int)p->at->length,
-                               p->at->text);
-    if (!type->len)
-        roux_parser_unexpected(p, "the name of a type");
-    if (roux_parser_sees(p, "(") && p->at[1].kind == ROUX_TOKEN_NUMBER)
-        p->at = roux_token_after(p->at);
-    return roux_tree_own(p->tree, g_ascii_strdown(type->str, -1), g_free);
-}
-
-static const RouxTerm *parse_cast(RouxParser *p)
-{
-    const RouxTerm *term = roux_parse_expression(p);
-    roux_parser_expect(p, "as");
-    term = roux_term_cast(p, term, parse_type(p, false));
+    const RouxTerm *unit = roux_term_text(p, roux_parse_name(p));
+    roux_parser_expect(p, "from");
+    const RouxTerm *term = roux_term_part(p, unit, roux_parse_expression(p));
     roux_parser_expect(p, ")");
     return term;
+}
+
+/* To SQLite these brackets quote a name, so tags[1] would be `tags` under the alias 1. */
+static bool is_subscript(const RouxToken *token)
+{
+    if (*token->text != '[')
+        return false;
+    bool touches = token[-1].text + token[-1].length == token->text;
+    return touches || strspn(token->text + 1, G_CSET_DIGITS "-: ") == token->length - 2;
 }
 
 static const RouxTerm *parse_worded(RouxParser *p)
@@ -215,7 +210,9 @@ static const RouxTerm *parse_worded(RouxParser *p)
     if (roux_parser_accept(p, "case"))
         return parse_case(p);
     if (roux_parser_accept(p, "cast ("))
-        return parse_cast(p);
+        return roux_parse_cast(p);
+    if (roux_parser_accept(p, "extract ("))
+        return parse_extract(p);
     if (opens_query(p->at + 1) && roux_parser_accept(p, "exists"))
         return parse_subquery(p, ROUX_TERM_EXISTS, NULL);
     if (roux_token_is_keyword(p->at))
@@ -243,6 +240,8 @@ static const RouxTerm *parse_operand(RouxParser *p)
     case ROUX_TOKEN_STRING:
         return parse_string(p);
     case ROUX_TOKEN_QUOTED_NAME:
+        if (g_str_has_prefix(token->text, "['"))
+            return roux_parser_fail(p, token, ROUX_LIST_HINT, "a list cannot be written in SQL");
         return roux_parse_column(p);
     case ROUX_TOKEN_WORD:
         return parse_worded(p);
@@ -377,6 +376,17 @@ static const RouxTerm *parse_symbol(RouxParser *p, const Operator *infix, const 
                                        .kinds = infix->kinds});
 }
 
+/* x ~ pattern, or x !~ pattern. */
+static const RouxTerm *parse_match(RouxParser *p, const RouxTerm *left)
+{
+    bool is_negated = roux_parser_accept(p, "!");
+    roux_parser_expect(p, "~");
+    if (roux_parser_sees(p, "~ *"))
+        return roux_parser_fail(p, p->at - 1, "Use LIKE, or start the pattern with (?i).",
+                                "there is no operator ~%c", *p->at->text);
+    return negate_if(p, is_negated, roux_term_regexp(p, left, parse_within(p, ROUX_BINDS_ORDER)));
+}
+
 static const RouxTerm *parse_junction(RouxParser *p, const RouxTerm *first, bool is_and)
 {
     g_autoptr(GPtrArray) terms = g_ptr_array_new();
@@ -409,10 +419,21 @@ static const RouxTerm *parse_operator(RouxParser *p, const RouxTerm *left, RouxB
             return parse_junction(p, left, true);
         if (loosest <= ROUX_BINDS_COLLATE && roux_parser_accept(p, "collate"))
             return roux_parse_collation(p, left);
+        if (roux_parser_accept(p, "at time zone"))
+            return roux_parser_fail(p, p->at - 3,
+                                    "Times are in UTC. Add an offset: time + INTERVAL '2 hours'.",
+                                    "AT TIME ZONE is not supported");
         return loosest <= ROUX_BINDS_EQUALITY ? parse_worded_test(p, left) : NULL;
     }
     if (roux_parser_accept(p, "::"))
-        return roux_term_cast(p, left, parse_type(p, true));
+        return roux_parse_cast_suffix(p, left);
+    if (!p->error && is_subscript(p->at))
+        return roux_parser_fail(p, p->at,
+                                "A list's first item is tags ->> 0. To test for one of several "
+                                "values, write x IN ('a', 'b').",
+                                "square brackets neither index a list nor make one");
+    if (loosest <= ROUX_BINDS_EQUALITY && roux_parser_sees(p, "~ !"))
+        return parse_match(p, left);
     for (size_t i = 0; i < G_N_ELEMENTS(operators); i++)
         if (operators[i].binds >= loosest && roux_parser_sees(p, operators[i].symbols))
             return parse_symbol(p, &operators[i], left);

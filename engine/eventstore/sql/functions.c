@@ -64,8 +64,8 @@ static const Operator operators[] = {
     {"roux_time_bucket", ROUX_OP_BUCKET, {ROUX_DATUM_TIME, ROUX_DATUM_INTERVAL}},
     {"roux_bucket", ROUX_OP_BUCKET, {0}},
     {"roux_regexp", ROUX_OP_REGEXP, {0}},
-    {"roux_has_any", ROUX_OP_HAS_ANY, {ROUX_DATUM_LIST}},
-    {"roux_has_all", ROUX_OP_HAS_ALL, {ROUX_DATUM_LIST}},
+    {"roux_has_any", ROUX_OP_HAS_ANY, {0}},
+    {"roux_has_all", ROUX_OP_HAS_ALL, {0}},
 };
 
 typedef struct {
@@ -80,28 +80,8 @@ static void function_free(void *data)
     g_free(data);
 }
 
-static RouxDatum read_list(RouxScalars *scalars, RouxDatum text)
-{
-    bool may_be_list = text.kind == ROUX_DATUM_TEXT && text.length && *text.bytes == '[';
-    g_autoptr(json_t) items =
-        may_be_list ? json_loadb(text.bytes, text.length, JSON_ALLOW_NUL, NULL) : NULL;
-    if (!items)
-        return text;
-    GString *list = g_string_truncate(scalars->scratch, 0);
-    for (size_t i = 0; i < json_array_size(items); i++) {
-        const json_t *item = json_array_get(items, i);
-        if (!json_is_string(item))
-            return text;
-        g_string_append_len(list, json_string_value(item), (gssize)json_string_length(item));
-        g_string_append_c(list, ROUX_ITEM_END);
-    }
-    return roux_datum_keep(roux_datum_bytes(ROUX_DATUM_LIST, list->str, list->len), scalars->texts);
-}
-
 static RouxDatum read_as(RouxScalars *scalars, RouxDatum datum, RouxDatumKind kind)
 {
-    if (kind == ROUX_DATUM_LIST)
-        return read_list(scalars, datum);
     if (kind != ROUX_DATUM_INTERVAL)
         return roux_scalar_align(scalars, datum, kind);
     datum = roux_scalar_number(datum);
@@ -120,6 +100,20 @@ static void apply(sqlite3_context *context, int n_args, sqlite3_value **values)
     roux_datum_give(context, roux_scalar_apply(&self->scalars, &self->expr, args),
                     self->scalars.scratch);
     g_string_chunk_clear(self->scalars.texts);
+}
+
+/* NULL for what is no number. A second argument names such values for a notice, which is given once
+ * as SQLite keeps what is attached to a constant. */
+static void give_number(sqlite3_context *context, int n_args, sqlite3_value **args)
+{
+    RouxDatum value = datum_of(args[0]), number = roux_scalar_number(value);
+    roux_datum_give(context, number, NULL);
+    if (n_args == 1 || !value.kind || number.kind || sqlite3_get_auxdata(context, 1))
+        return;
+    RouxMonitor **monitor = sqlite3_user_data(context);
+    roux_monitor_notice(*monitor, "some %s are not numbers, and left out of an aggregate",
+                        (const char *)sqlite3_value_text(args[1]));
+    sqlite3_set_auxdata(context, 1, monitor, NULL);
 }
 
 /* Aggregates that need all their values. As a window moves on, the oldest leave first. */
@@ -203,7 +197,7 @@ static void bag_finish(sqlite3_context *context)
     }
 }
 
-void roux_event_functions_register(sqlite3 *db)
+void roux_event_functions_register(sqlite3 *db, RouxMonitor **monitor)
 {
     enum { FLAGS = SQLITE_UTF8 | SQLITE_DETERMINISTIC };
     for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
@@ -212,6 +206,7 @@ void roux_event_functions_register(sqlite3 *db)
         sqlite3_create_function_v2(db, operators[i].name, -1, FLAGS, function, apply, NULL, NULL,
                                    function_free);
     }
+    sqlite3_create_function(db, "roux_number", -1, FLAGS, monitor, give_number, NULL, NULL);
     sqlite3_create_window_function(db, "roux_percentile", 2, FLAGS, NULL, bag_add, bag_finish,
                                    bag_give, bag_remove, NULL);
     sqlite3_create_window_function(db, "roux_histogram", 1, FLAGS, NULL, bag_add, bag_finish,

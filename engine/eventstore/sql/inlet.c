@@ -130,12 +130,21 @@ static const sqlite3_module inlet_module = {
     .xRowid = cursor_place,
 };
 
+static bool store_rows(const RouxInlet *inlet, sqlite3 *db)
+{
+    const char *name = inlet->name;
+    g_autoptr(GString) sql = g_string_new(NULL);
+    g_string_printf(sql, "CREATE TABLE temp.%s AS SELECT * FROM main.%s;", name, name);
+    for (size_t i = 0; i < inlet->indexes->len; i++)
+        g_string_append_printf(sql, "CREATE INDEX temp.%s_%zu ON %s (%s);", name, i, name,
+                               (const char *)inlet->indexes->pdata[i]);
+    return sqlite3_exec(db, sql->str, NULL, NULL, NULL) == SQLITE_OK;
+}
+
 bool roux_inlet_open(RouxInlet *inlet, sqlite3 *db)
 {
-    g_autofree char *store =
-        g_strdup_printf("CREATE TABLE temp.%s AS SELECT * FROM main.%s", inlet->name, inlet->name);
     return sqlite3_create_module(db, inlet->name, &inlet_module, inlet) == SQLITE_OK &&
-           (inlet->streams || sqlite3_exec(db, store, NULL, NULL, NULL) == SQLITE_OK);
+           (inlet->streams || store_rows(inlet, db));
 }
 
 void roux_inlet_close(RouxInlet *inlet, sqlite3 *db)

@@ -13,6 +13,7 @@ struct RouxInlet {
     const RouxRelation *relation;
     const GPtrArray *filters; /* may be NULL */
     GPtrArray *outputs;       /* RouxTerm */
+    GPtrArray *indexes;       /* for its rows, if they are stored: each such as "c0, c2" */
     size_t n_uses;
     bool streams; /* it is read once, so its rows need not be stored */
 

@@ -107,7 +107,37 @@ const RouxTerm *roux_term_junction(RouxParser *p, RouxOp op, const GPtrArray *te
 
 static const RouxTerm *align(RouxParser *p, const RouxTerm *term, const RouxTerm *other)
 {
+    if (other->kinds == ROUX_KINDS(INTERVAL) && roux_term_is_constant(term, ROUX_KINDS(TEXT)))
+        return roux_term_to_interval(p, term);
     return other->kinds == ROUX_KINDS(TIME) ? roux_term_as_time(p, term) : term;
+}
+
+/* Any number is less than any text, which nobody means by '5 seconds'. */
+static void refuse_number_and_interval(RouxParser *p, const RouxTerm *number, const RouxTerm *text)
+{
+    if (number->kinds && !(number->kinds & ~ROUX_NUMBER_KINDS) && roux_term_spells_interval(text))
+        roux_parser_fail(p, p->at - 1,
+                         "Give a number, or an INTERVAL, which counts as its seconds.",
+                         "a number is compared with text");
+}
+
+static bool is_row(const RouxTerm *term)
+{
+    return term->kind == ROUX_TERM_SYNTAX && g_str_has_prefix(term->form, "(?, ");
+}
+
+static bool are_like_rows(const RouxTerm *a, const RouxTerm *b)
+{
+    return is_row(a) && is_row(b) && a->n_args == b->n_args;
+}
+
+/* Written out, as the query engine has no row values. */
+static const RouxTerm *match_rows(RouxParser *p, RouxOp op, const RouxTerm *a, const RouxTerm *b)
+{
+    g_autoptr(GPtrArray) tests = g_ptr_array_new();
+    for (size_t i = 0; i < a->n_args; i++)
+        g_ptr_array_add(tests, (RouxTerm *)roux_term_compare(p, op, a->args[i], b->args[i]));
+    return roux_term_junction(p, op == ROUX_OP_NOT_EQUAL ? ROUX_OP_OR : ROUX_OP_AND, tests);
 }
 
 /* SQLite converts what is compared with a CAST to the type of that, but no column to text. */
@@ -126,10 +156,31 @@ const RouxTerm *roux_term_compare(RouxParser *p, RouxOp op, const RouxTerm *a, c
     if (op == ROUX_OP_EQUAL && roux_term_is_constant(a, ROUX_KINDS(INTEGER)) &&
         roux_term_is_constant(b, ROUX_KINDS(INTEGER)))
         return roux_term_i64(p, ROUX_DATUM_BOOLEAN, a == b);
+    if (op >= ROUX_OP_LESS && op <= ROUX_OP_AT_LEAST) {
+        refuse_number_and_interval(p, a, b);
+        refuse_number_and_interval(p, b, a);
+    } else if (are_like_rows(a, b)) {
+        return match_rows(p, op, a, b);
+    }
+    if (roux_terms_compare_as_times(op, a, b)) {
+        a = roux_term_to_time(p, a);
+        b = roux_term_to_time(p, b);
+    }
     return predicate(p, (RouxTerm){.op = converts(a, b) || converts(b, a) ? ROUX_OP_SQLITE : op,
                                    .form = spellings[op].form,
                                    .binds = spellings[op].binds,
                                    ROUX_ARGS(align(p, a, b), align(p, b, a))});
+}
+
+/* Whether an IN means more than its spelling says, and is short enough to become an OR. */
+static bool needs_writing_out(const RouxTerm *const *args, size_t n_args)
+{
+    enum { MAX_ITEMS = 200 };
+    bool needs = false;
+    for (size_t i = 1; i < n_args; i++)
+        needs |= are_like_rows(args[0], args[i]) ||
+                 roux_terms_compare_as_times(ROUX_OP_IN, args[0], args[i]);
+    return needs && n_args - 1 <= MAX_ITEMS;
 }
 
 const RouxTerm *roux_term_in(RouxParser *p, GPtrArray *terms)
@@ -137,6 +188,12 @@ const RouxTerm *roux_term_in(RouxParser *p, GPtrArray *terms)
     if (terms->len == 1)
         return roux_term_i64(p, ROUX_DATUM_BOOLEAN, false);
     const RouxTerm **args = (const RouxTerm **)terms->pdata;
+    if (needs_writing_out(args, terms->len)) {
+        const RouxTerm *sought = g_ptr_array_steal_index(terms, 0);
+        for (size_t i = 0; i < terms->len; i++)
+            args[i] = roux_term_compare(p, ROUX_OP_EQUAL, sought, args[i]);
+        return roux_term_junction(p, ROUX_OP_OR, terms);
+    }
     args[0] = align(p, args[0], args[1]);
     for (size_t i = 1; i < terms->len; i++)
         args[i] = align(p, args[i], args[0]);
@@ -160,13 +217,23 @@ static unsigned kinds_of_arithmetic(RouxOp op, unsigned a, unsigned b)
     return is_whole ? ROUX_KINDS(INTEGER) : ROUX_NUMBER_KINDS;
 }
 
+/* Left to itself, SQLite would take any text for a number. */
+static const RouxTerm *as_number(RouxParser *p, const RouxTerm *term)
+{
+    if (!(term->kinds & (ROUX_KINDS(TEXT) | ROUX_KINDS(LIST))))
+        return term;
+    return roux_term_new(p, (RouxTerm){ROUX_TERM_VENEER, .form = "roux_number(?)", ROUX_ARGS(term),
+                                       .kinds = term->kinds});
+}
+
 const RouxTerm *roux_term_arithmetic(RouxParser *p, RouxOp op, const RouxTerm *a, const RouxTerm *b)
 {
     const RouxTerm *of_times = roux_term_time_arithmetic(p, op, a, b);
     if (of_times)
         return of_times;
     return roux_term_new(p, (RouxTerm){ROUX_TERM_OPERATION, op, spellings[op].form,
-                                       .binds = spellings[op].binds, ROUX_ARGS(a, b),
+                                       .binds = spellings[op].binds,
+                                       ROUX_ARGS(as_number(p, a), as_number(p, b)),
                                        .kinds = kinds_of_arithmetic(op, a->kinds, b->kinds)});
 }
 
@@ -213,38 +280,11 @@ const RouxTerm *roux_term_regexp(RouxParser *p, const RouxTerm *text, const Roux
 
 const RouxTerm *roux_term_has(RouxParser *p, RouxOp op, const GPtrArray *terms)
 {
+    const RouxTerm *list = terms->pdata[0];
+    if (roux_term_is_constant(list, ROUX_KINDS(TEXT)) && *list->value.bytes == '{')
+        return roux_parser_fail(p, p->at - 1, ROUX_LIST_HINT, "text in braces is not a list");
     const char *form =
         roux_tree_format(p->tree, "roux_has_%s(%s)", op == ROUX_OP_HAS_ANY ? "any" : "all",
                          roux_form_list(p, terms->len, ", "));
     return predicate(p, (RouxTerm){.op = op, .form = form, ROUX_LISTED_ARGS(terms)});
-}
-
-/* SQLite's rules for affinity. */
-static unsigned kinds_of_type(const char *type)
-{
-    if (strcasestr(type, "int"))
-        return ROUX_KINDS(INTEGER);
-    if (strcasestr(type, "char") || strcasestr(type, "clob") || strcasestr(type, "text") ||
-        strcasestr(type, "blob"))
-        return ROUX_KINDS(TEXT);
-    if (strcasestr(type, "real") || strcasestr(type, "floa") || strcasestr(type, "doub"))
-        return ROUX_KINDS(DOUBLE);
-    return ROUX_NUMBER_KINDS;
-}
-
-const RouxTerm *roux_term_cast(RouxParser *p, const RouxTerm *term, const char *type)
-{
-    static const char *const time_types[] = {"timestamp", "timestamptz", "datetime",
-                                             "timestamp with time zone", NULL};
-    if (g_strv_contains(time_types, type))
-        return roux_term_to_time(p, term);
-    if (g_str_equal(type, "date"))
-        return roux_term_truncate(p, roux_term_text(p, "day"), term);
-    unsigned kinds = kinds_of_type(type);
-    bool changes_nothing = term->kind == ROUX_TERM_COLUMN && term->kinds == kinds &&
-                           kinds == ROUX_KINDS(TEXT) && !strstr(type, "blob");
-    return roux_term_new(p, (RouxTerm){changes_nothing ? ROUX_TERM_VENEER : ROUX_TERM_OPERATION,
-                                       ROUX_OP_SQLITE,
-                                       roux_tree_format(p->tree, "CAST(? AS %s)", type),
-                                       ROUX_ARGS(term), .kinds = kinds});
 }

@@ -13,6 +13,8 @@ enum {
     ROUX_MAX_NESTING = 1000,                        /* of expressions and queries together */
 };
 
+#define ROUX_LIST_HINT "To test for one of several values, write x IN ('a', 'b')."
+
 /* Where names are looked up: one SELECT, within others. */
 typedef struct RouxScope RouxScope;
 struct RouxScope {
@@ -21,6 +23,7 @@ struct RouxScope {
     bool is_blind;            /* to its own items, as a subquery in its FROM is */
     bool sees_aliases;        /* its select list has been read */
     const RouxToken *windows; /* after its WINDOW; may be NULL */
+    GPtrArray *shadowed;      /* the columns whose names now mean aliases; may be NULL */
 };
 
 typedef struct RouxWith RouxWith;
@@ -104,12 +107,29 @@ const RouxTerm *roux_term_coalesce(RouxParser *p, const GPtrArray *terms);
 const RouxTerm *roux_term_regexp(RouxParser *p, const RouxTerm *text, const RouxTerm *pattern);
 /* ROUX_OP_HAS_ANY or ROUX_OP_HAS_ALL. */
 const RouxTerm *roux_term_has(RouxParser *p, RouxOp op, const GPtrArray *terms);
-const RouxTerm *roux_term_cast(RouxParser *p, const RouxTerm *term, const char *type);
+
+/* casts.c */
+
+/* After ::. */
+const RouxTerm *roux_parse_cast_suffix(RouxParser *p, const RouxTerm *term);
+/* After CAST and its bracket. */
+const RouxTerm *roux_parse_cast(RouxParser *p);
 
 /* times.c */
 
 /* After INTERVAL. */
 const RouxTerm *roux_parse_interval(RouxParser *p);
+/* Constant text, read as an interval. */
+const RouxTerm *roux_term_to_interval(RouxParser *p, const RouxTerm *text);
+/* Whether it is constant text such as '5 minutes'. */
+bool roux_term_spells_interval(const RouxTerm *term);
+/* Whether it is a time, or text that plainly stands for one: an ISO constant, a column of dates, or
+ * what date() or datetime() gives. */
+bool roux_term_means_time(const RouxTerm *term);
+/* Whether two values that SQLite would compare as text are to be compared as times. */
+bool roux_terms_compare_as_times(RouxOp op, const RouxTerm *a, const RouxTerm *b);
+/* Fails, as a time was used for a number. */
+const RouxTerm *roux_term_refuse_time(RouxParser *p);
 /* The value read as a time. A constant that is none is an error. */
 const RouxTerm *roux_term_to_time(RouxParser *p, const RouxTerm *term);
 /* The same, for comparing with a time, which the query engine needs no help with. */
@@ -120,6 +140,8 @@ const RouxTerm *roux_term_time_arithmetic(RouxParser *p, RouxOp op, const RouxTe
 const RouxTerm *roux_term_bucket(RouxParser *p, const RouxTerm *width, const RouxTerm *term);
 const RouxTerm *roux_term_truncate(RouxParser *p, const RouxTerm *unit, const RouxTerm *term);
 const RouxTerm *roux_term_epoch(RouxParser *p, const RouxTerm *term);
+/* A part of a time, such as its 'hour'. */
+const RouxTerm *roux_term_part(RouxParser *p, const RouxTerm *unit, const RouxTerm *term);
 /* Fails on an interval in months, which has no one length. */
 void roux_term_refuse_months(RouxParser *p, const RouxTerm *term);
 /* Of CURRENT_TIMESTAMP, CURRENT_DATE or CURRENT_TIME. */
@@ -144,6 +166,8 @@ void roux_parser_forbid(RouxParser *p, const RouxToken *at, const RouxTerm *term
 const RouxTerm *roux_parse_call(RouxParser *p);
 /* The same for an aggregate or a window function; NULL if it is neither. */
 const RouxTerm *roux_parse_aggregate(RouxParser *p);
+/* What to write for a function that only other databases have; otherwise NULL. */
+const char *roux_function_advice(const RouxToken *name);
 /* Appends their names. */
 void roux_aggregate_names(GPtrArray *names);
 /* Fails, at the function's name, unless it has that many arguments. */
@@ -168,6 +192,14 @@ void roux_scope_expand_star(RouxParser *p, const RouxToken *qualifier);
 /* Says that each SELECT from here out to `scope`, which is left out, reads from beyond itself. */
 void roux_scope_correlate(RouxParser *p, const RouxScope *scope);
 
+/* aliases.c: an alias that has the name of a column. */
+
+/* An expression in HAVING or ORDER BY. Where a group has no one value for a column, an alias of
+ * its name is meant. */
+const RouxTerm *roux_parse_group_expression(RouxParser *p);
+/* The keys after GROUP BY, where a lone name means an alias first. */
+void roux_parse_group_keys(RouxParser *p, RouxRelation *select);
+
 /* tables.c */
 
 /* Reads a WITH clause into `p->with`, if there is one. */
@@ -186,6 +218,8 @@ const RouxTerm *roux_parse_from(RouxParser *p);
 /* select.c */
 
 RouxRelation *roux_parse_query(RouxParser *p);
+/* The column that a lone number stands for, or with `takes_name` a lone name; otherwise -1. */
+long roux_parse_column_number(RouxParser *p, const RouxRelation *relation, bool takes_name);
 /* ASC, DESC and NULLS, after a term. */
 RouxOrdering roux_parse_direction(RouxParser *p, const RouxTerm *term);
 

@@ -201,8 +201,11 @@ const RouxTerm *roux_parse_column(RouxParser *p)
     const RouxTerm *term = NULL;
     for (const RouxScope *scope = p->scope; scope && !term; scope = scope->outer) {
         term = find_in_scope(p, scope, readings);
-        if (!term && scope == p->scope && scope->sees_aliases)
-            term = find_alias(p, name);
+        bool is_shadowed = scope->shadowed && g_ptr_array_find(scope->shadowed, term, NULL);
+        if ((!term || is_shadowed) && scope == p->scope && scope->sees_aliases) {
+            const RouxTerm *aliased = find_alias(p, name);
+            term = aliased ? aliased : term;
+        }
     }
     if (!term && p->scope)
         term = find_alias(p, name);
@@ -235,7 +238,7 @@ void roux_scope_expand_star(RouxParser *p, const RouxToken *qualifier)
                 continue;
             const RouxTerm *term = (alias ? roux_term_column : roux_term_bare_column)(p, item, j);
             RouxResultColumn column = {roux_relation_column(item->relation, j)->name, term->kinds,
-                                       term};
+                                       .term = term};
             g_array_append_val(select->columns, column);
         }
     }

@@ -51,7 +51,7 @@ static void parse_result_column(RouxParser *p, RouxRelation *select)
     if (!alias && !name && !p->error)
         name = roux_tree_format(p->tree, "%.*s", (int)(last->text + last->length - start->text),
                                 start->text);
-    RouxResultColumn column = {alias ? alias : name ? name : "", term->kinds, term};
+    RouxResultColumn column = {alias ? alias : name ? name : "", term->kinds, .term = term};
     g_array_append_val(select->columns, column);
 }
 
@@ -77,8 +77,7 @@ static void parse_list_and_from(RouxParser *p, RouxRelation *select)
     p->scope->sees_aliases = true;
 }
 
-/* The column that a lone number stands for, or in ORDER BY a lone name; otherwise -1. */
-static long parse_column_number(RouxParser *p, const RouxRelation *relation, bool takes_name)
+long roux_parse_column_number(RouxParser *p, const RouxRelation *relation, bool takes_name)
 {
     const RouxToken *token = roux_parser_peek(p);
     bool is_number =
@@ -99,14 +98,14 @@ static long parse_column_number(RouxParser *p, const RouxRelation *relation, boo
     return index;
 }
 
-static const RouxTerm *parse_key(RouxParser *p, const RouxRelation *relation, bool is_ordering)
+static const RouxTerm *parse_sort_key(RouxParser *p, const RouxRelation *relation)
 {
-    long index = parse_column_number(p, relation, is_ordering);
+    long index = roux_parse_column_number(p, relation, true);
     if (index < 0 && relation->kind != ROUX_RELATION_SELECT)
         return roux_parser_fail(p, p->at, "Give the name or the number of a column.",
                                 "a compound query is ordered only by its columns");
     if (index < 0)
-        return roux_parse_expression(p);
+        return roux_parse_group_expression(p);
     const RouxTerm *term = relation->kind == ROUX_RELATION_SELECT
                                ? roux_relation_column(relation, (size_t)index)->term
                                : roux_term_i64(p, ROUX_DATUM_INTEGER, index + 1);
@@ -132,7 +131,7 @@ static const RouxTerm *parse_count(RouxParser *p, const char *clause)
 static void parse_order_and_limit(RouxParser *p, RouxRelation *relation)
 {
     for (bool more = roux_parser_accept(p, "order by"); more; more = roux_parser_accept(p, ",")) {
-        RouxOrdering ordering = roux_parse_direction(p, parse_key(p, relation, true));
+        RouxOrdering ordering = roux_parse_direction(p, parse_sort_key(p, relation));
         if (relation->kind != ROUX_RELATION_SELECT || ordering.term->kind != ROUX_TERM_CONSTANT)
             g_array_append_val(relation->order, ordering);
     }
@@ -149,17 +148,12 @@ static void parse_order_and_limit(RouxParser *p, RouxRelation *relation)
 
 static void parse_grouping(RouxParser *p, RouxRelation *select)
 {
-    for (bool more = roux_parser_accept(p, "group by"); more; more = roux_parser_accept(p, ",")) {
-        const RouxToken *start = p->at;
-        const RouxTerm *key = parse_key(p, select, false);
-        roux_parser_forbid(p, start, key, ROUX_HAS_AGGREGATE | ROUX_HAS_WINDOW, "GROUP BY");
-        if (!g_ptr_array_find(select->keys, key, NULL))
-            g_ptr_array_add(select->keys, (RouxTerm *)key);
-    }
+    if (roux_parser_accept(p, "group by"))
+        roux_parse_group_keys(p, select);
     const RouxToken *start = p->at;
     if (!roux_parser_accept(p, "having"))
         return;
-    select->having = roux_parse_expression(p);
+    select->having = roux_parse_group_expression(p);
     roux_parser_forbid(p, start + 1, select->having, ROUX_HAS_WINDOW, "HAVING");
     if (!select->keys->len && !select->aggregate_at)
         roux_parser_fail(p, start, "To filter rows, use WHERE.",
@@ -180,6 +174,11 @@ static void skip_windows(RouxParser *p)
 static void parse_select(RouxParser *p, RouxRelation *select, bool is_first_part)
 {
     select->is_distinct = roux_parse_quantifier(p);
+    if (select->is_distinct && roux_parser_sees(p, "on"))
+        roux_parser_fail(p, p->at,
+                         "Number the rows with row_number() OVER (PARTITION BY … ORDER BY …) in a "
+                         "subquery, and keep those with 1.",
+                         "DISTINCT ON is not supported");
     parse_list_and_from(p, select);
     if (roux_parser_accept(p, "where"))
         select->where =

@@ -135,7 +135,7 @@ static const RouxRelation *find_cte(RouxParser *p, const char *name)
 static void add_column(RouxRelation *relation, const char *name, unsigned kinds,
                        const RouxTerm *term)
 {
-    RouxResultColumn column = {name, kinds, term};
+    RouxResultColumn column = {name, kinds, .term = term};
     g_array_append_val(relation->columns, column);
 }
 
@@ -206,6 +206,8 @@ static const RouxRelation *find_temporary(RouxParser *p, const char *name)
         const RouxField *field = &temporary->schema->fields[i];
         add_column(relation, roux_tree_format(p->tree, "%s", field->name), kinds[field->type.kind],
                    NULL);
+        roux_relation_column(relation, i)->is_dated =
+            field->type.kind == ROUX_DATE || field->type.kind == ROUX_TIMESTAMP;
     }
     return relation;
 }
@@ -215,8 +217,10 @@ static const RouxRelation *parse_function(RouxParser *p, const char *name)
     static const char *const columns[] = {"key", "value",  "type",    "atom",
                                           "id",  "parent", "fullkey", "path"};
     const RouxToken *word = p->at - 1;
+    const char *advice = roux_function_advice(word);
     if (!roux_token_is(word, "json_each json_tree"))
-        roux_parser_fail(p, word, "The table functions are json_each and json_tree.",
+        roux_parser_fail(p, word,
+                         advice ? advice : "The table functions are json_each and json_tree.",
                          "no such table function: %s", name);
     g_autoptr(GPtrArray) args = g_ptr_array_new();
     roux_parser_expect(p, "(");

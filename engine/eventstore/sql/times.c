@@ -84,6 +84,22 @@ static const RouxTerm *interval_of(RouxParser *p, const char *text)
                             .kinds = ROUX_KINDS(INTERVAL)});
 }
 
+const RouxTerm *roux_term_to_interval(RouxParser *p, const RouxTerm *text)
+{
+    if (!(text->kinds & ~ROUX_KINDS(INTERVAL)))
+        return text;
+    if (roux_term_is_constant(text, ROUX_KINDS(TEXT)))
+        return interval_of(p, text->value.bytes);
+    return roux_parser_fail(p, p->at - 1, "Multiply a number by its unit: n * INTERVAL '1 second'.",
+                            "only constant text can be read as an interval");
+}
+
+bool roux_term_spells_interval(const RouxTerm *term)
+{
+    return roux_term_is_constant(term, ROUX_KINDS(TEXT)) &&
+           parse_length(term->value.bytes, &(Length){0});
+}
+
 static size_t months_in(const RouxTerm *term)
 {
     return term->kind == ROUX_TERM_CONSTANT ? term->column : 0;
@@ -115,6 +131,9 @@ static const RouxTerm *read_as_time(RouxParser *p, const RouxTerm *term, RouxTer
 {
     if (!(term->kinds & ~ROUX_KINDS(TIME)))
         return term;
+    if (term->kinds == ROUX_KINDS(INTERVAL))
+        return roux_parser_fail(p, p->at - 1, "Add it to a time, or take its seconds with epoch().",
+                                "an interval is not a time");
     if (term->kind != ROUX_TERM_CONSTANT)
         return roux_term_new(p, (RouxTerm){kind, ROUX_OP_SQLITE, "roux_time(?)", "?",
                                            ROUX_ARGS(term), .kinds = ROUX_KINDS(TIME)});
@@ -137,6 +156,64 @@ const RouxTerm *roux_term_to_time(RouxParser *p, const RouxTerm *term)
 const RouxTerm *roux_term_as_time(RouxParser *p, const RouxTerm *term)
 {
     return read_as_time(p, term, ROUX_TERM_VENEER);
+}
+
+/* What gives a term its values, beneath columns, subqueries, min and max. */
+static const RouxTerm *source_of(const RouxTerm *term)
+{
+    for (;;) {
+        const RouxRelation *select =
+            term->kind == ROUX_TERM_COLUMN ? term->item->relation : term->relation;
+        if (term->kind == ROUX_TERM_AGGREGATE && (term->aggregate.kind == ROUX_AGGREGATE_MIN ||
+                                                  term->aggregate.kind == ROUX_AGGREGATE_MAX))
+            term = term->aggregate.argument;
+        else if (select && select->kind == ROUX_RELATION_SELECT && term->kinds == ROUX_KINDS(TEXT))
+            term = roux_relation_column(select, term->column)->term;
+        else
+            return term;
+    }
+}
+
+static bool is_call_of(const RouxTerm *term, const char *opening)
+{
+    term = source_of(term);
+    return term->kind == ROUX_TERM_OPERATION && g_str_has_prefix(term->form, opening);
+}
+
+static bool is_date_call(const RouxTerm *term)
+{
+    return is_call_of(term, "date(") || is_call_of(term, "datetime(");
+}
+
+bool roux_term_means_time(const RouxTerm *term)
+{
+    const RouxTerm *source = source_of(term);
+    int64_t us;
+    if (roux_term_is_constant(source, ROUX_KINDS(TEXT)))
+        return !roux_scalar_number(source->value).kind && roux_datum_to_time(source->value, &us);
+    if (source->kind == ROUX_TERM_COLUMN &&
+        roux_relation_column(source->item->relation, source->column)->is_dated)
+        return true;
+    return term->kinds == ROUX_KINDS(TIME) || is_date_call(term);
+}
+
+bool roux_terms_compare_as_times(RouxOp op, const RouxTerm *a, const RouxTerm *b)
+{
+    if (!is_date_call(a))
+        return is_date_call(b) && roux_terms_compare_as_times(op, b, a);
+    if (roux_term_is_constant(b, ROUX_KINDS(TEXT)))
+        return roux_term_means_time(b);
+    /* A date has one spelling, and as text SQLite can index it for a join. */
+    bool joins = op == ROUX_OP_EQUAL && a->item && b->item && a->item != b->item;
+    return !(joins && is_call_of(a, "date(") && b->kinds == ROUX_KINDS(TEXT));
+}
+
+const RouxTerm *roux_term_refuse_time(RouxParser *p)
+{
+    return roux_parser_fail(p, p->at - 1,
+                            "Add or subtract an INTERVAL, round with time_bucket, or take "
+                            "epoch(time) for its seconds.",
+                            "a time is not a number");
 }
 
 /* The 31st becomes the last day of a shorter month. */
@@ -180,15 +257,12 @@ const RouxTerm *roux_term_time_arithmetic(RouxParser *p, RouxOp op, const RouxTe
         return shift(p, op, roux_term_to_time(p, a), b);
     if (op == ROUX_OP_ADD && a->kinds == ROUX_KINDS(INTERVAL) && a->kinds != b->kinds)
         return shift(p, op, roux_term_to_time(p, b), a);
-    if (a->kinds != ROUX_KINDS(TIME) && b->kinds != ROUX_KINDS(TIME))
+    if (!roux_term_means_time(a) && !roux_term_means_time(b))
         return NULL;
     if (!a->kinds || !b->kinds)
         return roux_term_null(p);
     if (op != ROUX_OP_SUBTRACT || !is_timelike(a) || !is_timelike(b))
-        return roux_parser_fail(p, p->at - 1,
-                                "Add or subtract an INTERVAL, round with time_bucket, or take "
-                                "epoch(time) for its seconds.",
-                                "a time is not a number");
+        return roux_term_refuse_time(p);
     return roux_term_new(p, (RouxTerm){ROUX_TERM_OPERATION, op, "roux_elapsed(?, ?)",
                                        ROUX_ARGS(roux_term_to_time(p, a), roux_term_to_time(p, b)),
                                        .kinds = ROUX_KINDS(INTERVAL)});
@@ -277,6 +351,43 @@ const RouxTerm *roux_term_epoch(RouxParser *p, const RouxTerm *term)
                                     roux_term_i64(p, ROUX_DATUM_TIME, 0));
     return roux_term_arithmetic(p, ROUX_OP_DIVIDE, term,
                                 roux_term_i64(p, ROUX_DATUM_INTERVAL, ROUX_US_PER_SECOND));
+}
+
+const RouxTerm *roux_term_part(RouxParser *p, const RouxTerm *unit, const RouxTerm *term)
+{
+    static const struct {
+        const char *names, *form;
+        int64_t steady_s; /* for which it stays the same, so that SQLite is asked less often */
+    } parts[] = {
+        {"year", "(strftime('%Y', ?) + 0)", 86400},
+        {"quarter", "((strftime('%m', ?) + 2) / 3)", 86400},
+        {"month", "(strftime('%m', ?) + 0)", 86400},
+        {"week", "((strftime('%j', ?, '-3 days', 'weekday 4') + 6) / 7)", 86400},
+        {"day", "(strftime('%d', ?) + 0)", 86400},
+        {"doy dayofyear", "(strftime('%j', ?) + 0)", 86400},
+        {"dow dayofweek", "(strftime('%w', ?) + 0)", 86400},
+        {"isodow", "((strftime('%w', ?) + 6) % 7 + 1)", 86400},
+        {"hour", "(strftime('%H', ?) + 0)", 3600},
+        {"minute", "(strftime('%M', ?) + 0)", 60},
+        {"second", "(strftime('%S', ?) + 0)", 1},
+    };
+    RouxDatum name = roux_term_is_constant(unit, ROUX_KINDS(TEXT)) ? unit->value : (RouxDatum){0};
+    RouxToken word = {ROUX_TOKEN_WORD, .text = name.length ? name.bytes : "",
+                      .length = name.length};
+    if (roux_token_is(&word, "epoch"))
+        return roux_term_epoch(p, term);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        if (!roux_token_is(&word, parts[i].names))
+            continue;
+        const RouxTerm *start =
+            round_down(p, roux_term_to_time(p, term), parts[i].steady_s * ROUX_US_PER_SECOND);
+        return roux_term_new(p, (RouxTerm){ROUX_TERM_OPERATION, ROUX_OP_SQLITE, parts[i].form,
+                                           ROUX_ARGS(start), .kinds = ROUX_KINDS(INTEGER)});
+    }
+    return roux_parser_fail(p, p->at - 1,
+                            "Give year, quarter, month, week, day, doy, dow, isodow, hour, minute, "
+                            "second or epoch.",
+                            "a time has no such part");
 }
 
 const RouxTerm *roux_term_clock(RouxParser *p, const RouxToken *word)

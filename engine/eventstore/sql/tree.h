@@ -97,6 +97,7 @@ typedef struct {
     const char *name;
     unsigned kinds;
     const RouxTerm *term; /* in an event table or a SELECT */
+    bool is_dated;        /* in a temporary table: its texts are dates or timestamps */
 } RouxResultColumn;
 
 typedef struct {

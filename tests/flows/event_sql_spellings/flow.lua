@@ -1,0 +1,2 @@
+connection "default" { url = "events:store" }
+dataset "teams" { file = "teams.csv" }
