@@ -107,7 +107,10 @@ static void apply(sqlite3_context *context, int n_args, sqlite3_value **values)
 static void give_number(sqlite3_context *context, int n_args, sqlite3_value **args)
 {
     RouxDatum value = datum_of(args[0]), number = roux_scalar_number(value);
-    roux_datum_give(context, number, NULL);
+    if (number.kind == ROUX_DATUM_INTEGER)
+        sqlite3_result_int64(context, number.i64);
+    else if (number.kind == ROUX_DATUM_DOUBLE)
+        sqlite3_result_double(context, number.f64);
     if (n_args == 1 || !value.kind || number.kind || sqlite3_get_auxdata(context, 1))
         return;
     RouxMonitor **monitor = sqlite3_user_data(context);
