@@ -64,6 +64,10 @@ static RouxNext csv_next(RouxSource *source, RouxRecord *record, RouxError **err
 {
     CsvSource *self = (CsvSource *)source;
     RouxNext next = next_row(self, record, true, err);
+    /* A program that restarts writes the header into its log again. */
+    while (next == ROUX_NEXT_FOUND && !record->fault && self->input.file->excerpt &&
+           roux_csv_watch_is_header(&self->watch, &record->source))
+        next = next_row(self, record, true, err);
     if (next == ROUX_NEXT_END)
         roux_csv_watch_end(&self->watch);
     if (next != ROUX_NEXT_FOUND || record->fault)

@@ -21,8 +21,11 @@ static void give_notice(const RouxCsvWatch *watch, long line, const char *text)
 }
 
 /* As where files were joined end to end, each perhaps with its byte order mark. */
-static bool repeats_header(const GString *header, const RouxLine *line)
+bool roux_csv_watch_is_header(const RouxCsvWatch *watch, const RouxLine *line)
 {
+    const GString *header = watch->header;
+    if (!header || watch->n_fields < 2)
+        return false;
     static const char bom[] = "\ufeff";
     size_t start =
         line->length == header->len + strlen(bom) && memcmp(line->text, bom, strlen(bom)) == 0
@@ -98,7 +101,7 @@ void roux_csv_watch_row(RouxCsvWatch *watch, const RouxRecord *record)
     if (watch->n_fields < 2 || record->n_cells == 0)
         return;
     const RouxLine *row = &record->source;
-    if (watch->header && repeats_header(watch->header, row)) {
+    if (roux_csv_watch_is_header(watch, row)) {
         give_notice(watch, row->number,
                     "the row repeats the header, and is read like any other; if files were "
                     "joined, read them with a glob instead");

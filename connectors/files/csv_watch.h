@@ -22,6 +22,7 @@ void roux_csv_watch_init(RouxCsvWatch *watch, const RouxSourceInput *input, char
                          const RouxLine *first_row, size_t n_fields);
 void roux_csv_watch_clear(RouxCsvWatch *watch);
 
+bool roux_csv_watch_is_header(const RouxCsvWatch *watch, const RouxLine *line);
 /* For the row just read, whose cells' columns are still their positions. */
 void roux_csv_watch_row(RouxCsvWatch *watch, const RouxRecord *record);
 void roux_csv_watch_end(const RouxCsvWatch *watch);

@@ -131,6 +131,19 @@ static bool iso_to_time(const char *text, size_t length, int64_t *us)
     return true;
 }
 
+/* "2026-01-15 09:30:00 UTC" and "2026-01-15 09:30:00 +0200", as many loggers write them. */
+static bool spaced_to_time(const char *text, size_t length, int64_t *us)
+{
+    const char *space = memrchr(text, ' ', length);
+    if (!space || !memchr(text, ':', (size_t)(space - text)))
+        return false;
+    g_autofree char *zone = g_strndup(space + 1, length - (size_t)(space + 1 - text));
+    bool is_utc = g_str_equal(zone, "UTC") || g_str_equal(zone, "GMT");
+    g_autofree char *joined =
+        g_strdup_printf("%.*s%s", (int)(space - text), text, is_utc ? "Z" : zone);
+    return (is_utc || *zone == '+' || *zone == '-') && iso_to_time(joined, strlen(joined), us);
+}
+
 bool roux_datum_to_time(RouxDatum datum, int64_t *us)
 {
     enum { MIN_EPOCH_DIGITS = 9 }; /* so that '2026' and '20260131' are not taken for 1970 */
@@ -141,7 +154,7 @@ bool roux_datum_to_time(RouxDatum datum, int64_t *us)
     if (datum.kind != ROUX_DATUM_TEXT)
         return (datum.kind == ROUX_DATUM_INTEGER || datum.kind == ROUX_DATUM_DOUBLE) &&
                epoch_to_time(datum, us);
-    if (iso_to_time(datum.bytes, datum.length, us))
+    if (iso_to_time(datum.bytes, datum.length, us) || spaced_to_time(datum.bytes, datum.length, us))
         return true;
     RouxDatum number = {.kind = ROUX_DATUM_INTEGER};
     if (!roux_integer_parse(datum.bytes, datum.length, &number.i64)) {

@@ -285,10 +285,11 @@ void roux_intake_sum_up(const RouxIntake *intake, const char *time_option)
             time_option, intake->likely_time ? intake->likely_time : "FIELD");
     g_autofree char *n_early = roux_count_of(counts.n_early, "event has", "events have");
     if (counts.n_early)
-        roux_monitor_notice(intake->monitor,
-                            "%s a time in 1970: a number is read as epoch seconds, never as a "
-                            "spreadsheet's date or as YYYYMMDD",
-                            n_early);
+        roux_monitor_notice(
+            intake->monitor,
+            "%s an unlikely time: a number counts from 1970, and is never read as a "
+            "spreadsheet's date or as YYYYMMDD or YYYYMMDDHHMMSS",
+            n_early);
     if (counts.n_repeats)
         roux_monitor_notice(intake->monitor, "%s a field twice, of which the last value is kept",
                             n_repeats);

@@ -155,10 +155,12 @@ static bool is_drawn(const RouxFieldValue *values, size_t n, int64_t line, int64
     return hash % (uint64_t)sample == 0;
 }
 
-/* Such as 46037 or 20260115. */
+/* Such as 46037 or 20260115; or 202601150930 or 20260115093000, which read as milliseconds. */
 static bool may_be_date(int64_t us)
 {
-    return us >= 10000 * ROUX_US_PER_SECOND && us < 365 * ROUX_US_PER_DAY;
+    const int64_t century_21 = 20, to_minute = 10000000000000, to_second = 100 * to_minute;
+    return (us >= 10000 * ROUX_US_PER_SECOND && us < 365 * ROUX_US_PER_DAY) ||
+           us / to_minute == century_21 || us / to_second == century_21;
 }
 
 static void note_untimed(RouxHaul *haul, const RouxMember *members, size_t n)
@@ -223,7 +225,7 @@ bool roux_packer_add(RouxPacker *packer, const RouxMember *members, size_t n, in
     if (!time)
         note_untimed(haul, members, n);
     haul->counts.n_good++;
-    haul->counts.n_early += may_be_date(us);
+    haul->counts.n_early += time && may_be_date(us);
     haul->counts.n_repeats += shape->has_repeats;
     store(packer, shape, members, us, rate, line);
     return true;
