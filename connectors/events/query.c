@@ -65,9 +65,12 @@ static RouxConn *open_sqlite(void *data, sqlite3 **db, RouxError **err)
 
 static RouxEventHost host_of(RouxConn *conn)
 {
-    return (RouxEventHost){open_table,    find_temporary,
-                           open_sqlite,   conn,
-                           conn->monitor, conn->now_us ? conn->now_us : g_get_real_time()};
+    return (RouxEventHost){.open_table = open_table,
+                           .find_temporary = find_temporary,
+                           .open_sqlite = open_sqlite,
+                           .data = conn,
+                           .monitor = conn->monitor,
+                           .now_us = conn->now_us ? conn->now_us : g_get_real_time()};
 }
 
 RouxReader *roux_events_query(RouxConn *conn, const char *sql, RouxError **err)

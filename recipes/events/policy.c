@@ -15,8 +15,13 @@
 static bool read_duration(const json_t *json, int64_t *us, RouxError **err)
 {
     double seconds = 0;
-    if (json && !roux_duration_from_json(json, &seconds, err))
-        return false;
+    const char *text = json_string_value(json);
+    /* Whoever writes 30 hardly means seconds, and what is dropped is gone. */
+    if (!text || !text[strspn(text, G_CSET_DIGITS ". ")] ||
+        !roux_duration_from_json(json, &seconds, NULL)) {
+        roux_error_set(err, ROUX_ERROR_USAGE, "the value is not a length of time with a unit");
+        return roux_error_hint(err, "Give a text such as \"12h\" or \"30 days\".");
+    }
     *us = (int64_t)ceil(seconds * G_USEC_PER_SEC);
     return true;
 }

@@ -15,7 +15,7 @@ RouxEventCondition *roux_event_condition_parse(const char *text, const RouxEvent
     g_autoptr(RouxTree) tree = roux_tree_new(text, err);
     if (!tree)
         return NULL;
-    RouxEventHost host = {.now_us = now_us};
+    RouxEventHost host = {.now_us = now_us, .refuses_typos = true};
     RouxParser parser = roux_parser_start(tree, &host);
     RouxScope scope = {.select = roux_tree_relation(tree, ROUX_RELATION_SELECT)};
     parser.scope = &scope;

@@ -8,7 +8,8 @@
 typedef struct RouxEventCondition RouxEventCondition;
 
 /* `table` gives the spelling of fields, and need not outlive the call; a name that it lacks gets a
- * notice. It may be NULL. An error carries the text and the position. */
+ * notice, or is refused if it seems a typo. It may be NULL. An error carries the text and the
+ * position. */
 RouxEventCondition *roux_event_condition_parse(const char *text, const RouxEventTable *table,
                                                int64_t now_us, RouxMonitor *monitor,
                                                RouxError **err);

@@ -127,6 +127,11 @@ static const RouxTerm *missing_field(RouxParser *p, const RouxRelation *relation
     p->name = name;
     note_read(p, relation, name);
     const char *nearest = suggest(p, name);
+    if (nearest && p->host->refuses_typos && p->name_start->kind != ROUX_TOKEN_QUOTED_NAME) {
+        const char *hint = roux_tree_format(
+            p->tree, "Did you mean \"%s\"? If not, put the name in double quotes.", nearest);
+        return roux_parser_fail(p, p->name_start, hint, "no event has a field \"%s\"", name);
+    }
     const char *notice = roux_tree_format(
         p->tree, "no event has a field \"%s\", so it is NULL%s", name,
         nearest ? roux_tree_format(p->tree, "; did you mean \"%s\"?", nearest) : "");

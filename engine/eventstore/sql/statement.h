@@ -28,6 +28,7 @@ typedef struct {
     void *data;
     RouxMonitor *monitor;
     int64_t now_us;
+    bool refuses_typos; /* an unquoted name that is near a field's, but is none */
 } RouxEventHost;
 
 /* Runs one query. The reader may be unsettled. Closing it tells the monitor what was scanned, and
