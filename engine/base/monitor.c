@@ -63,6 +63,7 @@ void roux_monitor_report_scan(RouxMonitor *monitor, const RouxScanReport *report
     monitor->scan_us += report->elapsed_us;
     double missed = 1 - report->coverage, most = monitor->share_missed;
     monitor->last_share_missed = missed;
+    monitor->last_is_sampled = report->is_sampled;
     while (missed > most && !atomic_compare_exchange_weak(&monitor->share_missed, &most, missed))
         continue;
     if (missed > 0 && !monitor->needs_whole_answers) {
@@ -81,17 +82,20 @@ bool roux_monitor_check_coverage(const RouxMonitor *monitor, double coverage, Ro
         err, "Restore what is damaged from a backup, or give it up with \"roux events repair\".");
 }
 
-double roux_monitor_take_coverage(RouxMonitor *monitor)
+RouxScanReport roux_monitor_take_last_scan(RouxMonitor *monitor)
 {
-    return 1 - atomic_exchange(&monitor->last_share_missed, 0);
+    return (RouxScanReport){.coverage = 1 - atomic_exchange(&monitor->last_share_missed, 0),
+                            .is_sampled = atomic_exchange(&monitor->last_is_sampled, false)};
 }
 
 RouxScanReport roux_monitor_take_scans(RouxMonitor *monitor)
 {
-    return (RouxScanReport){
-        atomic_exchange(&monitor->n_scans, 0),      atomic_exchange(&monitor->rows_scanned, 0),
-        atomic_exchange(&monitor->rows_matched, 0), atomic_exchange(&monitor->blocks_skipped, 0),
-        atomic_exchange(&monitor->scan_us, 0),      1 - atomic_exchange(&monitor->share_missed, 0)};
+    return (RouxScanReport){.n_queries = atomic_exchange(&monitor->n_scans, 0),
+                            .rows_scanned = atomic_exchange(&monitor->rows_scanned, 0),
+                            .rows_matched = atomic_exchange(&monitor->rows_matched, 0),
+                            .blocks_skipped = atomic_exchange(&monitor->blocks_skipped, 0),
+                            .elapsed_us = atomic_exchange(&monitor->scan_us, 0),
+                            .coverage = 1 - atomic_exchange(&monitor->share_missed, 0)};
 }
 
 void roux_monitor_start_timeout(RouxMonitor *monitor, double seconds)

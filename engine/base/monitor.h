@@ -28,14 +28,15 @@ struct RouxMonitor {
     _Atomic int64_t n_scans, rows_scanned, rows_matched, blocks_skipped, scan_us;
     _Atomic double share_missed; /* the greatest */
     _Atomic double last_share_missed;
+    atomic_bool last_is_sampled;
 };
 
 /* False if no query is being reported. */
 bool roux_monitor_query(const RouxMonitor *monitor, RouxQueryProgress *progress);
 /* The sum of the scans since the last call. */
 RouxScanReport roux_monitor_take_scans(RouxMonitor *monitor);
-/* Of the last scan since the last call; 1 if there was none. */
-double roux_monitor_take_coverage(RouxMonitor *monitor);
+/* The coverage and is_sampled of the last scan since the last call; 1 and false if none. */
+RouxScanReport roux_monitor_take_last_scan(RouxMonitor *monitor);
 /* "99.8%": rounded down, so that only a whole answer reads "100%". */
 char *roux_coverage_text(double coverage);
 void roux_monitor_start_timeout(RouxMonitor *monitor, double seconds);

@@ -1,5 +1,6 @@
 #include "cli/events.h"
 #include "cli/terminal.h"
+#include "connectors/events/ledger.h"
 #include "eventstore/store/folder.h"
 #include "eventstore/store/writer.h"
 
@@ -9,8 +10,9 @@ static int run(RouxCli *cli)
     const GOptionEntry flags[] = {ROUX_EVENT_TARGET_FLAGS(target), {0}};
     if (!roux_cli_parse(cli, flags) || !roux_event_target_find(cli, &target))
         return ROUX_EXIT_USAGE;
+    g_autoptr(json_t) state = roux_events_state_after_ingest();
     g_auto(GStrv) damage =
-        roux_event_table_repair(target.dir, target.name, &cli->monitor, &cli->error);
+        roux_event_table_repair(target.dir, target.name, state, &cli->monitor, &cli->error);
     if (!damage)
         return roux_cli_failure(cli);
     for (size_t i = 0; damage[i]; i++)

@@ -7,6 +7,7 @@
  *   meaning, reads, personal   what the database told of it, if anything; see RouxInspection
  *   doubt             why the database could not tell
  *   coverage          added once it has run, if the answer was partial
+ *   is_sampled        likewise, if its rows are raw events with weights
  *   stands_alone      it depends on nothing but its temporary tables */
 #include "notebook/access_record.h"
 

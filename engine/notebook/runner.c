@@ -119,7 +119,7 @@ static RouxResult *run_sql(RouxRunner *runner, const RouxNode *node, Demand dema
         roux_cell_statement_fail_take(statement, error);
         return NULL;
     }
-    roux_cell_statement_note_coverage(statement);
+    roux_cell_statement_note_scan(statement);
     result->statements = json_incref(statement->statements);
     return g_steal_pointer(&result);
 }
@@ -258,15 +258,30 @@ static bool check_whole(const RouxNode *input, const RouxResult *result, const R
                            kind == ROUX_CELL_SQL ? ", or copy it with recipe.sync" : "");
 }
 
+/* Only an event store applies weights. */
+static void warn_of_weights(RouxRunner *runner, const RouxNode *input, const RouxResult *result,
+                            const RouxNode *reader)
+{
+    const char *name = input->cell->name;
+    if (json_object_get(json_object_get(result->statements, name), "is_sampled"))
+        roux_monitor_notice(runner->session->monitor,
+                            "the rows of \"%s\" are sampled events, and \"%s\" counts each as "
+                            "one; for weighted counts and sums, aggregate in \"%s\"",
+                            name, reader->cell->name, name);
+}
+
 const RouxResult *roux_runner_input(RouxRunner *runner, const RouxNode *input,
                                     const RouxNode *reader)
 {
     size_t most = reader->cell->kind == ROUX_CELL_CHART ? ROUX_CHART_ROWS : ROUX_HELD_ROWS;
     const RouxResult *result = run_for(runner, input, most);
     RouxError *error = NULL;
-    if (!result)
+    if (!result) {
         roux_runner_fail_with(runner, reader, input);
-    else if (!check_whole(input, result, reader, most, &error))
+        return NULL;
+    }
+    if (!check_whole(input, result, reader, most, &error))
         return fail_here_take(runner, reader, error);
+    warn_of_weights(runner, input, result, reader);
     return result;
 }

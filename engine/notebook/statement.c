@@ -77,7 +77,7 @@ static bool set_aside(RouxCellStatement *self, const RouxNode *input, Table *tab
     g_autoptr(RouxBound) bound = roux_cell_statement_bind(inner, 0, &error);
     if (bound && (fill(self, table, (RouxStageRequest){.query = bound->text}, &error) ||
                   roux_bound_blame(bound, &error))) {
-        roux_cell_statement_note_coverage(inner);
+        roux_cell_statement_note_scan(inner);
         return true;
     }
     roux_cell_statement_fail_take(inner, error);
@@ -170,7 +170,7 @@ RouxBound *roux_cell_statement_bind(RouxCellStatement *self, size_t n_rows, Roux
     RouxBound *bound = roux_session_bind(session, &self->query, NULL, ROUX_BIND_WATCHED, err);
     if (!bound)
         return NULL;
-    roux_monitor_take_coverage(session->monitor); /* which is an earlier statement's */
+    roux_monitor_take_last_scan(session->monitor); /* which is an earlier statement's */
     const RouxDialect *dialect = bound->conn->dialect;
     /* An unknown database may know no clause at all; closing the reader stops any. */
     if (n_rows && self->compiled->takes_limit && dialect->row_limit.before)
@@ -182,12 +182,14 @@ RouxBound *roux_cell_statement_bind(RouxCellStatement *self, size_t n_rows, Roux
     return bound;
 }
 
-void roux_cell_statement_note_coverage(RouxCellStatement *self)
+void roux_cell_statement_note_scan(RouxCellStatement *self)
 {
-    double coverage = roux_monitor_take_coverage(self->runner->session->monitor);
-    if (coverage < 1)
-        json_object_set_new(json_object_get(self->statements, self->node->cell->name), "coverage",
-                            json_real(coverage));
+    RouxScanReport scan = roux_monitor_take_last_scan(self->runner->session->monitor);
+    json_t *record = json_object_get(self->statements, self->node->cell->name);
+    if (scan.coverage < 1)
+        json_object_set_new(record, "coverage", json_real(scan.coverage));
+    if (scan.is_sampled)
+        json_object_set_new(record, "is_sampled", json_true());
 }
 
 bool roux_cell_statement_fail_take(RouxCellStatement *self, RouxError *error)

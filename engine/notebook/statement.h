@@ -23,8 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxCellStatement, roux_cell_statement_free)
 /* Ready to run, and with its access record added. The database is asked for at most `n_rows` (0:
  * all) where the cell's wording allows. */
 RouxBound *roux_cell_statement_bind(RouxCellStatement *self, size_t n_rows, RouxError **err);
-/* Once it has run and its reader is closed: marks its record if the answer was partial. */
-void roux_cell_statement_note_coverage(RouxCellStatement *self);
+/* Once it has run and its reader is closed: marks its record if it was partial or sampled. */
+void roux_cell_statement_note_scan(RouxCellStatement *self);
 /* Makes an error in the compiled text the cell's outcome, placed at the cell that is at fault.
  * Returns false. */
 bool roux_cell_statement_fail_take(RouxCellStatement *self, RouxError *error);

@@ -27,6 +27,7 @@ typedef struct {
     int64_t elapsed_us;
     double coverage; /* the share of the rows that an answer took into account; of several, the
                         least */
+    bool is_sampled; /* the answer is raw events, of which some stand for several */
 } RouxScanReport;
 
 /* False, with ROUX_ERROR_CANCELLED or ROUX_ERROR_TIMEOUT, once the work must stop. Cheap. */

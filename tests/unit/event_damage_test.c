@@ -159,7 +159,7 @@ static void test_a_torn_tail_is_no_damage(void)
 
 static void assert_repairs(const char *dir, int64_t n_left, const char *fragment)
 {
-    g_auto(GStrv) report = roux_event_table_repair(dir, "t", NULL, NULL);
+    g_auto(GStrv) report = roux_event_table_repair(dir, "t", NULL, NULL, NULL);
     g_assert_nonnull(strstr(report[0], fragment));
     g_autoptr(StoreRows) rows = store_read(dir);
     g_assert_cmpuint(rows->n_damaged, ==, 0);
@@ -255,7 +255,7 @@ static void test_a_newer_format_is_refused(void)
     const char *dir = make_table(1, BIG);
     RouxError *error = NULL;
     advance_format(store_path(dir, "00000001.block"));
-    g_assert_null(roux_event_table_repair(dir, "t", NULL, &error));
+    g_assert_null(roux_event_table_repair(dir, "t", NULL, NULL, &error));
     assert_error(&error, ROUX_ERROR_REFUSED, "has format 2, and this Roux reads up to format 1");
     advance_format(store_path(dir, "log"));
     g_assert_null(roux_event_table_open(dir, "t", &error));

@@ -265,11 +265,13 @@ static void finish(Statement *self)
     Run *run = self->run;
     if (!run)
         return;
-    if (self->is_sampled && run->emitted)
-        *self->is_sampled = roux_emitted_is_sampled(run->emitted, run->relation);
-    else if (self->is_sampled)
-        *self->is_sampled = run->query && !roux_relation_is_grouped(run->relation) &&
-                            roux_event_query_stats(run->query).is_sampled;
+    if (run->emitted)
+        self->report.is_sampled = roux_emitted_is_sampled(run->emitted, run->relation);
+    else
+        self->report.is_sampled = run->query && !roux_relation_is_grouped(run->relation) &&
+                                  roux_event_query_stats(run->query).is_sampled;
+    if (self->is_sampled)
+        *self->is_sampled = self->report.is_sampled;
     run_close(run);
     self->report.elapsed_us = g_get_monotonic_time() - self->started_us;
     if (self->report.n_queries)

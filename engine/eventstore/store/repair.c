@@ -39,8 +39,8 @@ static bool drop_damaged_blocks(RouxEventWriter *writer, GStrvBuilder *report, R
     return true;
 }
 
-char **roux_event_table_repair(const char *dir, const char *name, RouxMonitor *monitor,
-                               RouxError **err)
+char **roux_event_table_repair(const char *dir, const char *name, const json_t *state,
+                               RouxMonitor *monitor, RouxError **err)
 {
     g_autoptr(RouxError) error = NULL;
     roux_event_table_unref(roux_event_table_open(dir, name, &error));
@@ -58,11 +58,14 @@ char **roux_event_table_repair(const char *dir, const char *name, RouxMonitor *m
         g_strv_builder_add(report, contents->damage->pdata[i]);
     if (!drop_damaged_blocks(writer, report, err))
         return NULL;
-    if (contents->n_rows < n_before || contents->damage->len) {
+    bool is_changed = contents->n_rows < n_before || contents->damage->len;
+    if (is_changed) {
         g_ptr_array_set_size(contents->damage, 0);
         contents->n_lost_rows = 0;
         roux_contents_advance(contents, (uint64_t)contents->n_rows);
         writer->needs_snapshot = true;
     }
-    return roux_event_writer_commit(writer, NULL, err) ? g_strv_builder_end(report) : NULL;
+    return roux_event_writer_commit(writer, is_changed ? state : NULL, err)
+               ? g_strv_builder_end(report)
+               : NULL;
 }

@@ -29,8 +29,8 @@ void roux_event_writer_clear(RouxEventWriter *writer);
 bool roux_event_writer_commit(RouxEventWriter *writer, const json_t *state, RouxError **err);
 
 /* Moves what is damaged out of the table, into the folder damaged/ in its own, and forgets the rows
- * that were lost. Gives a sentence for each such part. */
-char **roux_event_table_repair(const char *dir, const char *name, RouxMonitor *monitor,
-                               RouxError **err);
+ * that were lost. Gives a sentence for each such part. If there is any, `state` is committed. */
+char **roux_event_table_repair(const char *dir, const char *name, const json_t *state,
+                               RouxMonitor *monitor, RouxError **err);
 
 #endif
