@@ -244,9 +244,22 @@ static bool bind_owner(RouxScan *scan)
     return false;
 }
 
+/* The first bound need not wait for the next block. It came from this one's rows, so the columns
+ * that it and the conditions read have been found intact. */
+static void adopt_first_bound(RouxScan *scan)
+{
+    if (scan->bound || !scan->find_bound || !(scan->bound = scan->find_bound(scan->data)))
+        return;
+    scan->is_bound = false;
+    if (!open_block(scan, NULL))
+        scan->n_rows = scan->next_row;
+}
+
 RouxRead roux_scan_next(RouxScan *scan, RouxError **err)
 {
     RouxPass *pass = &scan->pass;
+    if (scan->next_row < scan->n_rows)
+        adopt_first_bound(scan);
     while (scan->next_row < scan->n_rows || scan->n_blocks) {
         if (scan->next_row == scan->n_rows) {
             if (!enter_block(scan, err))
