@@ -96,12 +96,6 @@ bool roux_events_load_temporary(RouxConn *conn, const char *name, RouxReader *ro
     return load((RouxEventsConn *)conn, name, rows, false, err);
 }
 
-static bool count_rows(void *n_rows, const RouxBatch *batch, G_GNUC_UNUSED RouxError **err)
-{
-    *(int64_t *)n_rows += (int64_t)batch->n_rows;
-    return true;
-}
-
 /* Unlike a plain load, it remembers that the rows have weights, which SQLite would ignore. */
 bool roux_events_query_temporary(RouxConn *conn, const char *name, const RouxStageRequest *request,
                                  RouxStage *filled, RouxError **err)
@@ -111,7 +105,7 @@ bool roux_events_query_temporary(RouxConn *conn, const char *name, const RouxSta
     int64_t n_rows = 0;
     RouxReader *result = roux_event_statement_run(&host, request->query, &is_sampled, err);
     result = roux_spool_all_take(roux_reader_settle_take(result, request->types, err), err);
-    g_autoptr(RouxReader) rows = roux_reader_watch_take(result, count_rows, &n_rows);
+    g_autoptr(RouxReader) rows = roux_reader_watch_take(result, roux_count_rows, &n_rows);
     if (!rows || !load((RouxEventsConn *)conn, name, rows, is_sampled, err))
         return false;
     *filled = (RouxStage){roux_schema_copy(rows->schema), n_rows, g_strdup(name)};

@@ -33,7 +33,7 @@ static json_t *pick_rows(const json_t *rows, Listing listing, const char *schema
 {
     json_t *picked = json_array();
     for (size_t i = 0; i < json_array_size(rows); i++) {
-        const char *found = roux_odbc_cell(rows, i, 1);
+        const char *found = roux_json_cell(rows, i, 1);
         json_t *row = json_array_get(rows, i);
         if (!schema || !found || !*found || g_str_equal(found, schema))
             json_array_append_new(picked,
@@ -80,7 +80,7 @@ json_t *roux_odbc_list_tables(RouxOdbc *self, const char *schema, const char *pa
 
 bool roux_odbc_is_view(const json_t *tables, size_t row)
 {
-    return g_strcmp0(roux_odbc_cell(tables, row, 1), "VIEW") == 0;
+    return g_strcmp0(roux_json_cell(tables, row, 1), "VIEW") == 0;
 }
 
 json_t *roux_odbc_list_columns(RouxOdbc *self, const char *schema, const char *pattern,
@@ -98,8 +98,8 @@ json_t *roux_odbc_list_attachments(RouxOdbc *self, const char *schema, const cha
     g_autoptr(json_t) parts = ask_driver(self, INDEXES, schema, table, err);
     json_t *indexes = parts ? json_array() : NULL;
     for (size_t i = 0; i < json_array_size(parts); i++) {
-        const char *name = roux_odbc_cell(parts, i, 1);
-        if (name && (i == 0 || g_strcmp0(name, roux_odbc_cell(parts, i - 1, 1)) != 0))
+        const char *name = roux_json_cell(parts, i, 1);
+        if (name && (i == 0 || g_strcmp0(name, roux_json_cell(parts, i - 1, 1)) != 0))
             json_array_append_new(indexes, json_pack("[ssn]", "index", name));
     }
     return indexes;

@@ -153,7 +153,7 @@ static bool connect_to_vendor(RouxOdbc *self, RouxError **err)
 static const char *ask(RouxOdbc *self, const char *sql)
 {
     g_autoptr(json_t) rows = sql ? roux_odbc_fetch_take(self, g_strdup(sql), NULL) : NULL;
-    const char *answer = roux_odbc_cell(rows, 0, 0);
+    const char *answer = roux_json_cell(rows, 0, 0);
     return answer ? g_string_chunk_insert(self->strings, answer) : NULL;
 }
 

@@ -2,6 +2,7 @@
 #ifndef ROUX_ODBC_CURSOR_H
 #define ROUX_ODBC_CURSOR_H
 
+#include "base/table_json.h"
 #include "connectors/odbc/session.h"
 
 /* How one column is fetched. */
@@ -23,10 +24,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxOdbcCursor, roux_odbc_cursor_free)
  * statement through. */
 json_t *roux_odbc_collect_take(RouxOdbc *odbc, SQLHSTMT statement, RouxError **err);
 json_t *roux_odbc_fetch_take(RouxOdbc *odbc, char *sql, RouxError **err);
-/* NULL if it is null, or not there. */
-static inline const char *roux_odbc_cell(const json_t *rows, size_t row, size_t column)
-{
-    return json_string_value(json_array_get(json_array_get(rows, row), column));
-}
 
 #endif

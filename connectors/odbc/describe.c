@@ -193,15 +193,15 @@ static bool make_pages(RouxOdbcShape *shape, const char *query, RouxError **err)
     for (size_t i = 0; rows && i < shape->schema->n_fields; i++) {
         RouxType *type = &shape->schema->fields[i].type;
         const RouxOdbcTypeRule *rule =
-            roux_odbc_type_rule(self, roux_odbc_cell(rows, i, paging->type_at));
-        bool is_marked = g_strcmp0(roux_odbc_cell(rows, i, paging->comment_at),
+            roux_odbc_type_rule(self, roux_json_cell(rows, i, paging->type_at));
+        bool is_marked = g_strcmp0(roux_json_cell(rows, i, paging->comment_at),
                                    roux_type_name(roux_type(ROUX_TIMESTAMPTZ)).text) == 0;
         if (rule)
             *type = roux_type(rule->kind);
         else if (is_marked && type->kind == ROUX_TIMESTAMP)
             *type = roux_type(ROUX_TIMESTAMPTZ);
         shape->single[i] =
-            g_regex_match_simple(paging->single, roux_odbc_cell(rows, i, paging->type_at), 0, 0);
+            g_regex_match_simple(paging->single, roux_json_cell(rows, i, paging->type_at), 0, 0);
     }
     return rows && widen_pages(shape, query, err);
 }

@@ -42,25 +42,25 @@ static unsigned mask_info(const RouxOdbc *self, SQLUSMALLINT which)
 
 static int64_t number_at(const json_t *types, size_t row, size_t column)
 {
-    const char *text = roux_odbc_cell(types, row, column);
+    const char *text = roux_json_cell(types, row, column);
     return text ? g_ascii_strtoll(text, NULL, 10) : 0;
 }
 
 static bool holds(const RouxOdbc *self, const json_t *types, size_t row, RouxKind kind)
 {
-    const RouxOdbcTypeRule *rule = roux_odbc_type_rule(self, roux_odbc_cell(types, row, TYPE_NAME));
+    const RouxOdbcTypeRule *rule = roux_odbc_type_rule(self, roux_json_cell(types, row, TYPE_NAME));
     bool is_unsigned = kind == ROUX_INTEGER && number_at(types, row, TYPE_IS_UNSIGNED);
     return !is_unsigned && (rule ? rule->kind == kind : kind != ROUX_TIMESTAMPTZ);
 }
 
 static const char *spell_type(RouxOdbc *self, const json_t *types, size_t row, RouxKind kind)
 {
-    const char *parameters = roux_odbc_cell(types, row, TYPE_PARAMETERS);
-    g_autoptr(GString) name = g_string_new(roux_odbc_cell(types, row, TYPE_NAME));
+    const char *parameters = roux_json_cell(types, row, TYPE_PARAMETERS);
+    g_autoptr(GString) name = g_string_new(roux_json_cell(types, row, TYPE_NAME));
     if (kind == ROUX_DECIMAL)
         self->dialect.max_decimal_digits = (int)number_at(types, row, TYPE_SIZE);
     else if (parameters && *parameters && roux_kind_has_bytes(kind))
-        g_string_append_printf(name, "(%s)", roux_odbc_cell(types, row, TYPE_SIZE));
+        g_string_append_printf(name, "(%s)", roux_json_cell(types, row, TYPE_SIZE));
     else if (parameters && *parameters && (kind == ROUX_TIMESTAMP || kind == ROUX_TIMESTAMPTZ))
         g_string_append(name, "(6)");
     return g_string_chunk_insert(self->strings, name->str);

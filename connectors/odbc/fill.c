@@ -60,10 +60,10 @@ static bool check_boolean(const Filling *filling, const char *column, RouxError 
                              roux_odbc_format(self, "SELECT MAX(%I) FROM %s WHERE %I NOT IN (0, 1)",
                                               column, filling->table_sql, column),
                              err);
-    if (!roux_odbc_cell(misfit, 0, 0))
+    if (!roux_json_cell(misfit, 0, 0))
         return misfit != NULL;
     roux_error_set(err, ROUX_ERROR_DATA, "column \"%s\": \"%s\" does not fit the type boolean",
-                   column, roux_odbc_cell(misfit, 0, 0));
+                   column, roux_json_cell(misfit, 0, 0));
     return roux_error_hint(err, "Convert it in the query, or declare another type.");
 }
 
@@ -106,7 +106,7 @@ static bool size_decimal(RouxOdbc *self, RouxField *field, RouxError **err)
                                                     : g_strdup_printf("%d", field->type.scale);
     g_autoptr(json_t) extent = roux_odbc_fetch_take(
         self, g_strdup_printf("SELECT MAX(ABS(%s)), MAX(%s) FROM " SCRATCH, name, scale), err);
-    const char *largest = roux_odbc_cell(extent, 0, 0), *digits = roux_odbc_cell(extent, 0, 1);
+    const char *largest = roux_json_cell(extent, 0, 0), *digits = roux_json_cell(extent, 0, 1);
     if (largest && digits)
         field->type = roux_type_decimal_for((int)strcspn(largest, "."),
                                             (int)g_ascii_strtoll(digits, NULL, 10));

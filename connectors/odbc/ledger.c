@@ -14,7 +14,7 @@ bool roux_odbc_has_ledger(RouxConn *conn, const char *schema, bool *found, RouxE
     g_autoptr(json_t) tables =
         *found ? json_array() : roux_odbc_list_tables(self, schema, LEDGER, err);
     for (size_t i = 0; i < json_array_size(tables); i++)
-        *found |= g_strcmp0(roux_odbc_cell(tables, i, 0), LEDGER) == 0;
+        *found |= g_strcmp0(roux_json_cell(tables, i, 0), LEDGER) == 0;
     if (*found)
         g_hash_table_add(self->ledgers, g_strdup(key));
     return tables != NULL;
@@ -37,7 +37,7 @@ static char *key_of(const RouxOdbc *self, const char *name)
 
 static RouxLedgerRow *row_for(const Lookup *lookup, const json_t *listing, size_t index)
 {
-    g_autofree char *key = key_of(lookup->odbc, roux_odbc_cell(listing, index, 0));
+    g_autofree char *key = key_of(lookup->odbc, roux_json_cell(listing, index, 0));
     return g_hash_table_lookup(lookup->rows, key);
 }
 
@@ -67,7 +67,7 @@ static bool read_tables(const Lookup *lookup, RouxError **err)
     for (size_t i = 0; i < json_array_size(columns); i++) {
         RouxLedgerRow *row = row_for(lookup, columns, i);
         if (row)
-            add_column(row, roux_odbc_cell(columns, i, 1));
+            add_column(row, roux_json_cell(columns, i, 1));
     }
     return columns != NULL;
 }
@@ -90,9 +90,9 @@ static bool read_entries(const Lookup *lookup, RouxError **err)
     for (size_t i = 0; i < json_array_size(entries); i++) {
         RouxLedgerRow *row = row_for(lookup, entries, i);
         if (row && !row->format) {
-            row->format = (int)g_ascii_strtoll(roux_odbc_cell(entries, i, 1), NULL, 10);
-            row->build_id = g_strdup(roux_odbc_cell(entries, i, 2));
-            row->record = g_strdup(roux_odbc_cell(entries, i, 3));
+            row->format = (int)g_ascii_strtoll(roux_json_cell(entries, i, 1), NULL, 10);
+            row->build_id = g_strdup(roux_json_cell(entries, i, 2));
+            row->record = g_strdup(roux_json_cell(entries, i, 3));
         }
     }
     return entries != NULL;

@@ -84,7 +84,7 @@ static bool try_locks(RouxOdbc *self, bool *taken, RouxError **err)
     for (size_t i = 0; i < self->outputs->len; i++) {
         g_autoptr(json_t) answer =
             roux_odbc_fetch_take(self, lock_statement(self, self->vendor->try_lock, i), err);
-        *taken = g_strcmp0(roux_odbc_cell(answer, 0, 0), "1") == 0;
+        *taken = g_strcmp0(roux_json_cell(answer, 0, 0), "1") == 0;
         if (!*taken) {
             release(self, answer ? i : i + 1);
             return answer != NULL;
@@ -123,7 +123,7 @@ static bool sweep(RouxOdbc *self, const RouxOdbcOutput *output, RouxError **err)
     g_autoptr(json_t) tables = roux_odbc_list_tables(self, output->schema, pattern, err);
     for (size_t i = 0; i < json_array_size(tables); i++) {
         g_autofree char *table_sql =
-            roux_odbc_format(self, "%T", output->schema, roux_odbc_cell(tables, i, 0));
+            roux_odbc_format(self, "%T", output->schema, roux_json_cell(tables, i, 0));
         roux_odbc_clean_up_take(self,
                                 roux_odbc_drop_statement(table_sql, roux_odbc_is_view(tables, i)));
     }

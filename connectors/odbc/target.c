@@ -66,7 +66,7 @@ static bool check_views(RouxOdbc *self, RouxOdbcTarget *target, char **old_colum
     const RouxOdbcOutput *output = target->output;
     g_autoptr(json_t) views = roux_odbc_list_views(self, output->schema, output->name, err);
     for (size_t i = 0; i < json_array_size(views); i++) {
-        const char *name = roux_odbc_cell(views, i, 0), *definition = roux_odbc_cell(views, i, 1);
+        const char *name = roux_json_cell(views, i, 0), *definition = roux_json_cell(views, i, 1);
         if (self->vendor->views_follow_renames)
             g_ptr_array_add(target->restorers, g_strdup(definition));
         if (g_str_equal(name, output->name) ||
@@ -85,7 +85,7 @@ static bool check_views(RouxOdbc *self, RouxOdbcTarget *target, char **old_colum
 static bool check_no_children(RouxOdbc *self, const RouxOdbcOutput *output, RouxError **err)
 {
     g_autoptr(json_t) children = roux_odbc_list_children(self, output->schema, output->name, err);
-    const char *child = roux_odbc_cell(children, 0, 0);
+    const char *child = roux_json_cell(children, 0, 0);
     return children && (!child || refuse(output, "a foreign key of table", child, err));
 }
 
@@ -94,8 +94,8 @@ static long sort_attachments(const json_t *attachments, RouxOdbcTarget *target)
 {
     long fixed = -1;
     for (size_t i = 0; i < json_array_size(attachments); i++) {
-        const char *name = roux_odbc_cell(attachments, i, 1);
-        const char *restorer = roux_odbc_cell(attachments, i, 2);
+        const char *name = roux_json_cell(attachments, i, 1);
+        const char *restorer = roux_json_cell(attachments, i, 2);
         if (g_str_has_prefix(name, ROUX_ODBC_INDEX_PREFIX))
             g_ptr_array_add(target->own_indexes, g_strdup(name));
         else if (restorer)
@@ -124,8 +124,8 @@ static bool choose_way(RouxOdbc *self, RouxOdbcTarget *target, char **old_column
     if (target->refills)
         return true;
     if (fixed >= 0)
-        return refuse(output, roux_odbc_cell(attachments, (size_t)fixed, 0),
-                      roux_odbc_cell(attachments, (size_t)fixed, 1), err);
+        return refuse(output, roux_json_cell(attachments, (size_t)fixed, 0),
+                      roux_json_cell(attachments, (size_t)fixed, 1), err);
     bool loses_column = false;
     for (char **column = old_columns; column && *column; column++)
         loses_column |= roux_schema_find(output->stage.columns, *column) < 0;
@@ -149,9 +149,9 @@ bool roux_odbc_check_unread(RouxOdbc *self, const RouxOdbcOutput *output, RouxEr
 {
     g_autoptr(json_t) views = roux_odbc_list_views(self, output->schema, output->name, err);
     for (size_t i = 0; i < json_array_size(views); i++) {
-        const char *name = roux_odbc_cell(views, i, 0);
+        const char *name = roux_json_cell(views, i, 0);
         g_autoptr(GArray) tokens =
-            roux_sql_tokenize(&self->dialect, roux_odbc_cell(views, i, 1), NULL);
+            roux_sql_tokenize(&self->dialect, roux_json_cell(views, i, 1), NULL);
         if (!g_str_equal(name, output->name) && mentions(tokens, output->name)) {
             roux_error_set(err, ROUX_ERROR_REFUSED, "view \"%s\" reads it", name);
             return roux_error_hint(err, "Drop the view first.");

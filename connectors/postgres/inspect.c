@@ -3,6 +3,7 @@
  * views and policies, so a namesake counts against sharing too. Only EXPLAIN checks rights. */
 #include "connectors/postgres/inspect.h"
 
+#include "base/table_json.h"
 #include "base/text.h"
 #include "connectors/postgres/inspect_sql.h"
 #include "connectors/postgres/session.h"
@@ -94,11 +95,6 @@ static const char *const catalog_types[] = {
 /* What IN, LIKE, BETWEEN, ORDER BY and the like stand for. */
 #define IMPLIED_OPERATORS "<> <= >= !~~* "
 
-static const char *cell(const json_t *rows, size_t row, size_t column)
-{
-    return json_string_value(json_array_get(json_array_get(rows, row), column));
-}
-
 static json_t *ask(const Inspector *self, const char *question, const char *const operands[3],
                    RouxError **err)
 {
@@ -181,7 +177,8 @@ static bool read_relations(Inspector *self, const char *locked, RouxError **err)
 {
     g_autoptr(json_t) rows = ask(self, ROUX_PG_RELATIONS, (const char *[3]){locked}, err);
     for (size_t i = 0; i < json_array_size(rows); i++) {
-        const char *name = cell(rows, i, 0), *sort = cell(rows, i, 1), *query = cell(rows, i, 2);
+        const char *name = roux_json_cell(rows, i, 0), *sort = roux_json_cell(rows, i, 1),
+                   *query = roux_json_cell(rows, i, 2);
         if (g_strcmp0(sort, "secured") == 0)
             note_personal(self, false, "row-level security guards", name);
         else if (sort)
@@ -189,7 +186,8 @@ static bool read_relations(Inspector *self, const char *locked, RouxError **err)
         if (!read_text(self, query, err))
             return false;
         json_array_append_new(self->facts, json_pack("[s s?]", name, query));
-        json_object_set_new(self->found->reads, name, json_loads(cell(rows, i, 3), 0, NULL));
+        json_object_set_new(self->found->reads, name,
+                            json_loads(roux_json_cell(rows, i, 3), 0, NULL));
     }
     return rows != NULL;
 }
@@ -200,7 +198,7 @@ static bool read_policies(Inspector *self, const char *locked, RouxError **err)
     json_t *rows = ask(self, ROUX_PG_RULES, (const char *[3]){condition}, err);
     json_array_append_new(self->login_facts, rows);
     for (size_t i = 0; i < json_array_size(rows); i++)
-        if (!read_text(self, cell(rows, i, 0), err))
+        if (!read_text(self, roux_json_cell(rows, i, 0), err))
             return false;
     return rows != NULL;
 }
@@ -217,7 +215,7 @@ static bool read_code(Inspector *self, const char *path, RouxError **err)
     g_autoptr(json_t) rows =
         ask(self, ROUX_PG_CODE, (const char *[3]){names->str, symbols, path}, err);
     for (size_t i = 0; i < json_array_size(rows); i++) {
-        const char *name = cell(rows, i, 0), *sort = cell(rows, i, 1);
+        const char *name = roux_json_cell(rows, i, 0), *sort = roux_json_cell(rows, i, 1);
         if (g_strcmp0(sort, "pure") == 0)
             json_array_append(self->facts, json_array_get(rows, i));
         else if (sort || !g_strv_contains(impersonal_functions, name))
@@ -247,9 +245,9 @@ static bool gather(Inspector *self, const char *sql, unsigned extras, RouxError 
          !run_take(self, g_strconcat("EXPLAIN ", sql, NULL), err)) ||
         !run_take(self, g_strdup("SET LOCAL search_path = pg_catalog, pg_temp"), err))
         return false;
-    g_autofree char *locked = roux_pg_format("%L", cell(resolved, 0, 0));
-    g_autofree char *path = roux_pg_format("%L", cell(resolved, 0, 1));
-    g_autofree char *named = roux_pg_format("%L", cell(resolved, 0, 2));
+    g_autofree char *locked = roux_pg_format("%L", roux_json_cell(resolved, 0, 0));
+    g_autofree char *path = roux_pg_format("%L", roux_json_cell(resolved, 0, 1));
+    g_autofree char *named = roux_pg_format("%L", roux_json_cell(resolved, 0, 2));
     return ask_for_facts(self, self->facts, ROUX_PG_WHERE, named, err) &&
            read_relations(self, locked, err) && read_text(self, sql, err) &&
            (!identify || read_policies(self, locked, err)) && read_code(self, path, err) &&

@@ -4,6 +4,7 @@
  * named, and the bytecode of those that only USING or NATURAL JOIN compares. */
 #include "connectors/sqlite/inspect.h"
 
+#include "base/table_json.h"
 #include "base/text.h"
 #include "connection/connection.h"
 #include "connectors/sqlite/database.h"
@@ -39,7 +40,7 @@ static void stand_in_free(void *data)
 
 static const char *cell(const json_t *rows, size_t row, size_t column)
 {
-    const char *text = json_string_value(json_array_get(json_array_get(rows, row), column));
+    const char *text = roux_json_cell(rows, row, column);
     return text ? text : "";
 }
 

@@ -78,6 +78,12 @@ RouxReader *roux_reader_watch_take(RouxReader *source, RouxBatchWatcher watch, v
     return &self->reader;
 }
 
+bool roux_count_rows(void *n_rows, const RouxBatch *batch, G_GNUC_UNUSED RouxError **err)
+{
+    *(int64_t *)n_rows += (int64_t)batch->n_rows;
+    return true;
+}
+
 typedef struct {
     RouxReader reader;
     RouxReader *source;

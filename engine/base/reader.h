@@ -21,6 +21,8 @@ RouxReader *roux_reader_settle_take(RouxReader *source, const RouxSchema *declar
 /* Calls `watch` with each batch; it fails the read by returning false. */
 typedef bool (*RouxBatchWatcher)(void *data, const RouxBatch *batch, RouxError **err);
 RouxReader *roux_reader_watch_take(RouxReader *source, RouxBatchWatcher watch, void *data);
+/* A watcher that adds to an int64_t. */
+bool roux_count_rows(void *n_rows, const RouxBatch *batch, RouxError **err);
 
 /* Yields at most `n_rows`, and sets `*cut` if the source had more. */
 RouxReader *roux_reader_limit_take(RouxReader *source, size_t n_rows, bool *cut);

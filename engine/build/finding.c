@@ -70,18 +70,12 @@ static RouxReader *ask_own(const Exam *exam, RouxError **err)
     return ask(exam, (RouxSource){.text = exam->sql->str}, err);
 }
 
-static bool count_batch(void *n_rows, const RouxBatch *batch, G_GNUC_UNUSED RouxError **err)
-{
-    *(int64_t *)n_rows += (int64_t)batch->n_rows;
-    return true;
-}
-
 /* Every row offends. `fault` follows their number. */
 static bool find_rows_take(const Exam *exam, RouxReader *rows, const char *fault, RouxError **err)
 {
     int64_t n_rows = 0;
-    exam->finding->rows = roux_reader_head_take(roux_reader_watch_take(rows, count_batch, &n_rows),
-                                                ROUX_KEPT_ROWS, err);
+    exam->finding->rows = roux_reader_head_take(
+        roux_reader_watch_take(rows, roux_count_rows, &n_rows), ROUX_KEPT_ROWS, err);
     g_autofree char *count = roux_count_text(n_rows);
     if (n_rows)
         exam->finding->fault = g_strdup_printf("%s row%s %s", count, n_rows == 1 ? "" : "s", fault);

@@ -51,6 +51,11 @@ int roux_datum_compare(RouxDatum a, RouxDatum b)
     return a.kind == ROUX_DATUM_NULL ? 0 : ORDER(a.i64, b.i64);
 }
 
+int roux_datum_compare_at(const void *a, const void *b)
+{
+    return roux_datum_compare(*(const RouxDatum *)a, *(const RouxDatum *)b);
+}
+
 static void print_list(GString *out, RouxDatum list)
 {
     g_string_append_c(out, '[');

@@ -64,12 +64,20 @@ static inline bool roux_datum_has_bytes(RouxDatum datum)
            datum.kind == ROUX_DATUM_FAULT;
 }
 
+/* Of an integer or a double. */
+static inline double roux_datum_real(RouxDatum number)
+{
+    return number.kind == ROUX_DATUM_DOUBLE ? number.f64 : (double)number.i64;
+}
+
 /* The same value, with its bytes in `store`. */
 RouxDatum roux_datum_keep(RouxDatum datum, GStringChunk *store);
 
 /* One order for all kinds: NULL, then numbers by value (false and true are 0 and 1), times, texts
  * by their bytes, and lists. */
 int roux_datum_compare(RouxDatum a, RouxDatum b);
+/* The same, for qsort and bsearch. */
+int roux_datum_compare_at(const void *a, const void *b);
 
 /* As text: a time as SQLite holds one, an interval in seconds, a list as JSON. NULL is nothing. */
 void roux_datum_print(GString *out, RouxDatum datum);

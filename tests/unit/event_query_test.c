@@ -245,11 +245,6 @@ static void test_expressions_and_filters(World *world, G_GNUC_UNUSED const void 
     }
 }
 
-static int compare_data(const void *a, const void *b)
-{
-    return roux_datum_compare(*(const RouxDatum *)a, *(const RouxDatum *)b);
-}
-
 static void test_the_first_rows_of_an_order(World *world, G_GNUC_UNUSED const void *data)
 {
     g_autofree RouxDatum *values = g_new(RouxDatum, N_ROWS);
@@ -259,11 +254,11 @@ static void test_the_first_rows_of_an_order(World *world, G_GNUC_UNUSED const vo
         RouxEventPlan plan = {
             .n_outputs = 1, &key.expr, 1, &key, 1 + below(world, 400), below(world, 3)};
         g_autoptr(GArray) rows = run(world, &plan);
-        qsort(values, N_ROWS, sizeof *values, compare_data);
+        qsort(values, N_ROWS, sizeof *values, roux_datum_compare_at);
         g_assert_cmpint(rows->len, ==, plan.limit);
         for (size_t i = 0, at = (size_t)plan.offset; i < rows->len; i++, at++)
-            g_assert_cmpint(compare_data(&g_array_index(rows, RouxDatum, i),
-                                         &values[descending ? N_ROWS - 1 - at : at]),
+            g_assert_cmpint(roux_datum_compare_at(&g_array_index(rows, RouxDatum, i),
+                                                  &values[descending ? N_ROWS - 1 - at : at]),
                             ==, 0);
     }
 }
@@ -280,15 +275,15 @@ static void test_groups_of_an_expression(World *world, G_GNUC_UNUSED const void 
                                       {ROUX_AGGREGATE_MAX, .argument = key}};
         g_autoptr(GArray) rows = run(
             world, &(RouxEventPlan){NULL, 1, &key, 2, aggregates, NULL, 3, outputs, .limit = -1});
-        qsort(values, N_ROWS, sizeof *values, compare_data);
+        qsort(values, N_ROWS, sizeof *values, roux_datum_compare_at);
         size_t row = 0;
         for (size_t i = 0; i < rows->len; i += 3) {
             const RouxDatum *group = &g_array_index(rows, RouxDatum, i);
-            g_assert_cmpint(compare_data(group, &values[row]), ==, 0);
+            g_assert_cmpint(roux_datum_compare_at(group, &values[row]), ==, 0);
             row += (size_t)group[1].i64;
             g_assert_cmpuint(row, <=, N_ROWS);
-            g_assert_cmpint(compare_data(group, &values[row - 1]), ==, 0);
-            g_assert_cmpint(compare_data(group, group + 2), ==, 0);
+            g_assert_cmpint(roux_datum_compare_at(group, &values[row - 1]), ==, 0);
+            g_assert_cmpint(roux_datum_compare_at(group, group + 2), ==, 0);
         }
         g_assert_cmpuint(row, ==, N_ROWS);
     }
@@ -313,9 +308,10 @@ static void test_sketches_are_close(World *world, G_GNUC_UNUSED const void *data
         const RouxDatum *group = &g_array_index(rows, RouxDatum, i);
         size_t n = 0;
         for (size_t row = 0; row < N_ROWS; row++)
-            if (world->rows[row][VALUE].kind && compare_data(&world->rows[row][KEY], group) == 0)
+            if (world->rows[row][VALUE].kind &&
+                roux_datum_compare_at(&world->rows[row][KEY], group) == 0)
                 values[n++] = world->rows[row][VALUE];
-        qsort(values, n, sizeof *values, compare_data);
+        qsort(values, n, sizeof *values, roux_datum_compare_at);
         double exact = n ? values[(n * 9 + 9) / 10 - 1].f64 : 0;
         g_assert_cmpfloat(fabs(group[1].f64 - exact), <=, 0.01 * fabs(exact));
         g_assert_cmpfloat(fabs((double)group[2].i64 - (double)n), <=, 0.03 * (double)n);

@@ -81,11 +81,6 @@ static GArray *ask(Search *search, RouxEventPlan plan, RouxError **err)
     return read == ROUX_READ_END ? g_steal_pointer(&all) : NULL;
 }
 
-static double as_double(RouxDatum number)
-{
-    return number.kind == ROUX_DATUM_DOUBLE ? number.f64 : (double)number.i64;
-}
-
 static GArray *ask_of_each_side(Search *search, const RouxAggregate *aggregates, size_t n,
                                 RouxError **err)
 {
@@ -102,8 +97,8 @@ static bool weigh_sides(Search *search, RouxError **err)
     g_autoptr(GArray) rows = ask_of_each_side(search, totals, G_N_ELEMENTS(totals), err);
     for (size_t i = 0; rows && i < rows->len; i += 1 + G_N_ELEMENTS(totals)) {
         const RouxDatum *row = &g_array_index(rows, RouxDatum, i);
-        search->weights[row->i64] = as_double(row[1]);
-        search->n_samples[row->i64] = as_double(row[2]);
+        search->weights[row->i64] = roux_datum_real(row[1]);
+        search->n_samples[row->i64] = roux_datum_real(row[2]);
     }
     search->contrast->n_chosen = search->weights[CHOSEN];
     search->contrast->n_others = search->weights[ELSEWHERE];
@@ -156,9 +151,10 @@ static bool suspect_common_values(Search *search, const RouxEventField *field, G
         const RouxDatum *row = &g_array_index(rows, RouxDatum, i);
         RouxOp op = row->kind ? has_lists ? ROUX_OP_HAS_ANY : ROUX_OP_EQUAL : ROUX_OP_IS;
         if (row->kind == ROUX_DATUM_LIST)
-            suspect_items(suspects, field->name, row[0], as_double(row[1]));
+            suspect_items(suspects, field->name, row[0], roux_datum_real(row[1]));
         else
-            suspect(suspects, (Suspect){field->name, op, row[0], .events = as_double(row[1])});
+            suspect(suspects,
+                    (Suspect){field->name, op, row[0], .events = roux_datum_real(row[1])});
     }
     g_array_sort(suspects, compare_by_events);
     g_array_set_size(suspects, MIN(suspects->len, N_COMMON_VALUES));
@@ -210,8 +206,8 @@ static bool count_suspects(Search *search, GArray *suspects, RouxError **err)
         const RouxDatum *row = &g_array_index(rows, RouxDatum, first);
         for (size_t i = 0; i < suspects->len; i++) {
             Suspect *one = &g_array_index(suspects, Suspect, i);
-            one->shares[row->i64] = MIN(as_double(row[1 + i]) / search->weights[row->i64], 1);
-            one->events = row->i64 == CHOSEN ? as_double(row[1 + i]) : one->events;
+            one->shares[row->i64] = MIN(roux_datum_real(row[1 + i]) / search->weights[row->i64], 1);
+            one->events = row->i64 == CHOSEN ? roux_datum_real(row[1 + i]) : one->events;
         }
     }
     return rows != NULL;

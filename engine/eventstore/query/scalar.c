@@ -159,11 +159,6 @@ static RouxDatum compare(RouxScalars *self, RouxOp op, RouxDatum a, RouxDatum b)
     return boolean(roux_scalar_holds(op, roux_datum_compare(a, b)));
 }
 
-static int compare_items(const void *a, const void *b)
-{
-    return roux_datum_compare(*(const RouxDatum *)a, *(const RouxDatum *)b);
-}
-
 /* The items of an IN in order, if all are plain constants; otherwise none. */
 static const GArray *sorted_items(RouxScalars *self, const RouxExpr *in)
 {
@@ -179,7 +174,7 @@ static const GArray *sorted_items(RouxScalars *self, const RouxExpr *in)
     }
     if (items->len + 1 < in->n_args)
         g_array_set_size(items, 0);
-    g_array_sort(items, compare_items);
+    g_array_sort(items, roux_datum_compare_at);
     *prepared = (RouxPrepared){items, (GDestroyNotify)g_array_unref};
     return items;
 }
@@ -195,7 +190,7 @@ static RouxDatum is_among(RouxScalars *self, const RouxExpr *expr, const RouxDat
     const RouxDatum *items = sorted->len ? (const void *)sorted->data : args + 1;
     RouxDatumKind kind = args->kind;
     if (sorted->len && kind && kind != ROUX_DATUM_TIME && kind != ROUX_DATUM_INTERVAL) {
-        bool found = bsearch(args, items, sorted->len, sizeof *items, compare_items);
+        bool found = bsearch(args, items, sorted->len, sizeof *items, roux_datum_compare_at);
         return found || items->kind != ROUX_DATUM_NULL ? boolean(found) : (RouxDatum){0};
     }
     RouxDatum result = boolean(false);

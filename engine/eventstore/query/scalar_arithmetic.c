@@ -59,23 +59,18 @@ static double on_doubles(RouxOp op, double a, double b)
     }
 }
 
-static double as_double(RouxDatum number)
-{
-    return number.kind == ROUX_DATUM_DOUBLE ? number.f64 : (double)number.i64;
-}
-
 static RouxDatum on_numbers(RouxScalars *self, RouxOp op, RouxDatum a, RouxDatum b)
 {
     if (a.kind == ROUX_DATUM_NULL || b.kind == ROUX_DATUM_NULL)
         return (RouxDatum){0};
-    if (op == ROUX_OP_BUCKET && as_double(b) <= 0)
+    if (op == ROUX_OP_BUCKET && roux_datum_real(b) <= 0)
         return roux_scalar_fault(self, "a bucket's width must be above zero");
-    if (op >= ROUX_OP_DIVIDE && as_double(b) == 0)
+    if (op >= ROUX_OP_DIVIDE && roux_datum_real(b) == 0)
         return (RouxDatum){0};
     RouxDatum whole = {.kind = ROUX_DATUM_INTEGER};
     if (a.kind == whole.kind && b.kind == whole.kind && on_integers(op, a.i64, b.i64, &whole.i64))
         return whole;
-    double real = on_doubles(op, as_double(a), as_double(b));
+    double real = on_doubles(op, roux_datum_real(a), roux_datum_real(b));
     return isnan(real) ? (RouxDatum){0} : roux_datum_f64(real);
 }
 

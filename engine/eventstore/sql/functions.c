@@ -85,7 +85,7 @@ static RouxDatum read_as(RouxScalars *scalars, RouxDatum datum, RouxDatumKind ki
     if (kind != ROUX_DATUM_INTERVAL)
         return roux_scalar_align(scalars, datum, kind);
     datum = roux_scalar_number(datum);
-    double seconds = datum.kind == ROUX_DATUM_DOUBLE ? datum.f64 : (double)datum.i64;
+    double seconds = roux_datum_real(datum);
     double us = CLAMP(seconds * ROUX_US_PER_SECOND, -0x1p62, 0x1p62);
     return datum.kind == ROUX_DATUM_NULL ? datum : roux_datum_i64(kind, llround(us));
 }
@@ -148,16 +148,11 @@ static void bag_remove(sqlite3_context *context, G_GNUC_UNUSED int n_args,
     ((Bag *)sqlite3_aggregate_context(context, 0))->n_gone++;
 }
 
-static int compare_data(const void *a, const void *b)
-{
-    return roux_datum_compare(*(const RouxDatum *)a, *(const RouxDatum *)b);
-}
-
 static void print_histogram(GString *json, const RouxDatum *sorted, size_t n)
 {
     g_autoptr(GString) key = g_string_new(NULL);
     for (size_t first = 0, end = 0; first < n; first = end) {
-        while (end < n && compare_data(&sorted[first], &sorted[end]) == 0)
+        while (end < n && roux_datum_compare_at(&sorted[first], &sorted[end]) == 0)
             end++;
         roux_datum_print(g_string_truncate(key, 0), sorted[first]);
         roux_render_json_text(g_string_append_c(json, first ? ',' : '{'), key->str, key->len);
@@ -179,7 +174,7 @@ static void bag_give(sqlite3_context *context)
     }
     if (!n)
         return;
-    qsort(sorted, n, sizeof *sorted, compare_data);
+    qsort(sorted, n, sizeof *sorted, roux_datum_compare_at);
     g_autoptr(GString) text = g_string_new(NULL);
     if (bag->is_percentile) {
         size_t rank = (size_t)ceil(bag->fraction * (double)n * (1 - 1e-12));

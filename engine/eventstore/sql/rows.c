@@ -40,7 +40,7 @@ static void append_datum(RouxColumnBuilder *column, RouxDatum datum, GString *te
         roux_append_bytes(column, text->str, text->len);
     } else if (column->type.kind == ROUX_DOUBLE) {
         datum = roux_scalar_number(datum);
-        roux_append_f64(column, datum.kind == ROUX_DATUM_DOUBLE ? datum.f64 : (double)datum.i64);
+        roux_append_f64(column, roux_datum_real(datum));
     } else {
         roux_append_i64(column, datum.i64);
     }
