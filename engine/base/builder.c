@@ -85,14 +85,45 @@ const RouxBatch *roux_builder_finish(RouxBuilder *builder, RouxError **err)
     return &builder->batch;
 }
 
-void roux_builder_append_batch(RouxBuilder *builder, const RouxBatch *batch)
+/* The rows must all have values. */
+static void append_run(RouxColumnBuilder *to, const RouxColumn *from, size_t first, size_t n)
+{
+    if (!n || !roux_column_reserve(to, to->n_rows + n))
+        return;
+    if (roux_kind_has_bytes(to->type.kind)) {
+        const int32_t *offsets = from->text.offsets + first;
+        size_t n_bytes = (size_t)(offsets[n] - offsets[0]);
+        if (!roux_column_grow(to, n_bytes))
+            return;
+        memcpy(to->bytes + to->n_bytes, from->text.bytes + offsets[0], n_bytes);
+        for (size_t i = 1; i <= n; i++)
+            to->offsets[to->n_rows + i] = (int32_t)to->n_bytes + (offsets[i] - offsets[0]);
+        to->n_bytes += n_bytes;
+    } else {
+        memcpy(to->fixed + to->n_rows, from->i64 + first, n * sizeof *to->fixed);
+    }
+    to->n_rows += n;
+}
+
+void roux_builder_append_rows(RouxBuilder *builder, const RouxBatch *batch, size_t first, size_t n)
 {
     for (size_t i = 0; i < builder->schema->n_fields; i++) {
-        for (size_t row = 0; row < batch->n_rows; row++) {
-            RouxValue value = roux_column_value(&batch->columns[i], row);
-            roux_append_value(&builder->columns[i], &value);
+        const RouxColumn *from = &batch->columns[i];
+        size_t start = first;
+        for (size_t row = first; from->valid && row < first + n; row++) {
+            if (roux_column_has_value(from, row))
+                continue;
+            append_run(&builder->columns[i], from, start, row - start);
+            roux_append_null(&builder->columns[i]);
+            start = row + 1;
         }
+        append_run(&builder->columns[i], from, start, first + n - start);
     }
+}
+
+void roux_builder_append_batch(RouxBuilder *builder, const RouxBatch *batch)
+{
+    roux_builder_append_rows(builder, batch, 0, batch->n_rows);
 }
 
 /* Leaves the buffer as it was, and `*fits` false, if there is no room. */
@@ -131,6 +162,13 @@ static bool grow_bytes(RouxColumnBuilder *column, size_t needed)
     if (fits)
         column->byte_capacity = capacity;
     return fits;
+}
+
+bool roux_column_reserve(RouxColumnBuilder *column, size_t n_rows)
+{
+    while (!column->overflowed && column->row_capacity < n_rows)
+        column->overflowed = !grow_rows(column);
+    return !column->overflowed;
 }
 
 bool roux_column_grow(RouxColumnBuilder *column, size_t n_bytes)

@@ -43,7 +43,10 @@ bool roux_builder_is_full(const RouxBuilder *builder);
 const RouxBatch *roux_builder_finish(RouxBuilder *builder, RouxError **err);
 /* The batch's columns must be of the builder's types. */
 void roux_builder_append_batch(RouxBuilder *builder, const RouxBatch *batch);
+void roux_builder_append_rows(RouxBuilder *builder, const RouxBatch *batch, size_t first, size_t n);
 
+/* Room for that many rows in all, so that `fixed` can be written in place. */
+bool roux_column_reserve(RouxColumnBuilder *column, size_t n_rows);
 /* Room for one more row with `n_bytes` of text. For the functions below. */
 bool roux_column_grow(RouxColumnBuilder *column, size_t n_bytes);
 

@@ -4,6 +4,8 @@ bool roux_monitor_check(const RouxMonitor *monitor, RouxError **err)
 {
     if (!monitor)
         return true;
+    if (monitor->parent && !roux_monitor_check(monitor->parent, err))
+        return false;
     if (monitor->interrupted && *monitor->interrupted)
         return roux_error_set(err, ROUX_ERROR_CANCELLED, "cancelled");
     int64_t deadline_us = monitor->deadline_us;
@@ -12,6 +14,14 @@ bool roux_monitor_check(const RouxMonitor *monitor, RouxError **err)
     roux_error_set(err, ROUX_ERROR_TIMEOUT, "stopped at its timeout of %g s",
                    monitor->timeout_seconds);
     return roux_error_hint(err, "Raise the recipe's \"timeout\" if it needs longer.");
+}
+
+void roux_monitor_follow(RouxMonitor *monitor, const RouxMonitor *parent)
+{
+    monitor->parent = parent;
+    monitor->deadline_us = 0;
+    monitor->say = parent ? parent->say : NULL;
+    monitor->data = parent ? parent->data : NULL;
 }
 
 void roux_monitor_notice(RouxMonitor *monitor, const char *format, ...)

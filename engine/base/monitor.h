@@ -11,6 +11,7 @@ typedef enum { ROUX_SAY_NOTICE, ROUX_SAY_PRINT } RouxSay;
 
 /* Zeroed, it never stops and says nothing. */
 struct RouxMonitor {
+    const RouxMonitor *parent;      /* stops it too; may be NULL */
     const atomic_bool *interrupted; /* may be set by a signal handler; may be NULL */
     _Atomic int64_t deadline_us;    /* on the monotonic clock; 0: none */
     double timeout_seconds;
@@ -31,6 +32,8 @@ struct RouxMonitor {
     atomic_bool last_is_sampled;
 };
 
+/* Has it watch a part of the parent's work, with no deadline of its own yet. `parent` may be NULL. */
+void roux_monitor_follow(RouxMonitor *monitor, const RouxMonitor *parent);
 /* False if no query is being reported. */
 bool roux_monitor_query(const RouxMonitor *monitor, RouxQueryProgress *progress);
 /* The sum of the scans since the last call. */

@@ -1,19 +1,5 @@
 #include "eventstore/query/leaf.h"
 
-#include <sched.h>
-
-enum { MAX_LEAVES = 64 };
-
-size_t roux_leaf_count(void)
-{
-    const char *stated = g_getenv("ROUX_THREADS");
-    cpu_set_t allowed;
-    size_t n = stated ? g_ascii_strtoull(stated, NULL, 10) : 0;
-    if (n == 0)
-        n = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
-    return MIN(n, MAX_LEAVES);
-}
-
 void roux_leaf_init(RouxLeaf *leaf, const RouxEventTable *table, const RouxEventPlan *plan,
                     RouxBudget *budget, RouxMonitor *monitor)
 {

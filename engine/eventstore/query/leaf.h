@@ -19,8 +19,6 @@ typedef struct {
     pthread_t thread;
 } RouxLeaf;
 
-/* The processors that this process may use, or ROUX_THREADS in the environment. */
-size_t roux_leaf_count(void);
 
 void roux_leaf_init(RouxLeaf *leaf, const RouxEventTable *table, const RouxEventPlan *plan,
                     RouxBudget *budget, RouxMonitor *monitor);

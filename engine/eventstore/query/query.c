@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/processors.h"
 #include "eventstore/query/leaf.h"
 
 enum {
@@ -99,7 +100,7 @@ static void set_up_leaves(RouxEventQuery *query)
 {
     const RouxEventTable *table = query->table;
     const RouxEventPlan *plan = query->plan;
-    size_t most = roux_leaf_count();
+    size_t most = roux_processor_count();
     query->leaves = g_new(RouxLeaf, most);
     query->blocks = g_new(size_t, table->n_blocks + 1);
     roux_leaf_init(query->leaves, table, plan, &query->budget, query->monitor);
