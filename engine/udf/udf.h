@@ -8,11 +8,11 @@
 #define ROUX_UDF_UDF_H
 
 #include "base/base.h"
+#include "roux/connector.h"
 #include "roux/recipe.h"
 
 enum { ROUX_UDF_MAX_ARGS = 32 };
 
-typedef struct RouxUdf RouxUdf;
 typedef struct RouxUdfCode RouxUdfCode;
 typedef struct RouxSandbox RouxSandbox;
 

@@ -14,6 +14,7 @@
 #include "roux/options.h"
 
 typedef struct RouxConnector RouxConnector;
+typedef struct RouxUdf RouxUdf; /* a function that flow.lua declares */
 
 /* Outlives the connections opened with it. */
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
     const char *base_dir;  /* what relative paths are relative to */
     const char *state_dir; /* for caches; may not exist yet; NULL when there is no flow */
     bool read_only;        /* writes must be refused, by the database itself if it can */
+    const RouxUdf *const *udfs; /* NULL-terminated; may be NULL */
 } RouxConnSettings;
 
 /* What holds on one connection, beyond what holds on all. */
@@ -215,6 +217,7 @@ struct RouxConnector {
     /* Its tables are event tables, to which only a recipe type that `writes_events` can add. It
      * has `version` for them. */
     bool holds_events;
+    bool runs_udfs; /* its SQL can call those of its settings */
 };
 
 #endif
