@@ -7,7 +7,7 @@
 typedef struct {
     lua_State *L;
     GChecksum *sum;
-    int labels, queue, globals; /* positions on the stack */
+    int stand_ins, labels, queue, globals; /* positions on the stack */
     lua_Integer n_queued;
 } Walk;
 
@@ -37,6 +37,8 @@ static void replace_with_label(Walk *walk)
 static void add_value(Walk *walk)
 {
     lua_State *L = walk->L;
+    lua_pushvalue(L, -1);
+    lua_remove(L, lua_rawget(L, walk->stand_ins) == LUA_TNIL ? -1 : -2);
     int type = lua_type(L, -1);
     if (type == LUA_TTABLE || type == LUA_TFUNCTION)
         replace_with_label(walk);
@@ -109,14 +111,15 @@ static void label_c_functions(const Walk *walk, const char *library)
     lua_settop(L, top);
 }
 
-const char *roux_lua_push_digest(lua_State *L, int index)
+const char *roux_lua_push_digest_with(lua_State *L, int index, int stand_ins)
 {
     static const char *const libraries[] = {"_G", "math", "string", "table", "utf8"};
     index = lua_absindex(L, index);
+    stand_ins = lua_absindex(L, stand_ins);
     RouxBox *sum = roux_lua_push_box(L, (GDestroyNotify)g_checksum_free);
     sum->object = g_checksum_new(G_CHECKSUM_SHA256);
     int box = lua_gettop(L);
-    Walk walk = {L, sum->object, .labels = box + 1, .queue = box + 2, .globals = box + 3};
+    Walk walk = {L, sum->object, stand_ins, .labels = box + 1, .queue = box + 2, .globals = box + 3};
     lua_newtable(L);
     lua_newtable(L);
     lua_pushglobaltable(L);
@@ -140,4 +143,13 @@ const char *roux_lua_push_digest(lua_State *L, int index)
     lua_replace(L, box);
     lua_settop(L, box);
     return lua_tostring(L, box);
+}
+
+const char *roux_lua_push_digest(lua_State *L, int index)
+{
+    index = lua_absindex(L, index);
+    lua_newtable(L);
+    const char *digest = roux_lua_push_digest_with(L, index, -1);
+    lua_remove(L, -2);
+    return digest;
 }

@@ -33,7 +33,7 @@ int roux_lua_raise(lua_State *L)
     RouxError *error = g_steal_pointer(&sandbox->slot);
     describe(sandbox->raised_text, error);
 
-    bool stops = !sandbox->stop && !roux_monitor_check(sandbox->settings->monitor, NULL) &&
+    bool stops = !sandbox->stop && !roux_monitor_check(sandbox->settings.monitor, NULL) &&
                  (error->code == ROUX_ERROR_TIMEOUT || error->code == ROUX_ERROR_CANCELLED);
     if (stops) {
         /* From here on every instruction raises, so a loop around pcall ends too. */
@@ -63,7 +63,7 @@ int roux_lua_fail(lua_State *L, const char *hint, const char *format, ...)
 
 void roux_lua_check_monitor(lua_State *L)
 {
-    if (!roux_monitor_check(roux_sandbox_of(L)->settings->monitor, roux_lua_error(L)))
+    if (!roux_monitor_check(roux_sandbox_of(L)->settings.monitor, roux_lua_error(L)))
         roux_lua_raise(L);
 }
 
@@ -77,8 +77,8 @@ static bool fail_on_memory(const RouxSandbox *sandbox, RouxError **err)
 {
     roux_error_set(err, ROUX_ERROR_LIMIT, "the script needs more than its %zu MB of memory",
                    sandbox->max_bytes >> 20);
-    if (sandbox->settings->memory_hint)
-        return roux_error_hint(err, "%s", sandbox->settings->memory_hint);
+    if (sandbox->settings.memory_hint)
+        return roux_error_hint(err, "%s", sandbox->settings.memory_hint);
     return roux_error_hint(err, "Leave large work to SQL, or stream rows with query_to_iter.");
 }
 

@@ -29,7 +29,7 @@ static int print_to_monitor(lua_State *L)
         luaL_addvalue(&line);
     }
     luaL_pushresult(&line);
-    roux_monitor_print(roux_sandbox_of(L)->settings->monitor, lua_tostring(L, -1));
+    roux_monitor_print(roux_sandbox_of(L)->settings.monitor, lua_tostring(L, -1));
     return 0;
 }
 

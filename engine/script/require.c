@@ -21,7 +21,10 @@ static const char *push_path(lua_State *L, const char *name)
 
 static void push_module_function(lua_State *L, const char *name, const char *path)
 {
-    const RouxSandboxSettings *settings = roux_sandbox_of(L)->settings;
+    const RouxSandboxSettings *settings = &roux_sandbox_of(L)->settings;
+    if (roux_sandbox_of(L)->modules_are_fixed)
+        roux_lua_fail(L, "Require it above the function.", "it is too late to load module \"%s\"",
+                      name);
     if (!settings->module_dir)
         roux_lua_fail(L, NULL, "there is no module \"%s\"", name);
     RouxError **err = roux_lua_error(L);
@@ -72,4 +75,9 @@ int roux_sandbox_require(lua_State *L)
     lua_pushvalue(L, -1);
     lua_setfield(L, LOADED, name);
     return 1;
+}
+
+void roux_lua_fix_modules(lua_State *L)
+{
+    roux_sandbox_of(L)->modules_are_fixed = true;
 }

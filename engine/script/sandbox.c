@@ -62,16 +62,17 @@ void roux_sandbox_load(lua_State *L, RouxSource source)
 static int run_script(lua_State *L)
 {
     const RouxSandbox *sandbox = roux_sandbox_of(L);
+    lua_settop(L, 0);
     roux_sandbox_open_libraries(L);
-    if (sandbox->settings->set_up) {
-        lua_pushcfunction(L, sandbox->settings->set_up);
+    if (sandbox->settings.set_up) {
+        lua_pushcfunction(L, sandbox->settings.set_up);
         lua_call(L, 0, 0);
     }
     roux_sandbox_load(L, sandbox->script);
     lua_call(L, 0, LUA_MULTRET);
-    if (sandbox->settings->finish && !sandbox->stop) {
+    if (sandbox->settings.finish && !sandbox->stop) {
         luaL_checkstack(L, 1, NULL);
-        lua_pushcfunction(L, sandbox->settings->finish);
+        lua_pushcfunction(L, sandbox->settings.finish);
         lua_insert(L, 1);
         lua_call(L, lua_gettop(L) - 1, 0);
     }
@@ -84,59 +85,96 @@ static int push_thread(lua_State *L)
     return 1;
 }
 
-/* A failed coroutine keeps its stack, so even a memory error, which skips message handlers, can be
- * given its line. */
-static bool run_in_coroutine(lua_State *L, RouxError **err)
+static bool fail_to_start(RouxError **err)
 {
-    const RouxSandbox *sandbox = roux_sandbox_of(L);
+    return roux_error_set(err, ROUX_ERROR_LIMIT, "there is no memory to start a script");
+}
+
+static bool start_thread(RouxSandbox *sandbox, RouxError **err)
+{
+    lua_State *L = sandbox->main;
+    lua_settop(L, 0);
+    g_clear_pointer(&sandbox->stop, roux_error_free);
     lua_sethook(L, roux_sandbox_watch, LUA_MASKCOUNT, INSTRUCTIONS_PER_CHECK);
     lua_pushcfunction(L, push_thread);
     if (lua_pcall(L, 0, 1, 0) != LUA_OK)
-        return roux_error_set(err, ROUX_ERROR_LIMIT, "there is no memory to start a script");
+        return fail_to_start(err);
+    sandbox->thread = lua_tothread(L, -1);
+    return true;
+}
 
-    lua_State *thread = lua_tothread(L, -1);
-    lua_pushcfunction(thread, run_script);
+/* A failed coroutine keeps its stack, so even a memory error, which skips message handlers, can be
+ * given its line. */
+bool roux_sandbox_call(RouxSandbox *sandbox, lua_CFunction function, void *data, RouxError **err)
+{
+    if (!sandbox->thread && !start_thread(sandbox, err))
+        return false;
+    lua_State *thread = sandbox->thread;
+    lua_pushcfunction(thread, function);
+    lua_pushlightuserdata(thread, data);
     int n_results = 0;
-    int status = lua_resume(thread, L, 0, &n_results);
-    if (sandbox->stop)
-        return roux_error_take(err, g_steal_pointer(&roux_sandbox_of(L)->stop));
-    if (status == LUA_OK)
+    int status = lua_resume(thread, sandbox->main, 1, &n_results);
+    if (status == LUA_OK && !sandbox->stop) {
+        lua_settop(thread, 0);
         return true;
-    roux_sandbox_report(L, thread, status, err);
+    }
+    sandbox->thread = NULL;
+    if (sandbox->stop)
+        return roux_error_take(err, g_steal_pointer(&sandbox->stop));
+    roux_sandbox_report(sandbox->main, thread, status, err);
     lua_resetthread(thread); /* runs the script's pending <close> handlers */
     return false;
 }
 
-bool roux_sandbox_run(const RouxSandboxSettings *settings, RouxSource script, RouxError **err)
+RouxSandbox *roux_sandbox_open(const RouxSandboxSettings *settings, RouxSource script,
+                               RouxError **err)
 {
-    RouxSandbox sandbox = {
-        .settings = settings,
+    RouxSandbox *sandbox = g_new(RouxSandbox, 1);
+    *sandbox = (RouxSandbox){
+        .settings = *settings,
         .script = script,
         .max_bytes = (settings->max_mb ? settings->max_mb : ROUX_SCRIPT_MAX_MB) << 20,
+        .sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .scratch = g_string_new(NULL),
+        .raised_text = g_string_new(NULL),
     };
-    lua_State *L = lua_newstate(allocate, &sandbox);
-    if (!L)
-        return roux_error_set(err, ROUX_ERROR_LIMIT, "there is no memory to start a script");
-    *(RouxSandbox **)lua_getextraspace(L) = &sandbox;
-    sandbox.sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    sandbox.scratch = g_string_new(NULL);
-    sandbox.raised_text = g_string_new(NULL);
+    sandbox->main = lua_newstate(allocate, sandbox);
+    if (sandbox->main)
+        *(RouxSandbox **)lua_getextraspace(sandbox->main) = sandbox;
+    if (sandbox->main ? roux_sandbox_call(sandbox, run_script, NULL, err) : fail_to_start(err))
+        return sandbox;
+    roux_sandbox_close(sandbox);
+    return NULL;
+}
 
-    bool ok = run_in_coroutine(L, err);
+void roux_sandbox_close(RouxSandbox *sandbox)
+{
+    if (!sandbox)
+        return;
+    if (sandbox->main)
+        lua_close(sandbox->main);
+    if (sandbox->settings.free_data)
+        sandbox->settings.free_data(sandbox->settings.data);
+    g_hash_table_unref(sandbox->sources);
+    g_string_free(sandbox->scratch, true);
+    g_string_free(sandbox->raised_text, true);
+    roux_error_free(sandbox->slot);
+    roux_error_free(sandbox->raised);
+    roux_error_free(sandbox->stop);
+    g_free(sandbox);
+}
 
-    lua_close(L);
-    g_hash_table_unref(sandbox.sources);
-    g_string_free(sandbox.scratch, true);
-    g_string_free(sandbox.raised_text, true);
-    roux_error_free(sandbox.slot);
-    roux_error_free(sandbox.raised);
-    roux_error_free(sandbox.stop);
-    return ok;
+bool roux_sandbox_run(const RouxSandboxSettings *settings, RouxSource script, RouxError **err)
+{
+    RouxSandbox *sandbox = roux_sandbox_open(settings, script, err);
+    bool ran = sandbox != NULL;
+    roux_sandbox_close(sandbox);
+    return ran;
 }
 
 void *roux_lua_data(lua_State *L)
 {
-    return roux_sandbox_of(L)->settings->data;
+    return roux_sandbox_of(L)->settings.data;
 }
 
 GString *roux_lua_scratch(lua_State *L)

@@ -26,11 +26,27 @@ typedef struct {
      * `text` is NULL if it cannot be read. */
     void (*on_module)(void *data, const char *path, const char *text);
     void *data;
+    GDestroyNotify free_data; /* optional; runs when the sandbox closes, or fails to open */
 } RouxSandboxSettings;
+
+/* A Lua state, for one thread at a time. */
+typedef struct RouxSandbox RouxSandbox;
 
 /* Runs a script in a new Lua state, which is closed before this returns. An error has the file
  * and line of the innermost Lua code. */
 bool roux_sandbox_run(const RouxSandboxSettings *settings, RouxSource script, RouxError **err);
+
+/* The same, but the state stays open. The settings are copied; what they point to, and the name of
+ * the script's file, must outlive it. */
+RouxSandbox *roux_sandbox_open(const RouxSandboxSettings *settings, RouxSource script,
+                               RouxError **err);
+/* Runs `function` protected, with `data` as a light userdata for its argument. It is cheap enough
+ * to do for each row, and may be done again after a failure. */
+bool roux_sandbox_call(RouxSandbox *sandbox, lua_CFunction function, void *data, RouxError **err);
+void roux_sandbox_close(RouxSandbox *sandbox);
+
+/* From now on, `require` gives only the modules that are loaded already. */
+void roux_lua_fix_modules(lua_State *L);
 
 /* The `data` of the settings. */
 void *roux_lua_data(lua_State *L);

@@ -4,9 +4,12 @@
 
 #include "script/sandbox.h"
 
-typedef struct {
-    const RouxSandboxSettings *settings;
+struct RouxSandbox {
+    RouxSandboxSettings settings;
     RouxSource script;
+    lua_State *main;
+    lua_State *thread; /* runs all code; NULL until it is needed, and after it has failed */
+    bool modules_are_fixed;
     size_t used_bytes, max_bytes;
     GHashTable *sources; /* the text of each loaded file, by its name */
     GString *scratch;
@@ -14,7 +17,7 @@ typedef struct {
     RouxError *raised; /* the last that was raised, kept in case nothing catches it */
     GString *raised_text;
     RouxError *stop; /* why the script must stop; once set, no pcall gets past it */
-} RouxSandbox;
+};
 
 static inline RouxSandbox *roux_sandbox_of(lua_State *L)
 {
