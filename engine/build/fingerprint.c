@@ -7,6 +7,7 @@
 
 #define VARIABLE "variable "
 #define MODULE "module "
+#define UDF "udf "
 #define ALL_VARIABLES "the variables"
 #define DATE "the date"
 
@@ -111,6 +112,12 @@ void roux_fingerprint_note_module(RouxFingerprint *self, const char *path, const
         set_take(self->read, MODULE, path, hash_text(text));
 }
 
+void roux_fingerprint_note_udf(RouxFingerprint *self, const RouxUdf *udf)
+{
+    if (self)
+        set_take(self->read, UDF, udf->name, roux_udf_hash(udf));
+}
+
 void roux_fingerprint_note_date(RouxFingerprint *self, int64_t now_us)
 {
     if (self)
@@ -159,6 +166,11 @@ static char *hash_now(const char *name, const RouxPresent *present)
     if (g_str_has_prefix(name, MODULE)) {
         g_autofree char *text = present->read_module(present->flow, name + strlen(MODULE));
         return hash_text(text);
+    }
+    if (g_str_has_prefix(name, UDF)) {
+        const RouxUdf *udf = roux_udf_find(roux_flow_udfs(present->flow), name + strlen(UDF), NULL);
+        char *hash = udf ? present->hash_udf(udf) : NULL;
+        return hash ? hash : hash_text(NULL);
     }
     return g_str_equal(name, DATE) ? hash_date(present->now_us) : roux_hash_json(variables);
 }

@@ -21,6 +21,8 @@ void roux_fingerprint_note_input(RouxFingerprint *self, const RouxDataset *input
 /* `value` is NULL if there is no such variable. A NULL name stands for all of them. */
 void roux_fingerprint_note_variable(RouxFingerprint *self, const char *name, const json_t *value);
 void roux_fingerprint_note_module(RouxFingerprint *self, const char *path, const char *text);
+/* It must have been prepared. */
+void roux_fingerprint_note_udf(RouxFingerprint *self, const RouxUdf *udf);
 void roux_fingerprint_note_date(RouxFingerprint *self, int64_t now_us);
 /* Something was read that Roux cannot watch. The text becomes the next build's reason. */
 void roux_fingerprint_note_unwatched(RouxFingerprint *self, const char *format, ...) ROUX_PRINTF(2);
@@ -32,6 +34,7 @@ typedef struct {
     const RouxFlow *flow;
     int64_t now_us;
     char *(*read_module)(const RouxFlow *flow, const char *path); /* NULL if it cannot be read */
+    char *(*hash_udf)(const RouxUdf *udf); /* likewise */
 } RouxPresent;
 
 /* Why an output stored with `previous` is stale; NULL if it is fresh. */

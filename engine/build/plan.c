@@ -117,7 +117,7 @@ char *roux_plan_reason(const RouxRecipe *recipe, const RouxEntry *entries,
     }
     if (n_built == 0)
         return g_strdup("never built");
-    RouxPresent present = {recipe->flow, now_us, read_module};
+    RouxPresent present = {recipe->flow, now_us, read_module, roux_udf_hash};
     /* Rows are not gathered twice for the sake of their rejects. */
     size_t n_outputs = roux_writing_is_incremental(&recipe->writing) ? 1 : recipe->outputs->len;
     for (size_t i = 0; i < n_outputs; i++) {
@@ -142,6 +142,6 @@ char *roux_plan_reason(const RouxRecipe *recipe, const RouxEntry *entries,
 void roux_plan_inherit(RouxFingerprint *fingerprint, const RouxRecipe *recipe, const json_t *record,
                        int64_t now_us)
 {
-    RouxPresent present = {recipe->flow, now_us, read_module};
+    RouxPresent present = {recipe->flow, now_us, read_module, roux_udf_hash};
     roux_fingerprint_inherit(fingerprint, json_object_get(record, "fingerprint"), &present);
 }

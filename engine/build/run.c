@@ -145,6 +145,12 @@ const json_t *roux_run_variables(RouxRun *run)
     return flow_of(run)->variables;
 }
 
+const RouxUdf *roux_run_udf(RouxRun *run, const char *name, RouxError **err)
+{
+    const RouxUdf *udf = roux_recipe_udf(run->session.recipe, name, err);
+    return udf && roux_session_use_udf(&run->session, udf, err) ? udf : NULL;
+}
+
 RouxValue roux_run_today(RouxRun *run)
 {
     return roux_session_today(&run->session);

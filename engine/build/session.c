@@ -335,3 +335,11 @@ RouxValue roux_session_today(RouxSession *session)
     roux_fingerprint_note_date(session->fingerprint, session->now_us);
     return roux_value_i64(ROUX_DATE, roux_date_of(session->now_us));
 }
+
+bool roux_session_use_udf(RouxSession *session, const RouxUdf *udf, RouxError **err)
+{
+    if (!roux_udf_prepare(udf, session->monitor, err))
+        return false;
+    roux_fingerprint_note_udf(session->fingerprint, udf);
+    return true;
+}

@@ -96,5 +96,7 @@ RouxReader *roux_session_count_take(RouxSession *session, RouxReader *rows);
 /* These tell the fingerprint. */
 const json_t *roux_session_variable(RouxSession *session, const char *name, RouxError **err);
 RouxValue roux_session_today(RouxSession *session);
+/* Also prepares it. */
+bool roux_session_use_udf(RouxSession *session, const RouxUdf *udf, RouxError **err);
 
 #endif

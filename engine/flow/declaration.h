@@ -13,7 +13,7 @@ typedef struct {
 } RouxSourceFile;
 
 typedef struct {
-    const char *kind; /* "connection", "dataset", "recipe", "schedule" or "role" */
+    const char *kind; /* "connection", "dataset", "recipe", "schedule", "role" or "udf" */
     const RouxRecipeType *type;
     char *name;
     json_t *options;

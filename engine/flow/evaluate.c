@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "flow/call.h"
 #include "flow/internal.h"
+#include "flow/udf_function.h"
 #include "script/digest.h"
 #include "script/modules.h"
 
@@ -14,9 +15,10 @@ typedef struct {
     json_t *variables_read; /* since the last declaration */
     json_t *with_functions; /* calls */
 
-    /* When flow.lua is run again for the function of one call. */
+    /* When flow.lua is run again, for the function of one call or of a udf. */
     const RouxFunctionUser *user;
     const json_t *call;
+    const RouxUdf *udf;
     bool in_use;
 } Evaluation;
 
@@ -74,6 +76,8 @@ static int take_options(lua_State *L)
                           declaration->name);
     if (g_str_equal(declaration->kind, "role"))
         respell_read(L);
+    if (g_str_equal(declaration->kind, "udf"))
+        roux_udf_take_function(L, declaration);
     RouxError **err = roux_lua_error(L);
     declaration->options = roux_lua_to_json(L, 1, err);
     if (!declaration->options) {
@@ -216,7 +220,7 @@ static int index_vars(lua_State *L)
     const json_t *value = roux_flow_variable(evaluation->flow, name, roux_lua_error(L));
     if (!value)
         return roux_lua_raise(L);
-    if (evaluation->in_use)
+    if (evaluation->in_use && evaluation->user)
         evaluation->user->on_variable(evaluation->user->data, name);
     json_object_set(evaluation->variables_read, name, (json_t *)value);
     roux_lua_push_json(L, value);
@@ -270,7 +274,7 @@ static int open_roux(lua_State *L)
 static int print_once(lua_State *L)
 {
     const Evaluation *evaluation = roux_lua_data(L);
-    if (evaluation->user && !evaluation->in_use)
+    if ((evaluation->user || evaluation->udf) && !evaluation->in_use)
         return 0;
     lua_pushvalue(L, lua_upvalueindex(1));
     lua_insert(L, 1);
@@ -280,7 +284,7 @@ static int print_once(lua_State *L)
 
 static int set_up(lua_State *L)
 {
-    static const char *const kinds[] = {"connection", "dataset", "schedule", "role"};
+    static const char *const kinds[] = {"connection", "dataset", "schedule", "role", "udf"};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         push_declarer(L, kinds[i], NULL);
         lua_setglobal(L, kinds[i]);
@@ -296,13 +300,25 @@ static int set_up(lua_State *L)
     lua_register(L, "history", declare_history);
     lua_register(L, "env", read_env);
     luaL_requiref(L, "roux", open_roux, false);
+    roux_udfs_note_globals(L);
     return 0;
 }
 
 static int add_digests(lua_State *L)
 {
-    roux_calls_add_digests(L, ((Evaluation *)roux_lua_data(L))->with_functions);
+    const Evaluation *evaluation = roux_lua_data(L);
+    roux_calls_add_digests(L, evaluation->with_functions);
+    roux_udfs_add_digests(L, evaluation->flow);
     return 0;
+}
+
+/* Pops the digest that the function has now. */
+static void check_digest(lua_State *L, const char *expected)
+{
+    if (!g_str_equal(lua_tostring(L, -1), expected))
+        roux_lua_fail(L, "If it was edited during the build, build again.",
+                      "flow.lua gave another function when it was read again");
+    lua_pop(L, 1);
 }
 
 static int use_function(lua_State *L)
@@ -310,14 +326,22 @@ static int use_function(lua_State *L)
     Evaluation *evaluation = roux_lua_data(L);
     lua_pushcfunction(L, evaluation->user->body);
     roux_call_push_function(L, evaluation->call);
-    if (!g_str_equal(roux_lua_push_digest(L, -1),
-                     roux_options_text(evaluation->call, "digest", "")))
-        return roux_lua_fail(L, "If it was edited during the build, build again.",
-                             "flow.lua gave another function when it was read again");
-    lua_pop(L, 1);
+    roux_lua_push_digest(L, -1);
+    check_digest(L, roux_options_text(evaluation->call, "digest", ""));
     lua_pushlightuserdata(L, evaluation->user->data);
     evaluation->in_use = true;
     lua_call(L, 2, 0);
+    return 0;
+}
+
+static int keep_udf(lua_State *L)
+{
+    Evaluation *evaluation = roux_lua_data(L);
+    roux_udf_push_function(L, evaluation->flow, evaluation->udf->name);
+    check_digest(L, evaluation->udf->digest);
+    lua_setfield(L, LUA_REGISTRYINDEX, ROUX_UDF_FUNCTION);
+    roux_lua_fix_modules(L); /* another would not be in the digest */
+    evaluation->in_use = true;
     return 0;
 }
 
@@ -329,26 +353,44 @@ static void tell_of_module(void *data, const char *path, const char *text)
         user->on_module(user->data, path, text);
 }
 
-static bool evaluate(Evaluation evaluation, RouxMonitor *monitor, RouxError **err)
+static void free_evaluation(void *data)
 {
-    g_autofree char *text = roux_read_script(evaluation.flow->dir, "flow.lua", err);
-    if (!text)
-        return roux_error_hint(err, "Name the flow's folder with -C DIR, or start one with "
-                                    "\"roux init\".");
-    roux_flow_note_file(evaluation.flow->file_hashes, "flow.lua", text);
+    Evaluation *evaluation = data;
+    json_decref(evaluation->variables_read);
+    json_decref(evaluation->with_functions);
+    if (evaluation->udf)
+        roux_flow_free(evaluation->flow);
+    g_free(evaluation);
+}
+
+/* `settings` has the monitor, the limits and `finish`. */
+static RouxSandbox *open_flow(Evaluation evaluation, RouxSandboxSettings settings, RouxError **err)
+{
     evaluation.variables_read = json_object();
     evaluation.with_functions = json_array();
-    RouxSandboxSettings settings = {
-        .monitor = monitor,
-        .module_dir = evaluation.flow->dir,
-        .set_up = set_up,
-        .finish = evaluation.user ? use_function : add_digests,
-        .on_module = tell_of_module,
-        .data = &evaluation,
-    };
-    bool ran = roux_sandbox_run(&settings, (RouxSource){text, "flow.lua", 1}, err);
-    json_decref(evaluation.variables_read);
-    json_decref(evaluation.with_functions);
+    settings.module_dir = evaluation.flow->dir;
+    settings.set_up = set_up;
+    settings.on_module = tell_of_module;
+    settings.data = g_memdup2(&evaluation, sizeof evaluation);
+    settings.free_data = free_evaluation;
+    g_autofree char *text = roux_read_script(evaluation.flow->dir, "flow.lua", err);
+    if (!text) {
+        free_evaluation(settings.data);
+        roux_error_hint(err, "Name the flow's folder with -C DIR, or start one with "
+                             "\"roux init\".");
+        return NULL;
+    }
+    roux_flow_note_file(evaluation.flow->file_hashes, "flow.lua", text);
+    return roux_sandbox_open(&settings, (RouxSource){text, "flow.lua", 1}, err);
+}
+
+static bool evaluate(Evaluation evaluation, RouxMonitor *monitor, RouxError **err)
+{
+    RouxSandboxSettings settings = {.monitor = monitor,
+                                    .finish = evaluation.user ? use_function : add_digests};
+    RouxSandbox *sandbox = open_flow(evaluation, settings, err);
+    bool ran = sandbox != NULL;
+    roux_sandbox_close(sandbox);
     return ran;
 }
 
@@ -375,4 +417,16 @@ bool roux_flow_evaluate_for(RouxFlow *flow, const json_t *call, const RouxFuncti
                             RouxError **err)
 {
     return evaluate((Evaluation){.flow = flow, .user = user, .call = call}, user->monitor, err);
+}
+
+RouxSandbox *roux_flow_open_for_take(RouxFlow *flow, const RouxUdf *udf, RouxMonitor *monitor,
+                                     RouxError **err)
+{
+    RouxSandboxSettings settings = {
+        .monitor = monitor,
+        .max_mb = udf->memory_mb,
+        .memory_hint = "Raise the udf's \"memory\" if it needs more.",
+        .finish = keep_udf,
+    };
+    return open_flow((Evaluation){.flow = flow, .udf = udf}, settings, err);
 }

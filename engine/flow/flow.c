@@ -24,6 +24,7 @@ static RouxFlow *flow_new(const RouxRegistry *registry, const char *dir)
         .recipes = g_ptr_array_new_with_free_func((GDestroyNotify)roux_recipe_free),
         .schedules = g_ptr_array_new_with_free_func((GDestroyNotify)roux_schedule_free),
         .roles = g_ptr_array_new_with_free_func((GDestroyNotify)roux_role_free),
+        .udfs = g_array_new(true, false, sizeof(RouxUdf *)),
         .datasets_by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .recipes_by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .file_hashes = json_object(),
@@ -46,12 +47,24 @@ RouxFlow *roux_flow_load(const RouxRegistry *registry, const char *dir, char *co
     return NULL;
 }
 
+/* An empty flow in which to run flow.lua again. */
+static RouxFlow *flow_like(const RouxFlow *model)
+{
+    RouxFlow *flow = flow_new(model->registry, model->dir);
+    flow->overrides = g_strdupv(model->overrides);
+    return flow;
+}
+
 bool roux_recipe_use_function(const RouxRecipe *recipe, const json_t *call,
                               const RouxFunctionUser *user, RouxError **err)
 {
-    g_autoptr(RouxFlow) again = flow_new(recipe->flow->registry, recipe->flow->dir);
-    again->overrides = g_strdupv(recipe->flow->overrides);
+    g_autoptr(RouxFlow) again = flow_like(recipe->flow);
     return roux_flow_evaluate_for(again, call, user, err);
+}
+
+RouxSandbox *roux_flow_open_udf(const RouxUdf *udf, RouxMonitor *monitor, RouxError **err)
+{
+    return roux_flow_open_for_take(flow_like(udf->data), udf, monitor, err);
 }
 
 RouxFlow *roux_flow_for_file(const RouxRegistry *registry, const char *dir, const char *path,
@@ -83,6 +96,9 @@ void roux_flow_free(RouxFlow *flow)
     g_ptr_array_unref(flow->recipes);
     g_ptr_array_unref(flow->datasets);
     g_ptr_array_unref(flow->connections);
+    for (size_t i = 0; i < flow->udfs->len; i++)
+        roux_udf_free(g_array_index(flow->udfs, RouxUdf *, i));
+    g_array_unref(flow->udfs);
     g_ptr_array_unref(flow->declarations);
     g_hash_table_unref(flow->files);
     json_decref(flow->environment);

@@ -7,6 +7,7 @@
 #include "flow/declaration.h"
 #include "flow/writing.h"
 #include "roux/connector.h"
+#include "udf/udf.h"
 
 #define ROUX_STATE_DIR ".roux" /* beside flow.lua */
 
@@ -69,6 +70,7 @@ struct RouxFlow {
     GPtrArray *recipes;      /* RouxRecipe, each after those that it reads from */
     GPtrArray *schedules;    /* RouxSchedule */
     GPtrArray *roles;        /* RouxRole */
+    GArray *udfs;            /* RouxUdf *, and then NULL */
     GHashTable *datasets_by_name, *recipes_by_name;
     const RouxConnection *file_system;
     json_t *file_hashes;    /* of flow.lua and each module that it asked for, by path */
@@ -91,6 +93,9 @@ const RouxConnection *roux_flow_connection(const RouxFlow *flow, const char *nam
 const json_t *roux_flow_variable(const RouxFlow *flow, const char *name, RouxError **err);
 /* The same, given only its `variables`. */
 const json_t *roux_variable_among(json_t *all, const char *name, RouxError **err);
+
+/* Ends with NULL. */
+const RouxUdf *const *roux_flow_udfs(const RouxFlow *flow);
 
 /* The rule for the name of a dataset, a recipe or any other `kind` of thing. */
 bool roux_flow_check_name(const char *kind, const char *name, RouxError **err);

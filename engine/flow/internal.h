@@ -10,6 +10,11 @@ bool roux_flow_evaluate(RouxFlow *flow, RouxMonitor *monitor, RouxError **err);
 /* The same, for a flow that is then thrown away, to hand `user` the function of `call`. */
 bool roux_flow_evaluate_for(RouxFlow *flow, const json_t *call, const RouxFunctionUser *user,
                             RouxError **err);
+/* The same for a udf's function, which stays ready in the sandbox. */
+RouxSandbox *roux_flow_open_for_take(RouxFlow *flow, const RouxUdf *udf, RouxMonitor *monitor,
+                                     RouxError **err);
+/* The `open_script` of a udf whose `data` is its flow. */
+RouxSandbox *roux_flow_open_udf(const RouxUdf *udf, RouxMonitor *monitor, RouxError **err);
 /* Checks the declarations, and makes the graph of them. */
 bool roux_flow_link(RouxFlow *flow, RouxError **err);
 /* Puts the recipes in dependency order, or reports a cycle. */
@@ -18,6 +23,10 @@ bool roux_flow_order(RouxFlow *flow, RouxError **err);
 /* Adds a declaration that has no options yet. */
 RouxDeclaration *roux_flow_declare(RouxFlow *flow, const char *kind, const char *name);
 
+bool roux_flow_add_udf(RouxFlow *flow, const RouxDeclaration *declaration, const char **culprit,
+                       RouxError **err);
+
+/* The udfs must all be there first. */
 bool roux_flow_add_connection(RouxFlow *flow, const RouxDeclaration *declaration,
                               const char **culprit, RouxError **err);
 /* Adds the connections that need no declaration. */

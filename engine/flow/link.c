@@ -106,7 +106,8 @@ static bool find_inputs(RouxFlow *flow, RouxError **err)
 
 bool roux_flow_link(RouxFlow *flow, RouxError **err)
 {
-    return add_each(flow, "connection", roux_flow_add_connection, err) &&
+    return add_each(flow, "udf", roux_flow_add_udf, err) &&
+           add_each(flow, "connection", roux_flow_add_connection, err) &&
            roux_flow_add_standard_connections(flow, err) &&
            add_each(flow, "dataset", roux_flow_add_dataset, err) &&
            add_each(flow, "recipe", roux_flow_add_recipe, err) && find_inputs(flow, err) &&

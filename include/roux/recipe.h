@@ -12,6 +12,7 @@
 
 typedef struct RouxRecipe RouxRecipe; /* one declaration in flow.lua */
 typedef struct RouxRun RouxRun;       /* one execution of it, on one thread */
+typedef struct RouxUdf RouxUdf;       /* a function that flow.lua declares */
 
 typedef struct {
     size_t struct_size;
@@ -82,6 +83,8 @@ bool roux_recipe_load_script(RouxRecipe *recipe, const char *option, RouxError *
 void roux_recipe_keep_output_private(RouxRecipe *recipe);
 /* Its text is NULL when there is none. */
 RouxSource roux_recipe_script(const RouxRecipe *recipe);
+/* A miss is an error that suggests a name. */
+const RouxUdf *roux_recipe_udf(const RouxRecipe *recipe, const char *name, RouxError **err);
 
 /* Running. A `name` is a dataset's, unless a connection is spoken of. A reader must be closed
  * before `run` returns. */
@@ -130,6 +133,8 @@ bool roux_run_reject(RouxRun *run, RouxSource origin, const char *reason, const 
 const struct json_t *roux_run_variable(RouxRun *run, const char *name, RouxError **err);
 /* Every variable, as a JSON object. */
 const struct json_t *roux_run_variables(RouxRun *run);
+/* A udf, ready to be called. The recipe is stale once it changes. */
+const RouxUdf *roux_run_udf(RouxRun *run, const char *name, RouxError **err);
 /* The build's clock, as a date and as a timestamptz. Reading `now` makes a recipe always stale. */
 RouxValue roux_run_today(RouxRun *run);
 RouxValue roux_run_now(RouxRun *run);

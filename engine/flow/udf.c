@@ -1,0 +1,110 @@
+/* Declared udfs. Their code is not read until it is needed. */
+#include "base/duration.h"
+#include "base/options.h"
+#include "base/type.h"
+#include "flow/internal.h"
+
+enum { DEFAULT_TIMEOUT_SECONDS = 5, DEFAULT_MEMORY_MB = 256, MAX_MEMORY_MB = 4000 };
+
+static const RouxOptionSpec udf_options[] = {
+    {"wasm", ROUX_OPTION_TEXT, false},
+    {"source", ROUX_OPTION_TEXT, false},
+    {"lua", ROUX_OPTION_TEXT, false}, /* by now, the function's digest */
+    {"export", ROUX_OPTION_TEXT, false},
+    {"args", ROUX_OPTION_TEXTS, false},
+    {"returns", ROUX_OPTION_TEXT, true},
+    {"takes_null", ROUX_OPTION_BOOLEAN, false},
+    {"timeout", ROUX_OPTION_SCALAR, false},
+    {"memory", ROUX_OPTION_INTEGER, false},
+    {"description", ROUX_OPTION_TEXT, false},
+    {0},
+};
+
+static bool check_code(const RouxUdf *udf, const json_t *options, const char **culprit,
+                       RouxError **err)
+{
+    int n_kinds = (udf->wasm != NULL) + (udf->source != NULL) + (udf->digest != NULL);
+    if (n_kinds != 1) {
+        roux_error_set(err, ROUX_ERROR_USAGE, "it has %s",
+                       n_kinds ? "more than one kind of code" : "no code");
+        return roux_error_hint(err, "Give it one of wasm = \"f.wasm\", source = \"f.c\" and "
+                                    "lua = function(x) ... end.");
+    }
+    *culprit = "export";
+    if (udf->digest && json_object_get(options, "export")) {
+        roux_error_set(err, ROUX_ERROR_USAGE, "a Lua function has no \"export\"");
+        return roux_error_hint(err, "Remove the option.");
+    }
+    return true;
+}
+
+static bool read_types(RouxUdf *udf, const json_t *options, const char **culprit, RouxError **err)
+{
+    *culprit = "args";
+    udf->n_args = json_array_size(json_object_get(options, "args"));
+    if (udf->n_args > ROUX_UDF_MAX_ARGS)
+        return roux_error_set(err, ROUX_ERROR_USAGE, "it has %zu arguments, but the limit is %d",
+                              udf->n_args, ROUX_UDF_MAX_ARGS);
+    for (size_t i = 0; i < udf->n_args; i++)
+        if (!roux_type_parse(roux_options_item(options, "args", i), &udf->args[i], err))
+            return roux_error_wrap(err, "argument %zu", i + 1);
+    *culprit = "returns";
+    return roux_type_parse(roux_options_text(options, "returns", ""), &udf->returns, err) ||
+           roux_error_wrap(err, "option \"returns\"");
+}
+
+static bool read_limits(RouxUdf *udf, const json_t *options, const char **culprit, RouxError **err)
+{
+    *culprit = "memory";
+    int64_t memory_mb = roux_options_integer(options, "memory", DEFAULT_MEMORY_MB);
+    if (memory_mb < 1 || memory_mb > MAX_MEMORY_MB)
+        return roux_error_set(err, ROUX_ERROR_USAGE, "\"memory\" is not from 1 to %d megabytes",
+                              MAX_MEMORY_MB);
+    udf->memory_mb = (size_t)memory_mb;
+    *culprit = "timeout";
+    const json_t *timeout = json_object_get(options, "timeout");
+    udf->timeout_seconds = DEFAULT_TIMEOUT_SECONDS;
+    return !timeout || roux_duration_from_json(timeout, &udf->timeout_seconds, err) ||
+           roux_error_wrap(err, "option \"timeout\"");
+}
+
+bool roux_flow_add_udf(RouxFlow *flow, const RouxDeclaration *declaration, const char **culprit,
+                       RouxError **err)
+{
+    json_t *options = declaration->options;
+    if (!roux_options_check(options, udf_options, NULL, culprit, err))
+        return false;
+    const char *digest = roux_options_text(options, "lua", NULL);
+    RouxUdf declared = {
+        .name = declaration->name,
+        .place = {.file = declaration->file ? declaration->file->path : NULL,
+                  .line = declaration->line},
+        .takes_null = roux_options_boolean(options, "takes_null", false),
+        .wasm = roux_options_text(options, "wasm", NULL),
+        .source = roux_options_text(options, "source", NULL),
+        .export = roux_options_text(options, "export", declaration->name),
+        .dir = flow->dir,
+        .state_dir = flow->state_dir,
+        .open_script = digest ? roux_flow_open_udf : NULL,
+        .digest = digest,
+        .data = flow,
+    };
+    *culprit = NULL;
+    if (!check_code(&declared, options, culprit, err) ||
+        !read_types(&declared, options, culprit, err) ||
+        !read_limits(&declared, options, culprit, err))
+        return false;
+    RouxUdf *udf = roux_udf_new(&declared);
+    g_array_append_val(flow->udfs, udf);
+    return true;
+}
+
+const RouxUdf *const *roux_flow_udfs(const RouxFlow *flow)
+{
+    return &g_array_index(flow->udfs, const RouxUdf *, 0);
+}
+
+const RouxUdf *roux_recipe_udf(const RouxRecipe *recipe, const char *name, RouxError **err)
+{
+    return roux_udf_find(roux_flow_udfs(recipe->flow), name, err);
+}
