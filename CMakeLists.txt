@@ -29,7 +29,7 @@ pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB library_sources CONFIGURE_DEPENDS engine/*/*.c engine/eventstore/*/*.c
-  connectors/*/*.c recipes/*/*.c)
+  engine/udf/*/*.c connectors/*/*.c recipes/*/*.c)
 file(GLOB program_sources CONFIGURE_DEPENDS engine/cli/*.c)
 list(REMOVE_ITEM library_sources ${program_sources})
 
@@ -43,7 +43,12 @@ endif()
 add_library(libroux STATIC ${library_sources})
 set_target_properties(libroux PROPERTIES OUTPUT_NAME roux)
 target_include_directories(libroux PUBLIC include engine .)
-target_link_libraries(libroux PUBLIC PkgConfig::LIBS ${CSV_LIBRARY} Threads::Threads m)
+target_link_libraries(libroux PUBLIC PkgConfig::LIBS ${CSV_LIBRARY} Threads::Threads m
+  ${CMAKE_DL_LIBS})
+
+file(GLOB guest_headers sdk/*.h engine/udf/wasm/guest/*.h)
+set_source_files_properties(engine/udf/wasm/texts.c PROPERTIES
+  OBJECT_DEPENDS "${guest_headers}" COMPILE_DEFINITIONS "ROUX_SOURCE_DIR=\"${CMAKE_SOURCE_DIR}\"")
 
 include(web/embed.cmake)
 

@@ -1,19 +1,37 @@
 #include "base/monitor.h"
 
+static bool is_interrupted(const RouxMonitor *monitor)
+{
+    return monitor->interrupted && *monitor->interrupted;
+}
+
+static bool is_overdue(const RouxMonitor *monitor)
+{
+    int64_t deadline_us = monitor->deadline_us;
+    return deadline_us && g_get_monotonic_time() >= deadline_us;
+}
+
 bool roux_monitor_check(const RouxMonitor *monitor, RouxError **err)
 {
     if (!monitor)
         return true;
     if (monitor->parent && !roux_monitor_check(monitor->parent, err))
         return false;
-    if (monitor->interrupted && *monitor->interrupted)
+    if (is_interrupted(monitor))
         return roux_error_set(err, ROUX_ERROR_CANCELLED, "cancelled");
-    int64_t deadline_us = monitor->deadline_us;
-    if (deadline_us == 0 || g_get_monotonic_time() < deadline_us)
+    if (!is_overdue(monitor))
         return true;
     roux_error_set(err, ROUX_ERROR_TIMEOUT, "stopped at its timeout of %g s",
                    monitor->timeout_seconds);
     return roux_error_hint(err, "Raise the recipe's \"timeout\" if it needs longer.");
+}
+
+bool roux_monitor_must_stop(const RouxMonitor *monitor)
+{
+    for (; monitor; monitor = monitor->parent)
+        if (is_interrupted(monitor) || is_overdue(monitor))
+            return true;
+    return false;
 }
 
 void roux_monitor_follow(RouxMonitor *monitor, const RouxMonitor *parent)

@@ -34,6 +34,8 @@ struct RouxMonitor {
 
 /* Has it watch a part of the parent's work, with no deadline of its own yet. `parent` may be NULL. */
 void roux_monitor_follow(RouxMonitor *monitor, const RouxMonitor *parent);
+/* Whether roux_monitor_check would fail. A signal handler may ask. */
+bool roux_monitor_must_stop(const RouxMonitor *monitor);
 /* False if no query is being reported. */
 bool roux_monitor_query(const RouxMonitor *monitor, RouxQueryProgress *progress);
 /* The sum of the scans since the last call. */

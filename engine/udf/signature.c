@@ -75,7 +75,7 @@ static bool fail_on_name(const RouxUdf *udf, const RouxWasmModule *module, RouxE
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; i < module->exports->len; i++) {
         const RouxWasmExport *export = &g_array_index(module->exports, RouxWasmExport, i);
-        if (export->kind == ROUX_WASM_FUNCTION && !g_str_equal(export->shown, ROUX_START_EXPORT))
+        if (export->kind == ROUX_WASM_FUNCTION && !roux_wasm_is_set_up(export))
             g_ptr_array_add(names, export->shown);
     }
     g_autofree char *shown = roux_excerpt(udf->export, strlen(udf->export));

@@ -6,6 +6,7 @@
 #include "base/type.h"
 #include "udf/runner.h"
 #include "udf/signature.h"
+#include "udf/wasm/instance.h"
 #include "udf/wasm/source.h"
 
 struct RouxUdfCode {
@@ -79,9 +80,13 @@ static bool load_library(const RouxUdf *udf, RouxMonitor *monitor, RouxError **e
     if (code->library || !load_module(udf, monitor, err))
         return code->library != NULL;
     code->export = roux_udf_match_export(udf, code->module, err);
-    if (code->export)
-        code->library =
-            roux_wasm_library_open(&(RouxWasmTools){udf->state_dir, monitor}, code->module, err);
+    RouxWasmTools tools = {udf->state_dir, monitor};
+    g_autoptr(RouxWasmLibrary) library =
+        code->export ? roux_wasm_library_open(&tools, code->module, err) : NULL;
+    g_autoptr(RouxWasmInstance) trial =
+        library ? roux_wasm_instance_new(library, udf->memory_mb, udf->timeout_seconds) : NULL;
+    if (trial && roux_wasm_instance_start(trial, monitor, err))
+        code->library = g_steal_pointer(&library);
     return code->library != NULL;
 }
 

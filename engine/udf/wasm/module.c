@@ -2,20 +2,25 @@
 
 #include <sys/stat.h>
 
-RouxWasmModule *roux_wasm_module_read(const char *dir, const char *path, RouxError **err)
+bool roux_wasm_check_file(const char *dir, const char *path, RouxError **err)
 {
     g_autofree char *full_path = g_canonicalize_filename(path, dir);
     struct stat status;
-    if (stat(full_path, &status) != 0) {
-        roux_error_errno(err, "cannot read %s", path);
+    if (stat(full_path, &status) != 0)
+        return roux_error_errno(err, "cannot read %s", path);
+    if (!S_ISREG(status.st_mode))
+        return roux_error_set(err, ROUX_ERROR_USAGE, "%s is not a file", path);
+    if (status.st_size <= (off_t)ROUX_WASM_MAX_MB << 20)
+        return true;
+    roux_error_set(err, ROUX_ERROR_LIMIT, "%s is larger than %d MB", path, ROUX_WASM_MAX_MB);
+    return roux_error_hint(err, "A module is smaller when it is optimised and stripped.");
+}
+
+RouxWasmModule *roux_wasm_module_read(const char *dir, const char *path, RouxError **err)
+{
+    if (!roux_wasm_check_file(dir, path, err))
         return NULL;
-    }
-    if (!S_ISREG(status.st_mode) || status.st_size > (off_t)ROUX_WASM_MAX_MB << 20) {
-        roux_error_set(err, ROUX_ERROR_LIMIT, "%s is not a file of at most %d MB", path,
-                       ROUX_WASM_MAX_MB);
-        roux_error_hint(err, "A module is smaller when it is optimised and stripped.");
-        return NULL;
-    }
+    g_autofree char *full_path = g_canonicalize_filename(path, dir);
     char *content = NULL;
     size_t length = 0;
     GError *error = NULL;

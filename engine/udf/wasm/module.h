@@ -4,7 +4,9 @@
  *   module.h    what a module imports and exports, read from its bytes
  *   imports.h   what it may import
  *   library.h   its native code: renamed (rename.h), then wasm2c, then with glue.h through cc
- *   instance.h  its memory, and calls to it, under the protection of guard.h
+ *   workshop.h  where those compilers run, and the cache of what they make
+ *   instance.h  its memory, and calls to it, under the protection of guard.h;
+ *               host.h is what it can call
  *   guest/      C that is compiled with each module, and not with Roux */
 #ifndef ROUX_UDF_WASM_MODULE_H
 #define ROUX_UDF_WASM_MODULE_H
@@ -73,6 +75,8 @@ typedef struct {
     bool has_memory;
 } RouxWasmModule;
 
+/* That a module, or its source, is there and not too large. */
+bool roux_wasm_check_file(const char *dir, const char *path, RouxError **err);
 /* `path` is relative to `dir`. The functions' code is not looked at. */
 RouxWasmModule *roux_wasm_module_read(const char *dir, const char *path, RouxError **err);
 RouxWasmModule *roux_wasm_module_decode(const char *path, GBytes *bytes, RouxError **err);

@@ -23,6 +23,7 @@ typedef enum {
     ROUX_TRAP_FAIL,
     ROUX_TRAP_TIMEOUT,
     ROUX_TRAP_STOPPED, /* by the monitor */
+    ROUX_TRAP_NO_TIMER,
 } RouxTrap;
 
 /* These act on the instance that the thread is running. */
@@ -32,7 +33,8 @@ typedef struct {
     uint8_t *(*resize_memory)(uint64_t n_bytes);
     /* Zeroed, and gone with the instance. */
     void *(*allocate)(uint64_t n_bytes);
-    uint32_t (*call_import)(uint32_t number, const uint64_t *args);
+    /* `action` is a RouxImportAction. */
+    uint32_t (*call_import)(int action, const uint64_t *args);
 } RouxHost;
 
 /* The start of an instance. The rest is the compiled module's own. */
@@ -56,7 +58,7 @@ struct RouxWasmJob {
 /* The one symbol that a compiled module exports, as ROUX_GUEST_SYMBOL. */
 typedef struct {
     size_t instance_bytes;
-    void (*load)(const RouxHost *host); /* once, before all else */
+    void (*load)(const RouxHost *host); /* before all else, and by one thread at a time */
     RouxWasmLoop instantiate;
     const RouxWasmLoop *loops; /* for each export; NULL unless its signature is numeric */
 } RouxGuestCode;

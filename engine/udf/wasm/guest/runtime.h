@@ -140,3 +140,29 @@ static size_t n_signatures_registered;
         else                                                                                       \
             FOR_EACH_ROW(true, fits, call)                                                         \
     }
+
+/* The rest of the glue */
+
+#define GLOBAL(number, value)                                                                      \
+    u32 *IMPORT(number)(struct IMPORTS * imports)                                                  \
+    {                                                                                              \
+        u32 *global = host->allocate(sizeof *global);                                              \
+        *global = (value);                                                                         \
+        return global;                                                                             \
+    }
+
+#define GUEST_CODE(set_up)                                                                         \
+    static void load(const RouxHost *given)                                                        \
+    {                                                                                              \
+        if (host)                                                                                  \
+            return;                                                                                \
+        host = given;                                                                              \
+        SET_UP_TYPES();                                                                            \
+    }                                                                                              \
+    static void instantiate(RouxGuest *guest, RouxWasmJob *job)                                    \
+    {                                                                                              \
+        MODULE *module = &((Instance *)guest)->module;                                             \
+        set_up                                                                                     \
+    }                                                                                              \
+    __attribute__((visibility("default")))                                                         \
+    const RouxGuestCode ROUX_GUEST_SYMBOL = {sizeof(Instance), load, instantiate, LOOPS};
