@@ -71,11 +71,7 @@ static bool append(RouxTrino *trino, const char *ledger, const RouxTrinoOutput *
  */
 static RouxMachineLock *await_turn(RouxTrino *trino, const char *ledger, RouxError **err)
 {
-    const RouxMonitor *monitor = trino->base.monitor;
-    RouxMonitor quiet = {0};
-    if (monitor)
-        quiet = (RouxMonitor){monitor->interrupted, monitor->deadline_us,
-                              .timeout_seconds = monitor->timeout_seconds};
+    RouxMonitor quiet = {.parent = trino->base.monitor};
     g_autofree char *key = roux_trino_lock_key(trino, ledger);
     return roux_machine_lock_acquire((const char *[]){key, NULL}, &quiet, err);
 }

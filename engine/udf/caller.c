@@ -151,8 +151,10 @@ static bool run_stretch(RouxCaller *self, const RouxCalls *calls, const RouxUdfR
         if (self->runner->run(self->runner, rows, results, calls->monitor, &error))
             continue;
         RouxValue args[ROUX_UDF_MAX_ARGS];
-        read_row(self, calls, results->n_rows, args);
-        name_call(self->udf, args, &error);
+        if (error->code == ROUX_ERROR_DATA) {
+            read_row(self, calls, results->n_rows, args);
+            name_call(self->udf, args, &error);
+        }
         if (!pass_fault(calls, results, error))
             return false;
     }

@@ -48,7 +48,7 @@ static void *work(void *data)
 bool roux_leaves_run(RouxLeaf *leaves, size_t n, RouxError **err)
 {
     atomic_bool has_failed = false;
-    bool has_thread[MAX_LEAVES] = {0};
+    bool has_thread[ROUX_MAX_PROCESSORS] = {0};
     for (size_t i = 0; i < n; i++) {
         leaves[i].has_failed = &has_failed;
         has_thread[i] = i > 0 && !leaves[i].is_done &&
