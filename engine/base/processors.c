@@ -3,8 +3,6 @@
 #include <glib.h>
 #include <sched.h>
 
-enum { MAX_THREADS = 64 };
-
 size_t roux_processor_count(void)
 {
     const char *stated = g_getenv("ROUX_THREADS");
@@ -12,5 +10,5 @@ size_t roux_processor_count(void)
     size_t n = stated ? g_ascii_strtoull(stated, NULL, 10) : 0;
     if (n == 0)
         n = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
-    return MIN(n, MAX_THREADS);
+    return MIN(n, ROUX_MAX_PROCESSORS);
 }

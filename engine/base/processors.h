@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+enum { ROUX_MAX_PROCESSORS = 64 };
+
 /* The processors that this process may use, or ROUX_THREADS in the environment. */
 size_t roux_processor_count(void);
 

@@ -120,6 +120,8 @@ char *roux_wasm_cache_path(const RouxWasmTools *tools, const char *name)
 
 GBytes *roux_wasm_cache_get(const RouxWasmTools *tools, const char *name)
 {
+    if (!tools->state_dir)
+        return NULL;
     g_autofree char *path = roux_wasm_cache_path(tools, name);
     g_autofree char *content = NULL;
     size_t length = 0;
@@ -134,6 +136,8 @@ GBytes *roux_wasm_cache_get(const RouxWasmTools *tools, const char *name)
 bool roux_wasm_cache_put(const RouxWasmTools *tools, const char *name, GBytes *content,
                          RouxError **err)
 {
+    if (!tools->state_dir)
+        return true;
     g_autofree char *path = roux_wasm_cache_path(tools, name);
     g_autofree char *dir = g_path_get_dirname(path);
     if (g_mkdir_with_parents(dir, 0777) != 0)

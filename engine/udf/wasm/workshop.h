@@ -5,7 +5,7 @@
 #include "base/base.h"
 
 typedef struct {
-    const char *state_dir; /* holds the cache */
+    const char *state_dir; /* holds the cache; may be NULL for C source */
     RouxMonitor *monitor;
 } RouxWasmTools;
 
