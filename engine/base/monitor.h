@@ -32,7 +32,8 @@ struct RouxMonitor {
     atomic_bool last_is_sampled;
 };
 
-/* Has it watch a part of the parent's work, with no deadline of its own yet. `parent` may be NULL. */
+/* Has it watch a part of the parent's work, with no deadline of its own yet. `parent` may be NULL.
+ */
 void roux_monitor_follow(RouxMonitor *monitor, const RouxMonitor *parent);
 /* Whether roux_monitor_check would fail. A signal handler may ask. */
 bool roux_monitor_must_stop(const RouxMonitor *monitor);

@@ -34,7 +34,7 @@ typedef struct {
     const RouxFlow *flow;
     int64_t now_us;
     char *(*read_module)(const RouxFlow *flow, const char *path); /* NULL if it cannot be read */
-    char *(*hash_udf)(const RouxUdf *udf); /* likewise */
+    char *(*hash_udf)(const RouxUdf *udf);                        /* likewise */
 } RouxPresent;
 
 /* Why an output stored with `previous` is stale; NULL if it is fresh. */

@@ -7,17 +7,12 @@
 enum { DEFAULT_TIMEOUT_SECONDS = 5, DEFAULT_MEMORY_MB = 256, MAX_MEMORY_MB = 4000 };
 
 static const RouxOptionSpec udf_options[] = {
-    {"wasm", ROUX_OPTION_TEXT, false},
-    {"source", ROUX_OPTION_TEXT, false},
+    {"wasm", ROUX_OPTION_TEXT, false},        {"source", ROUX_OPTION_TEXT, false},
     {"lua", ROUX_OPTION_TEXT, false}, /* by now, the function's digest */
-    {"export", ROUX_OPTION_TEXT, false},
-    {"args", ROUX_OPTION_TEXTS, false},
-    {"returns", ROUX_OPTION_TEXT, true},
-    {"takes_null", ROUX_OPTION_BOOLEAN, false},
-    {"timeout", ROUX_OPTION_SCALAR, false},
-    {"memory", ROUX_OPTION_INTEGER, false},
-    {"description", ROUX_OPTION_TEXT, false},
-    {0},
+    {"export", ROUX_OPTION_TEXT, false},      {"args", ROUX_OPTION_TEXTS, false},
+    {"returns", ROUX_OPTION_TEXT, true},      {"takes_null", ROUX_OPTION_BOOLEAN, false},
+    {"timeout", ROUX_OPTION_SCALAR, false},   {"memory", ROUX_OPTION_INTEGER, false},
+    {"description", ROUX_OPTION_TEXT, false}, {0},
 };
 
 static bool check_code(const RouxUdf *udf, const json_t *options, const char **culprit,

@@ -119,7 +119,8 @@ const char *roux_lua_push_digest_with(lua_State *L, int index, int stand_ins)
     RouxBox *sum = roux_lua_push_box(L, (GDestroyNotify)g_checksum_free);
     sum->object = g_checksum_new(G_CHECKSUM_SHA256);
     int box = lua_gettop(L);
-    Walk walk = {L, sum->object, stand_ins, .labels = box + 1, .queue = box + 2, .globals = box + 3};
+    Walk walk = {
+        L, sum->object, stand_ins, .labels = box + 1, .queue = box + 2, .globals = box + 3};
     lua_newtable(L);
     lua_newtable(L);
     lua_pushglobaltable(L);

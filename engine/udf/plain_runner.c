@@ -71,7 +71,8 @@ static bool run(RouxRunner *runner, const RouxUdfRows *rows, RouxColumnBuilder *
     const void *words[ROUX_UDF_MAX_ARGS];
     for (size_t i = 0; i < self->udf->n_args; i++)
         words[i] = rows->args[i].i64;
-    RouxWasmJob job = {self->loop, words, results->fixed, rows->wanted, .row = results->n_rows, .end = rows->end};
+    RouxWasmJob job = {self->loop,      words, results->fixed, rows->wanted, .row = results->n_rows,
+                       .end = rows->end};
     g_autoptr(RouxError) fault = NULL;
     roux_wasm_run(self->instance, &job, monitor, &fault);
     if (!accept_results(self, rows, job.row, results, err))

@@ -1,5 +1,7 @@
 #include "eventstore/query/leaf.h"
 
+#include "base/processors.h"
+
 void roux_leaf_init(RouxLeaf *leaf, const RouxEventTable *table, const RouxEventPlan *plan,
                     RouxBudget *budget, RouxMonitor *monitor)
 {

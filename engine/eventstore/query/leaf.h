@@ -19,7 +19,6 @@ typedef struct {
     pthread_t thread;
 } RouxLeaf;
 
-
 void roux_leaf_init(RouxLeaf *leaf, const RouxEventTable *table, const RouxEventPlan *plan,
                     RouxBudget *budget, RouxMonitor *monitor);
 void roux_leaf_clear(RouxLeaf *leaf);

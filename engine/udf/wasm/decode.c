@@ -120,7 +120,8 @@ static const RouxWasmSignature *add_function(Decoder *self)
     self->is_damaged |= index >= self->module->signatures->len;
     if (!is_sound(self))
         return NULL;
-    RouxWasmSignature *signature = &g_array_index(self->module->signatures, RouxWasmSignature, index);
+    RouxWasmSignature *signature =
+        &g_array_index(self->module->signatures, RouxWasmSignature, index);
     g_ptr_array_add(self->functions, signature);
     return signature;
 }

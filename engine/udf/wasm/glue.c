@@ -7,7 +7,11 @@
 /* As wasm2c names them. */
 static const char *c_type(char letter)
 {
-    return letter == 'i' ? "u32" : letter == 'I' ? "u64" : letter == 'f' ? "f32" : letter ? "f64" : "void";
+    return letter == 'i'   ? "u32"
+           : letter == 'I' ? "u64"
+           : letter == 'f' ? "f32"
+           : letter        ? "f64"
+                           : "void";
 }
 
 static const char *column_type(char letter)

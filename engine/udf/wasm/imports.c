@@ -41,10 +41,10 @@ static const struct {
     const char *name;
     uint32_t offset, halves_of_memory;
 } GLOBALS[] = {
-    {"ABORT", 0, 0},      {"DYNAMICTOP_PTR", 8, 0},  {"tempDoublePtr", 16, 0},
-    {"memoryBase", 1024, 0}, {"__memory_base", 1024, 0},
-    {"tableBase", 0, 0},  {"__table_base", 1, 0},
-    {"STACKTOP", 0, 1},   {"STACK_MAX", 0, 2},       {"__stack_pointer", 0, 2},
+    {"ABORT", 0, 0},           {"DYNAMICTOP_PTR", 8, 0},   {"tempDoublePtr", 16, 0},
+    {"memoryBase", 1024, 0},   {"__memory_base", 1024, 0}, {"tableBase", 0, 0},
+    {"__table_base", 1, 0},    {"STACKTOP", 0, 1},         {"STACK_MAX", 0, 2},
+    {"__stack_pointer", 0, 2},
 };
 
 RouxImportAction roux_wasm_import_action(const RouxWasmImport *function)

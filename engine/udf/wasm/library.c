@@ -93,8 +93,10 @@ static GBytes *compile(const RouxWasmTools *tools, const RouxWasmModule *module,
     bool is_old = g_strstr_len(g_bytes_get_data(header, NULL), (gssize)g_bytes_get_size(header),
                                "Z_m_instance_t");
     g_autofree char *includes = include_dir(wasm2c);
-    const char *argv[] = {cc, CC_FLAGS, is_old ? "-DROUX_WABT_1_0_32" : "-UROUX_WABT_1_0_32",
-                          "-I", includes, "glue.c", "-o", "module.so", "-lm", NULL};
+    const char *argv[] = {cc,   CC_FLAGS,    is_old ? "-DROUX_WABT_1_0_32" : "-UROUX_WABT_1_0_32",
+                          "-I", includes,    "glue.c",
+                          "-o", "module.so", "-lm",
+                          NULL};
     if (roux_workshop_write(workshop, "abi.h", roux_guest_abi_text, -1, err) &&
         roux_workshop_write(workshop, "runtime.h", roux_guest_runtime_text, -1, err) &&
         roux_workshop_write(workshop, "glue.c", glue, -1, err) &&

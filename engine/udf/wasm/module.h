@@ -16,7 +16,12 @@
 enum { ROUX_WASM_MAX_MB = 64, ROUX_WASM_MAX_PARAMS = 32, ROUX_WASM_PAGE_BYTES = 65536 };
 
 /* These two are numbered as in the binary format. */
-typedef enum { ROUX_WASM_FUNCTION, ROUX_WASM_TABLE, ROUX_WASM_MEMORY, ROUX_WASM_GLOBAL } RouxWasmKind;
+typedef enum {
+    ROUX_WASM_FUNCTION,
+    ROUX_WASM_TABLE,
+    ROUX_WASM_MEMORY,
+    ROUX_WASM_GLOBAL
+} RouxWasmKind;
 typedef enum {
     ROUX_SECTION_CUSTOM = 0,
     ROUX_SECTION_TYPES = 1,

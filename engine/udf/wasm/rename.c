@@ -82,8 +82,8 @@ static void add_export(Entries *exports, const RouxWasmExport *export, size_t nu
 
 static bool is_written_anew(RouxWasmSectionId id)
 {
-    return id == ROUX_SECTION_IMPORTS || id == ROUX_SECTION_TABLES ||
-           id == ROUX_SECTION_MEMORIES || id == ROUX_SECTION_EXPORTS;
+    return id == ROUX_SECTION_IMPORTS || id == ROUX_SECTION_TABLES || id == ROUX_SECTION_MEMORIES ||
+           id == ROUX_SECTION_EXPORTS;
 }
 
 /* Writes, and empties, those of `sections` whose place is before `next_id`. */

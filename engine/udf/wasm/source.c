@@ -87,8 +87,10 @@ static GBytes *compile(const Source *source, const char *list_name, RouxError **
     /* So that clang cannot take it for an option. */
     g_autofree char *input =
         g_strconcat(g_path_is_absolute(source->path) ? "" : "./", source->path, NULL);
-    const char *argv[] = {clang,     FLAGS, "-isystem", workshop->dir, "-Xclang",
-                          "-header-include-file", "-Xclang", list, "-o", output, "-xc", input, NULL};
+    const char *argv[] = {
+        clang,     FLAGS, "-isystem", workshop->dir, "-Xclang", "-header-include-file",
+        "-Xclang", list,  "-o",       output,        "-xc",     input,
+        NULL};
     if (!roux_workshop_run(workshop, source->dir, argv, err)) {
         if (roux_monitor_check(workshop->monitor, NULL))
             explain_failure(source, workshop->messages->str, err);
