@@ -8,6 +8,7 @@
 #include "connectors/sqlite/sqlite.h"
 #include "sql/quote.h"
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
 /* Starts the name of whatever Roux makes for its own use. */
@@ -28,6 +29,9 @@ typedef struct {
     GHashTable *staged;     /* the names staged under this lock */
 
     bool in_user_sql; /* the authorizer is looking at a statement that Roux did not write */
+
+    const RouxUdf *const *udfs; /* may be NULL */
+    RouxError *udf_fault; /* of the statement that has just failed; may be NULL */
 
     GHashTable *catalog;     /* a name to a GArray of rowids in sqlite_schema */
     int64_t catalog_version; /* of the schema; -1: the catalog must be read again */
@@ -83,6 +87,14 @@ bool roux_sqlite_catalog_update(RouxSqlite *self, const char *name, RouxError **
 
 /* The result's columns. `*settled`: their values are known to be of those types. */
 RouxSchema *roux_sqlite_describe(RouxSqlite *self, sqlite3_stmt *statement, bool *settled);
+
+/* udfs.c */
+
+/* To the connection's own database, or to a model of it. */
+bool roux_sqlite_add_udfs(RouxSqlite *self, sqlite3 *db, RouxError **err);
+/* NULL unless SQLite's last error is that of a udf. */
+RouxError *roux_sqlite_take_udf_fault(RouxSqlite *self);
+bool roux_sqlite_reserves_name(const char *name);
 
 /* reader.c */
 

@@ -10,8 +10,6 @@
 #include "connectors/sqlite/database.h"
 #include "sql/sql.h"
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
-
 typedef struct {
     char *name;
     GPtrArray *columns;
@@ -261,6 +259,9 @@ bool roux_sqlite_inspect_query(RouxConn *conn, const char *sql, G_GNUC_UNUSED un
         return roux_error_set(err, ROUX_ERROR_LIMIT, "out of memory");
     sqlite3_db_config(model, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_drop_modules(model, (const char **)harmless_modules);
+    if (conn->connector == &roux_sqlite_connector &&
+        !roux_sqlite_add_udfs((RouxSqlite *)conn, model, err))
+        return false;
     g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func(stand_in_free);
     g_autoptr(GPtrArray) temporaries = g_ptr_array_new_with_free_func(stand_in_free);
     g_autoptr(json_t) definitions = json_object();

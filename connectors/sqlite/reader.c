@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/type.h"
 #include "base/value.h"
+#include "connectors/sqlite/value.h"
 
 typedef struct {
     RouxReader base;
@@ -20,27 +21,6 @@ typedef struct {
     RouxValue *row;
     GString **digits; /* for each column, what a decimal in `row` borrows */
 } Reader;
-
-static RouxValue stored_value(sqlite3_value *stored)
-{
-    switch (sqlite3_value_type(stored)) {
-    case SQLITE_INTEGER:
-        return roux_value_i64(ROUX_INTEGER, sqlite3_value_int64(stored));
-    case SQLITE_FLOAT:
-        return roux_value_double(sqlite3_value_double(stored));
-    case SQLITE_TEXT: {
-        const char *bytes = (const char *)sqlite3_value_text(stored);
-        return roux_value_text(bytes, (size_t)sqlite3_value_bytes(stored));
-    }
-    case SQLITE_BLOB: {
-        const char *bytes = sqlite3_value_blob(stored);
-        return (RouxValue){.type = roux_type(ROUX_BLOB),
-                           .text = {bytes ? bytes : "", (size_t)sqlite3_value_bytes(stored)}};
-    }
-    default:
-        return roux_value_null(roux_type(ROUX_TEXT));
-    }
-}
 
 /* Drops only what lies past the fifteenth digit, which in a REAL is noise. */
 static void read_decimal(RouxValue *value, RouxType type, GString *digits)
@@ -131,7 +111,7 @@ static bool read_row(Reader *self, RouxError **err)
     for (size_t i = 0; i < schema->n_fields; i++) {
         const RouxField *field = &schema->fields[i];
         RouxValue *value = &self->row[i];
-        *value = stored_value(sqlite3_column_value(self->statement, (int)i));
+        *value = roux_sqlite_stored_value(sqlite3_column_value(self->statement, (int)i));
         if (value->is_null)
             continue;
         if (value->type.kind != field->type.kind)

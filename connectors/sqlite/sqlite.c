@@ -94,7 +94,7 @@ static bool connect_to_file(RouxSqlite *self, int flags, RouxError **err)
     sqlite3_progress_handler(self->db, OPCODES_PER_CHECK, must_stop, self);
     sqlite3_busy_handler(self->db, keep_waiting, self);
     sqlite3_set_authorizer(self->db, authorize, self);
-    return roux_sqlite_run(self, pragmas, err);
+    return roux_sqlite_add_udfs(self, self->db, err) && roux_sqlite_run(self, pragmas, err);
 }
 
 static void close_database(RouxConn *conn)
@@ -105,6 +105,7 @@ static void close_database(RouxConn *conn)
     g_hash_table_unref(self->temporaries);
     g_hash_table_unref(self->staged);
     g_hash_table_unref(self->catalog);
+    roux_error_free(self->udf_fault);
     g_free(self->path);
     g_free(self);
 }
@@ -129,6 +130,7 @@ static RouxConn *open_database(const RouxConnSettings *settings, bool create, Ro
         .path = g_steal_pointer(&path),
         .temporaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .staged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .udfs = settings->udfs,
         .catalog =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
         .catalog_version = -1,
@@ -166,4 +168,6 @@ const RouxConnector roux_sqlite_connector = {
     .has_ledger = roux_sqlite_has_ledger,
     .lacks_logins = lacks_logins,
     .inspect = roux_sqlite_inspect_query,
+    .runs_udfs = true,
+    .reserves_name = roux_sqlite_reserves_name,
 };

@@ -3,6 +3,9 @@
 
 bool roux_sqlite_fail(RouxSqlite *self, RouxError **err)
 {
+    RouxError *fault = roux_sqlite_take_udf_fault(self);
+    if (fault)
+        return roux_error_take(err, fault);
     const char *message = sqlite3_errmsg(self->db);
     switch (sqlite3_errcode(self->db)) {
     case SQLITE_INTERRUPT:

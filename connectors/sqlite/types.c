@@ -4,6 +4,7 @@
 #include "base/type.h"
 #include "connectors/sqlite/functions.h"
 #include "sql/guess.h"
+#include "udf/udf.h"
 
 const RouxDialect roux_sqlite_dialect = {
     .name = "SQLite",
@@ -138,6 +139,23 @@ static bool may_be_compound(RouxSqlite *self, sqlite3_stmt *statement)
     return !plan;
 }
 
+/* SQLite declares nothing for a function's result. */
+static void declare_udf_results(const RouxSqlite *self, const char *sql, RouxSchema *schema)
+{
+    g_autoptr(GPtrArray) functions = roux_sql_guess_functions(&roux_sqlite_dialect, sql, schema);
+    for (size_t i = 0; i < schema->n_fields; i++) {
+        RouxField *field = &schema->fields[i];
+        const char *name = field->inferred ? functions->pdata[i] : NULL;
+        const RouxUdf *udf = name ? roux_udf_find(self->udfs, name, NULL) : NULL;
+        if (!udf)
+            continue;
+        field->type = udf->returns;
+        field->inferred = false;
+        if (field->type.kind == ROUX_DECIMAL)
+            declare_decimal(field, roux_type_name(udf->returns).text);
+    }
+}
+
 RouxSchema *roux_sqlite_describe(RouxSqlite *self, sqlite3_stmt *statement, bool *settled)
 {
     bool all_declared = true;
@@ -148,6 +166,8 @@ RouxSchema *roux_sqlite_describe(RouxSqlite *self, sqlite3_stmt *statement, bool
         declare(field, sqlite3_column_decltype(statement, i));
         all_declared = all_declared && !field->inferred;
     }
+    if (!all_declared && self->udfs && *self->udfs)
+        declare_udf_results(self, sqlite3_sql(statement), schema);
     if (!all_declared) /* for the columns that turn out to have no value */
         roux_sql_guess_result(&roux_sqlite_dialect, sqlite3_sql(statement), schema);
     *settled = schema->n_fields == 0 || (all_declared && all_roux_filled(self, statement) &&

@@ -206,6 +206,18 @@ static bool bind_parameter(const Binder *binder, const RouxParamRef *parameter, 
     return true;
 }
 
+static bool bind_call(const Binder *binder, const RouxCallRef *call, RouxError **err)
+{
+    RouxBound *bound = binder->bound;
+    const RouxUdf *udf = roux_flow_udf_at(bound->flow, call);
+    if (!udf)
+        return true;
+    if (!roux_bound_check_call(bound, call, udf, err))
+        return fail_at(binder->query, (long)call->span.start, err);
+    bound->udf = bound->udf ? bound->udf : udf;
+    return binder->binding == ROUX_BIND_FOR_SHOW || roux_session_use_udf(binder->session, udf, err);
+}
+
 /* Without the values of its parameters, and once however often it runs. */
 static void log_statement(GString *log, const char *sql, RouxSpan span)
 {
@@ -226,6 +238,9 @@ static bool bind(Binder *binder, RouxError **err)
     bound->connection = choose_connection(binder, err);
     if (!bound->connection)
         return false;
+    for (size_t i = 0; i < statement->calls->len; i++)
+        if (!bind_call(binder, &g_array_index(statement->calls, RouxCallRef, i), err))
+            return false;
     if (binder->binding != ROUX_BIND_FOR_SHOW) {
         bound->conn = roux_session_conn(session, bound->connection, access_for(binder), err);
         if (!bound->conn)

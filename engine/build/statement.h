@@ -12,6 +12,7 @@ typedef struct {
     char *narrowed; /* a query around the text, to be run in its place; may be NULL */
     bool is_query;
     const RouxDataset *file; /* the first file that it reads; may be NULL */
+    const RouxUdf *udf; /* the first that it calls; may be NULL */
 
     char *user_sql, *user_file;
     long user_line;
@@ -38,6 +39,10 @@ RouxBound *roux_session_bind(RouxSession *session, const RouxQuery *query,
                              const RouxStatement *statement, RouxBinding binding, RouxError **err);
 void roux_bound_free(RouxBound *bound);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxBound, roux_bound_free)
+
+/* Fails if the udf cannot be called like that, on the statement's connection. */
+bool roux_bound_check_call(const RouxBound *bound, const RouxCallRef *call, const RouxUdf *udf,
+                           RouxError **err);
 
 /* The name of the temporary table into which binding loads a file. */
 char *roux_file_table(const RouxDialect *dialect, const RouxDataset *file);

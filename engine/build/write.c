@@ -137,6 +137,11 @@ static bool stage_query(RouxRun *run, const RouxDataset *output, const RouxBound
     const RouxRecipe *recipe = run->session.recipe;
     if (recipe->writing.mode == ROUX_WRITE_VIEW && bound->file)
         return fail_as_view(run, "it reads a file", err);
+    if (recipe->writing.mode == ROUX_WRITE_VIEW && bound->udf) {
+        g_autofree char *why =
+            g_strdup_printf("it calls udf \"%s\", which other programs lack", bound->udf->name);
+        return fail_as_view(run, why, err);
+    }
     g_autoptr(RouxSchema) columns = NULL;
     if (shares_shape(recipe)) {
         g_autofree char *sql = g_strdup_printf("SELECT * FROM (%s) q WHERE 1 = 0", bound->text);

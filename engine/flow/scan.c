@@ -5,6 +5,11 @@ RouxDataset *roux_flow_dataset_at(const RouxFlow *flow, const RouxTableRef *tabl
     return table->qualified ? NULL : roux_flow_dataset(flow, table->name, NULL);
 }
 
+const RouxUdf *roux_flow_udf_at(const RouxFlow *flow, const RouxCallRef *call)
+{
+    return flow->udfs->len ? roux_udf_find(roux_flow_udfs(flow), call->name, NULL) : NULL;
+}
+
 const RouxConnection *roux_flow_sql_connection(const RouxFlow *flow,
                                                const RouxConnection *connection)
 {

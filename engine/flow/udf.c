@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/type.h"
 #include "flow/internal.h"
+#include "sql/reserved.h"
 
 enum { DEFAULT_TIMEOUT_SECONDS = 5, DEFAULT_MEMORY_MB = 256, MAX_MEMORY_MB = 4000 };
 
@@ -14,6 +15,21 @@ static const RouxOptionSpec udf_options[] = {
     {"timeout", ROUX_OPTION_SCALAR, false},   {"memory", ROUX_OPTION_INTEGER, false},
     {"description", ROUX_OPTION_TEXT, false}, {0},
 };
+
+/* Taking such a name would change what other SQL means, Roux's own included. */
+static bool check_name(const RouxRegistry *registry, const RouxUdf *udf, RouxError **err)
+{
+    bool is_taken = roux_sql_is_reserved(udf->name) || g_str_has_prefix(udf->name, "roux_");
+    for (const RouxConnector *const *connector = registry->connectors; *connector; connector++)
+        is_taken |= (*connector)->reserves_name && (*connector)->reserves_name(udf->name);
+    if (!is_taken)
+        return true;
+    roux_error_set(err, ROUX_ERROR_USAGE, "SQL has a function or a keyword of that name already");
+    if (udf->digest)
+        return roux_error_hint(err, "Rename it, say to \"my_%s\".", udf->name);
+    return roux_error_hint(err, "Rename it, as in udf \"my_%s\" { export = \"%s\", ... }.",
+                           udf->name, udf->export);
+}
 
 static bool check_code(const RouxUdf *udf, const json_t *options, const char **culprit,
                        RouxError **err)
@@ -85,7 +101,7 @@ bool roux_flow_add_udf(RouxFlow *flow, const RouxDeclaration *declaration, const
         .data = flow,
     };
     *culprit = NULL;
-    if (!check_code(&declared, options, culprit, err) ||
+    if (!check_name(flow->registry, &declared, err) || !check_code(&declared, options, culprit, err) ||
         !read_types(&declared, options, culprit, err) ||
         !read_limits(&declared, options, culprit, err))
         return false;

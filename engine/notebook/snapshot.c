@@ -55,6 +55,23 @@ static void add_variables(json_t *parts, const RouxGraph *graph, const RouxNode 
     }
 }
 
+static bool may_call(const RouxGraph *graph, const RouxNode *node, const RouxUdf *udf)
+{
+    for (size_t i = 0; node->statement && i < node->statement->calls->len; i++)
+        if (roux_flow_udf_at(graph->flow, &g_array_index(node->statement->calls, RouxCallRef, i)) == udf)
+            return true;
+    return node->cell->kind == ROUX_CELL_LUA && strstr(node->cell->source.text, udf->name);
+}
+
+static void add_udfs(json_t *parts, const RouxGraph *graph, const RouxNode *node)
+{
+    for (const RouxUdf *const *udf = roux_flow_udfs(graph->flow); *udf; udf++) {
+        g_autofree char *hash = may_call(graph, node, *udf) ? roux_udf_hash(*udf) : NULL;
+        if (hash)
+            json_array_append_new(parts, json_pack("{ss}", (*udf)->name, hash));
+    }
+}
+
 /* A hash of all that decides what a cell means, but for the data. */
 static const char *digest_of(RouxGraph *graph, const RouxCell *cell)
 {
@@ -69,6 +86,7 @@ static const char *digest_of(RouxGraph *graph, const RouxCell *cell)
         json_pack("[s s O o? s?]", roux_cell_language(cell), cell->source.text, cell->options,
                   json_string_nocheck(address), connection ? connection->settings.schema : NULL);
     add_variables(parts, graph, node);
+    add_udfs(parts, graph, node);
     for (size_t i = 0; i < node->inputs->len; i++) {
         const RouxNode *input = node->inputs->pdata[i];
         json_array_append_new(parts, json_string(digest_of(graph, input->cell)));

@@ -24,7 +24,7 @@ void roux_snapshot_sweep(json_t *changes, const RouxGraph *graph);
 /* Has the next build make them again. */
 void roux_snapshot_unstamp(json_t *changes, const RouxGraph *graph);
 /* ROUX_ERROR_NOT_FOUND if there is none. `*is_outdated` says whether the cell, one that it needs,
- * or a variable, connection or date of theirs has changed since, or one that it reads has run
+ * or a variable, udf, connection or date of theirs has changed since, or one that it reads has run
  * again. */
 RouxResult *roux_snapshot_load(RouxGraph *graph, const RouxCell *cell, const RouxRole *role,
                                bool *is_outdated, RouxError **err);

@@ -120,6 +120,101 @@ void roux_sql_guess_result(const RouxDialect *dialect, const char *query, RouxSc
     }
 }
 
+/* A SELECT's rank is how deeply it is nested. A CTE may be read from any depth, so it comes last. */
+enum { CTE_RANK = ROUX_SQL_MAX_DEPTH + 1, NO_RANK };
+
+/* The outermost select items that give a column some name. */
+typedef struct {
+    int rank;
+    char *function; /* NULL unless each of them is one call of it */
+} Origin;
+
+typedef struct {
+    const RouxDialect *dialect;
+    GHashTable *origins; /* by the column's name, in lower case */
+    int union_rank;      /* of the outermost; its other arm may give anything */
+} Origins;
+
+static void origin_free(void *origin)
+{
+    g_free(((Origin *)origin)->function);
+    g_free(origin);
+}
+
+static bool ends_with_alias(const RouxToken *first, const RouxToken *last)
+{
+    return last > first && (roux_token_is_name(last) || last->kind == ROUX_TOKEN_STRING) &&
+           (last[-1].kind != ROUX_TOKEN_SYMBOL || roux_token_is(last - 1, ")"));
+}
+
+static void note_item(Origins *self, const RouxToken *first, const RouxToken *last, int rank)
+{
+    g_autofree char *alias = ends_with_alias(first, last) ? roux_token_unquote(last) : NULL;
+    if (alias)
+        last -= roux_token_is(last - 1, "as") ? 2 : 1;
+    bool is_call = last > first && roux_token_is_name(first) && first[1].to_close &&
+                   last == first + 1 + first[1].to_close;
+    if (!alias && !is_call)
+        return;
+    g_autofree char *name = alias ? g_ascii_strdown(alias, -1)
+                                  : g_ascii_strdown(first->text, last->text + 1 - first->text);
+    g_autofree char *function = is_call ? roux_token_name(first, self->dialect) : NULL;
+    Origin *known = g_hash_table_lookup(self->origins, name);
+    if (!known || rank < known->rank) {
+        Origin origin = {rank, g_steal_pointer(&function)};
+        g_hash_table_insert(self->origins, g_steal_pointer(&name),
+                            g_memdup2(&origin, sizeof origin));
+    } else if (rank == known->rank && g_strcmp0(function, known->function) != 0) {
+        g_clear_pointer(&known->function, g_free);
+    }
+}
+
+static void note_select_list(Origins *self, const RouxToken *at, const RouxToken *end, int rank)
+{
+    at += roux_token_is(at + 1, "distinct all");
+    do {
+        const RouxToken *first = ++at;
+        while (at < end && (!ends_item(at) || roux_token_is(at - 1, "distinct")))
+            at = roux_token_after(at);
+        note_item(self, first, at - 1, rank);
+    } while (at < end && roux_token_is(at, ","));
+}
+
+static void find_origins(Origins *self, const RouxToken *first, const RouxToken *end, int rank)
+{
+    for (const RouxToken *at = first; at < end; at = roux_token_after(at)) {
+        if (at->to_close) {
+            bool is_cte = at > first && roux_token_is(at - 1, "as materialized");
+            find_origins(self, at + 1, at + at->to_close,
+                         is_cte ? CTE_RANK : MIN(rank + 1, CTE_RANK));
+        } else if (roux_token_is(at, "select")) {
+            note_select_list(self, at, end, rank);
+        } else if (roux_token_is(at, "union")) {
+            self->union_rank = MIN(self->union_rank, rank);
+        }
+    }
+}
+
+GPtrArray *roux_sql_guess_functions(const RouxDialect *dialect, const char *query,
+                                    const RouxSchema *result)
+{
+    g_autoptr(GArray) tokens = roux_sql_tokenize(dialect, query, NULL);
+    g_autoptr(GHashTable) origins =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, origin_free);
+    Origins self = {dialect, origins, NO_RANK};
+    if (tokens)
+        find_origins(&self, &g_array_index(tokens, RouxToken, 0),
+                     &g_array_index(tokens, RouxToken, tokens->len - 1), 0);
+    GPtrArray *functions = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < result->n_fields; i++) {
+        g_autofree char *name = g_ascii_strdown(result->fields[i].name, -1);
+        const Origin *origin = g_hash_table_lookup(origins, name);
+        bool is_sure = origin && origin->rank < self.union_rank;
+        g_ptr_array_add(functions, is_sure ? g_strdup(origin->function) : NULL);
+    }
+    return functions;
+}
+
 /* SQLite's date functions read the clock when they are given 'now', or nothing. */
 static bool is_given_now(const RouxToken *open)
 {

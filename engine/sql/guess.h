@@ -10,6 +10,10 @@ RouxKind roux_sql_guess_kind(const RouxToken *first, const RouxToken *end,
                              const RouxSchema *columns);
 /* Gives each inferred text column of a query's result the kind guessed from its select list. */
 void roux_sql_guess_result(const RouxDialect *dialect, const char *query, RouxSchema *result);
+/* For each column of a query's result, the name of the function that it is one call of; NULL if it
+ * is none, or if the wording leaves a doubt. Unnamed columns must be named as SQLite does. */
+GPtrArray *roux_sql_guess_functions(const RouxDialect *dialect, const char *query,
+                                    const RouxSchema *result);
 /* Whether it asks the database for the date or the time, in any dialect. */
 bool roux_sql_reads_clock(const char *sql);
 

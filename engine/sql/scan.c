@@ -1,6 +1,7 @@
 /* Cuts a text into statements, and says what each refers to. */
 #include "sql/sql.h"
 
+#include "sql/calls.h"
 #include "sql/lexer.h"
 #include "sql/tables.h"
 
@@ -14,11 +15,17 @@ static void param_clear(void *param)
     g_free(((RouxParamRef *)param)->name);
 }
 
+static void call_clear(void *call)
+{
+    g_free(((RouxCallRef *)call)->name);
+}
+
 static void statement_free(void *data)
 {
     RouxStatement *statement = data;
     g_array_unref(statement->tables);
     g_array_unref(statement->params);
+    g_array_unref(statement->calls);
     g_ptr_array_unref(statement->ctes);
     g_array_unref(statement->cte_mentions);
     g_array_unref(statement->opening_ctes);
@@ -71,6 +78,7 @@ static RouxStatement *scan_statement(const RouxDialect *dialect, const char *sql
         .terminated = end->kind != ROUX_TOKEN_END,
         .tables = g_array_new(FALSE, FALSE, sizeof(RouxTableRef)),
         .params = g_array_new(FALSE, FALSE, sizeof(RouxParamRef)),
+        .calls = g_array_new(FALSE, FALSE, sizeof(RouxCallRef)),
         .ctes = g_ptr_array_new_with_free_func(g_free),
         .cte_mentions = g_array_new(FALSE, FALSE, sizeof(RouxTableRef)),
         .opening_ctes = g_array_new(FALSE, FALSE, sizeof(RouxCteSpans)),
@@ -78,6 +86,7 @@ static RouxStatement *scan_statement(const RouxDialect *dialect, const char *sql
     g_array_set_clear_func(statement->cte_mentions, table_clear);
     g_array_set_clear_func(statement->tables, table_clear);
     g_array_set_clear_func(statement->params, param_clear);
+    g_array_set_clear_func(statement->calls, call_clear);
 
     for (const RouxToken *at = first; at < end; at++) {
         if (at->kind == ROUX_TOKEN_PARAM) {
@@ -87,6 +96,7 @@ static RouxStatement *scan_statement(const RouxDialect *dialect, const char *sql
         }
     }
     roux_sql_find_tables(dialect, sql, first, end, statement);
+    roux_sql_find_calls(dialect, sql, first, end, statement);
     statement->is_query = is_query(statement, first);
     return statement;
 }

@@ -33,6 +33,13 @@ typedef struct {
     char *name;
 } RouxParamRef;
 
+/* A name without a schema, followed by arguments. A keyword such as IN may be among them. */
+typedef struct {
+    RouxSpan span; /* with the arguments */
+    char *name;    /* as a table's */
+    size_t n_args;
+} RouxCallRef;
+
 typedef struct {
     RouxSpan name, whole;
 } RouxCteSpans;
@@ -43,6 +50,7 @@ typedef struct {
     bool terminated; /* a semicolon ended it */
     GArray *tables;  /* RouxTableRef, in text order */
     GArray *params;  /* RouxParamRef, in text order */
+    GArray *calls;   /* RouxCallRef, in text order */
     GPtrArray *ctes; /* every CTE name in it, in lower case */
 
     GArray *cte_mentions; /* RouxTableRef: each place where a CTE is defined or read */

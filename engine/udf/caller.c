@@ -56,7 +56,7 @@ bool roux_udf_settle_result(RouxValue *result, RouxError **err)
 
 /* One row */
 
-static bool name_call(const RouxUdf *udf, const RouxValue *args, RouxError **err)
+bool roux_udf_name_call(const RouxUdf *udf, const RouxValue *args, RouxError **err)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t i = 0; i < udf->n_args; i++) {
@@ -111,7 +111,7 @@ bool roux_caller_call(RouxCaller *self, const RouxValue *args, RouxValue *result
     }
     return (is_typed ? self->runner->call(self->runner, args, result, monitor, err)
                      : call_converted(self, args, result, monitor, err)) ||
-           name_call(udf, args, err);
+           roux_udf_name_call(udf, args, err);
 }
 
 /* Many rows */
@@ -153,7 +153,7 @@ static bool run_stretch(RouxCaller *self, const RouxCalls *calls, const RouxUdfR
         RouxValue args[ROUX_UDF_MAX_ARGS];
         if (error->code == ROUX_ERROR_DATA) {
             read_row(self, calls, results->n_rows, args);
-            name_call(self->udf, args, &error);
+            roux_udf_name_call(self->udf, args, &error);
         }
         if (!pass_fault(calls, results, error))
             return false;

@@ -20,6 +20,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxCaller, roux_caller_free)
 bool roux_caller_call(RouxCaller *caller, const RouxValue *args, RouxValue *result,
                       RouxMonitor *monitor, RouxError **err);
 
+/* Names the function and the arguments in an error, as above. Returns false. */
+bool roux_udf_name_call(const RouxUdf *udf, const RouxValue *args, RouxError **err);
+
 /* Takes the error of a row that is at fault, and says whether to go on. */
 typedef bool (*RouxFaultTaker)(void *data, size_t row, RouxError *error);
 

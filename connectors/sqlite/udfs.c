@@ -1,0 +1,165 @@
+/* The flow's udfs, as functions of SQL. */
+#include "connectors/sqlite/database.h"
+
+#include <math.h>
+
+#include "base/calendar.h"
+#include "base/number.h"
+#include "base/type.h"
+#include "connectors/sqlite/value.h"
+#include "udf/caller.h"
+
+/* What SQLite is told of a fault. The real error is kept beside it. */
+#define FAULT_MESSAGE "a udf failed"
+
+/* Without DIRECTONLY, a view or an index could make the file useless to other programs. */
+enum { FLAGS = SQLITE_UTF8 | SQLITE_DIRECTONLY | SQLITE_DETERMINISTIC };
+
+typedef struct {
+    RouxSqlite *database;
+    const RouxUdf *udf;
+    RouxCaller *caller; /* NULL until the first call */
+    RouxValue args[ROUX_UDF_MAX_ARGS];
+} Function;
+
+static void function_free(void *data)
+{
+    Function *function = data;
+    roux_caller_free(function->caller);
+    g_free(function);
+}
+
+/* Results */
+
+static void give_time(sqlite3_context *context, const RouxValue *time)
+{
+    GString *text = g_string_new(NULL);
+    if (time->type.kind == ROUX_DATE)
+        roux_date_print(text, time->i64);
+    else
+        roux_timestamp_print(text, time->i64, ' ');
+    sqlite3_result_text(context, g_string_free(text, false), -1, g_free);
+}
+
+static size_t count_significant_digits(const RouxValue *decimal)
+{
+    size_t n_digits = 0, n_significant = 0;
+    for (size_t i = 0; i < decimal->text.length; i++) {
+        char c = decimal->text.bytes[i];
+        if (c >= '1' && c <= '9')
+            n_significant = ++n_digits;
+        else if (c == '0' && n_digits)
+            n_digits++;
+    }
+    return n_significant;
+}
+
+/* False if SQLite would hold another value: NULL for NaN, and a long decimal rounded. */
+static bool give(sqlite3_context *context, const RouxValue *result)
+{
+    double number = 0;
+    switch (result->type.kind) {
+    case ROUX_BOOLEAN:
+    case ROUX_INTEGER:
+        sqlite3_result_int64(context, result->i64);
+        return true;
+    case ROUX_DOUBLE:
+        sqlite3_result_double(context, result->f64);
+        return !isnan(result->f64);
+    case ROUX_DECIMAL:
+        roux_double_parse(result->text.bytes, result->text.length, &number);
+        sqlite3_result_double(context, number);
+        return count_significant_digits(result) <= ROUX_DOUBLE_DIGITS;
+    case ROUX_TEXT:
+        sqlite3_result_text64(context, result->text.length ? result->text.bytes : "",
+                              result->text.length, SQLITE_TRANSIENT, SQLITE_UTF8);
+        return true;
+    case ROUX_BLOB:
+        sqlite3_result_blob64(context, result->text.length ? result->text.bytes : "",
+                              result->text.length, SQLITE_TRANSIENT);
+        return true;
+    default:
+        give_time(context, result);
+        return true;
+    }
+}
+
+/* Faults */
+
+static RouxError *refuse_result(const Function *function, const RouxValue *result)
+{
+    RouxError *error = NULL;
+    g_autofree char *shown = roux_value_excerpt(result);
+    roux_error_set(&error, ROUX_ERROR_DATA, "it returned %s, which SQLite cannot store", shown);
+    if (result->type.kind == ROUX_DECIMAL)
+        roux_error_hint(&error, "SQLite keeps %d digits. Round it, or return it as text.",
+                        ROUX_DOUBLE_DIGITS);
+    else
+        roux_error_hint(&error, "Leave out such rows, or have the function return NULL.");
+    roux_udf_name_call(function->udf, function->args, &error);
+    return error;
+}
+
+static void fail_take(sqlite3_context *context, RouxSqlite *database, RouxError *error)
+{
+    if (error->code == ROUX_ERROR_DATA)
+        roux_error_hint(&error, "One such row fails the whole statement. To reject only the row, "
+                                "use step.apply in a prepare recipe with \"max_rejects\".");
+    roux_error_free(database->udf_fault);
+    database->udf_fault = error;
+    sqlite3_result_error(context, FAULT_MESSAGE, -1);
+}
+
+RouxError *roux_sqlite_take_udf_fault(RouxSqlite *self)
+{
+    bool is_current = g_str_equal(sqlite3_errmsg(self->db), FAULT_MESSAGE);
+    return is_current ? g_steal_pointer(&self->udf_fault) : NULL;
+}
+
+/* Calling */
+
+static void call(sqlite3_context *context, int n_args, sqlite3_value **args)
+{
+    Function *function = sqlite3_user_data(context);
+    RouxSqlite *database = function->database;
+    if (!function->caller)
+        function->caller = roux_caller_new(function->udf);
+    for (int i = 0; i < n_args; i++)
+        function->args[i] = roux_sqlite_stored_value(args[i]);
+    RouxValue result;
+    RouxError *error = NULL;
+    if (!roux_caller_call(function->caller, function->args, &result, database->base.monitor,
+                          &error))
+        fail_take(context, database, error);
+    else if (!result.is_null && !give(context, &result))
+        fail_take(context, database, refuse_result(function, &result));
+}
+
+bool roux_sqlite_add_udfs(RouxSqlite *self, sqlite3 *db, RouxError **err)
+{
+    for (const RouxUdf *const *udf = self->udfs; udf && *udf; udf++) {
+        Function *function = g_new(Function, 1);
+        *function = (Function){.database = self, .udf = *udf};
+        int status = sqlite3_create_function_v2(db, (*udf)->name, (int)(*udf)->n_args, FLAGS,
+                                                function, call, NULL, NULL, function_free);
+        if (status != SQLITE_OK) {
+            roux_error_set(err, ROUX_ERROR_USAGE, "SQLite cannot have a function of that name");
+            return roux_udf_blame(*udf, err);
+        }
+    }
+    return true;
+}
+
+bool roux_sqlite_reserves_name(const char *name)
+{
+    g_autoptr(sqlite3) db = NULL;
+    g_autoptr(sqlite3_stmt) lookup = NULL;
+    g_autofree char *sql =
+        ROUX_SQLITE_SQL("SELECT 1 FROM pragma_function_list WHERE name = %L"
+                        " UNION ALL SELECT 1 FROM pragma_module_list WHERE name = %L",
+                        name, name);
+    return sqlite3_keyword_check(name, (int)strlen(name)) || g_str_has_prefix(name, "pragma_") ||
+           (sqlite3_open(":memory:", &db) == SQLITE_OK &&
+            sqlite3_prepare_v2(db, sql, -1, &lookup, NULL) == SQLITE_OK &&
+            sqlite3_step(lookup) == SQLITE_ROW);
+}
