@@ -89,6 +89,9 @@ bool roux_sqlite_fail_in(RouxSqlite *self, const char *sql, RouxError **err)
     long offset = g_str_equal(message, "incomplete input") ? (long)strlen(sql)
                                                            : position_in(self, sql, column);
 
+    if (after(message, "unsafe use of "))
+        roux_error_hint(err, "A view, an index or a trigger cannot call it. Call it in the query.");
+
     g_autoptr(GPtrArray) statements =
         column || table ? roux_sql_scan(&roux_sqlite_dialect, sql, NULL) : NULL;
     if (statements && statements->len) {

@@ -9,6 +9,7 @@ typedef struct {
     GChecksum *sum;
     int stand_ins, labels, queue, globals; /* positions on the stack */
     lua_Integer n_queued;
+    bool ignores_lines;
 } Walk;
 
 static void add_bytes(const Walk *walk, const void *bytes, size_t length)
@@ -76,11 +77,26 @@ static int append_code(G_GNUC_UNUSED lua_State *L, const void *bytes, size_t len
     return 0;
 }
 
+/* Even a stripped dump has the function's first and last line, as two numbers that each end with a
+ * byte whose top bit is set. Those of the functions inside it stay. */
+static void erase_lines(GString *code)
+{
+    G_STATIC_ASSERT(LUA_VERSION_NUM == 504);
+    enum { LINES_AT = 17 + sizeof(lua_Integer) + sizeof(lua_Number) };
+    size_t end = LINES_AT;
+    for (int n_ended = 0; n_ended < 2 && end < code->len; end++)
+        n_ended += (unsigned char)code->str[end] >> 7;
+    if (end > LINES_AT)
+        g_string_erase(code, LINES_AT, (gssize)(end - LINES_AT));
+}
+
 static void add_function(Walk *walk, int function)
 {
     lua_State *L = walk->L;
     GString *code = roux_lua_scratch(L);
     lua_dump(L, append_code, code, true);
+    if (walk->ignores_lines)
+        erase_lines(code);
     add_bytes(walk, code->str, code->len);
     for (int i = 1; !lua_iscfunction(L, function) && lua_getupvalue(L, function, i); i++) {
         if (!lua_rawequal(L, -1, walk->globals)) {
@@ -111,7 +127,7 @@ static void label_c_functions(const Walk *walk, const char *library)
     lua_settop(L, top);
 }
 
-const char *roux_lua_push_digest_with(lua_State *L, int index, int stand_ins)
+static const char *push_digest(lua_State *L, int index, int stand_ins, bool ignores_lines)
 {
     static const char *const libraries[] = {"_G", "math", "string", "table", "utf8"};
     index = lua_absindex(L, index);
@@ -120,7 +136,7 @@ const char *roux_lua_push_digest_with(lua_State *L, int index, int stand_ins)
     sum->object = g_checksum_new(G_CHECKSUM_SHA256);
     int box = lua_gettop(L);
     Walk walk = {
-        L, sum->object, stand_ins, .labels = box + 1, .queue = box + 2, .globals = box + 3};
+        L, sum->object, stand_ins, .labels = box + 1, .queue = box + 2, .globals = box + 3, .ignores_lines = ignores_lines};
     lua_newtable(L);
     lua_newtable(L);
     lua_pushglobaltable(L);
@@ -150,7 +166,12 @@ const char *roux_lua_push_digest(lua_State *L, int index)
 {
     index = lua_absindex(L, index);
     lua_newtable(L);
-    const char *digest = roux_lua_push_digest_with(L, index, -1);
+    const char *digest = push_digest(L, index, -1, false);
     lua_remove(L, -2);
     return digest;
+}
+
+const char *roux_lua_push_digest_with(lua_State *L, int index, int stand_ins)
+{
+    return push_digest(L, index, stand_ins, true);
 }

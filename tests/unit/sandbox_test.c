@@ -224,6 +224,41 @@ static void test_json(void)
                         "100 deep");
 }
 
+static int call_global(lua_State *L)
+{
+    lua_getglobal(L, lua_touserdata(L, 1));
+    lua_call(L, 0, 0);
+    return 0;
+}
+
+static void assert_call_fails(RouxSandbox *sandbox, char *name, RouxErrorCode code, long line)
+{
+    g_autoptr(RouxError) error = NULL;
+    g_assert_false(roux_sandbox_call(sandbox, call_global, name, &error));
+    g_assert_cmpint(error->code, ==, code);
+    g_assert_cmpint(error->line, ==, line);
+}
+
+static void test_calls_after_failures(void)
+{
+    RouxSource script = {"local n = 0\n"
+                         "function count() n = n + 1 assert(n < 3) end\n"
+                         "function spin() while true do pcall(spin) end end\n"
+                         "function hog() return ('x'):rep(1 << 21) end",
+                         "test.lua", 1};
+    RouxMonitor monitor = {0};
+    RouxSandbox *sandbox =
+        roux_sandbox_open(&(RouxSandboxSettings){.monitor = &monitor, .max_mb = 1}, script, NULL);
+    g_assert_true(roux_sandbox_call(sandbox, call_global, (char[]){"count"}, NULL));
+    assert_call_fails(sandbox, (char[]){"hog"}, ROUX_ERROR_LIMIT, 4);
+    roux_monitor_start_timeout(&monitor, 0.01);
+    assert_call_fails(sandbox, (char[]){"spin"}, ROUX_ERROR_TIMEOUT, 3);
+    monitor.deadline_us = 0;
+    g_assert_true(roux_sandbox_call(sandbox, call_global, (char[]){"count"}, NULL));
+    assert_call_fails(sandbox, (char[]){"count"}, ROUX_ERROR_SCRIPT, 2);
+    roux_sandbox_close(sandbox);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -240,5 +275,6 @@ int main(int argc, char **argv)
     g_test_add_func("/sandbox/errors-from-c", test_errors_from_c);
     g_test_add_func("/sandbox/require", test_require);
     g_test_add_func("/sandbox/json", test_json);
+    g_test_add_func("/sandbox/calls-after-failures", test_calls_after_failures);
     return g_test_run();
 }

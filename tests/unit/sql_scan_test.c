@@ -1,7 +1,9 @@
 /* Finding statements, tables and parameters. */
 #include <string.h>
 
+#include "sql/guess.h"
 #include "sql/lexer.h"
+#include "sql/reserved.h"
 #include "sql/sql.h"
 #include "tests/support/rows.h"
 
@@ -221,6 +223,55 @@ static void test_is_query(void)
                        false);
 }
 
+static void test_calls(void)
+{
+    static const Case cases[] = {
+        {"SELECT F(), \"G\" (a, h((1, 2)), ',') FROM t WHERE i(x)", "f/0 G/3 h/1 i/1 "},
+        {"SELECT 'f(1)', s.f(1), f, f[1] /* f(1) */ -- f(1)", ""},
+        {"SELECT x::f(3), CAST(x AS f(3))", ""},
+        {"SELECT * FROM t f(a), u AS f(a), g(1) f(a)", "g/1 "},
+        {"WITH f(a) AS (SELECT f(1, 2)), g(a) AS (SELECT 1) TABLE g", "f/2 "},
+        {"INSERT INTO f(a) SELECT g(1)", "g/1 "},
+        {"CREATE INDEX i ON f(g(a))", "g/1 "},
+        {"SELECT f(1", ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GPtrArray) statements = scan(&postgres, cases[i].sql);
+        const GArray *calls = ((RouxStatement *)statements->pdata[0])->calls;
+        g_autoptr(GString) found = g_string_new(NULL);
+        for (size_t j = 0; j < calls->len; j++) {
+            const RouxCallRef *call = &g_array_index(calls, RouxCallRef, j);
+            if (!roux_sql_is_reserved(call->name))
+                g_string_append_printf(found, "%s/%zu ", call->name, call->n_args);
+        }
+        g_assert_cmpstr(found->str, ==, cases[i].found);
+    }
+}
+
+/* For each query, the function that its column "c" is a call of. */
+static void test_guessed_functions(void)
+{
+    static const Case cases[] = {
+        {"SELECT DISTINCT F(x) AS C", "f"},
+        {"SELECT *, a IS DISTINCT FROM b, f(x) \"c\" FROM t", "f"},
+        {"SELECT f(x) + 1 AS c", NULL},
+        {"SELECT -f(x) c", NULL},
+        {"SELECT t.c FROM (SELECT f(x) AS c) t", "f"},
+        {"SELECT f(c) AS c FROM (SELECT 1 AS c UNION SELECT 2)", "f"},
+        {"SELECT c + 1 c FROM (SELECT f(x) AS c)", NULL},
+        {"SELECT f(x) AS c UNION SELECT 1", NULL},
+        {"WITH a AS (SELECT f(x) AS c), b AS (SELECT g(c) AS c FROM a) SELECT * FROM b", NULL},
+        {"WITH a AS (SELECT f(x) AS c) SELECT * FROM (SELECT * FROM (SELECT g(c) c FROM a))", "g"},
+        {"SELECT", NULL},
+    };
+    g_autoptr(RouxSchema) result = roux_schema_new();
+    roux_schema_add(result, "c", roux_type(ROUX_TEXT));
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GPtrArray) functions = roux_sql_guess_functions(&sqlite, cases[i].sql, result);
+        g_assert_cmpstr(functions->pdata[0], ==, cases[i].found);
+    }
+}
+
 static void assert_refused(const RouxDialect *dialect, const char *sql, RouxErrorCode code,
                            const char *message, long offset)
 {
@@ -412,6 +463,8 @@ int main(int argc, char **argv)
     g_test_add_func("/scan/references", test_references);
     g_test_add_func("/scan/statements", test_statements);
     g_test_add_func("/scan/is-query", test_is_query);
+    g_test_add_func("/scan/calls", test_calls);
+    g_test_add_func("/scan/guessed-functions", test_guessed_functions);
     g_test_add_func("/scan/unclosed", test_unclosed);
     g_test_add_func("/scan/depth-limit", test_depth_limit);
     g_test_add_func("/scan/random-queries", test_random_queries);
