@@ -90,3 +90,15 @@ RouxType roux_type_widen(RouxType a, RouxType b)
         return roux_type(high);
     return roux_type(ROUX_TEXT);
 }
+
+bool roux_field_check_convertible(const RouxField *field, RouxType to, RouxError **err)
+{
+    RouxKind from = field->type.kind;
+    if (from == to.kind || from == ROUX_TEXT || to.kind == ROUX_TEXT ||
+        (from <= ROUX_DECIMAL && to.kind <= ROUX_DECIMAL) ||
+        (roux_kind_is_time(from) && roux_kind_is_time(to.kind)))
+        return true;
+    roux_error_set(err, ROUX_ERROR_USAGE, "column \"%s\" is of type %s, which cannot become %s",
+                   field->name, roux_type_name(field->type).text, roux_type_name(to).text);
+    return roux_error_hint(err, "Name another column, or convert it first.");
+}

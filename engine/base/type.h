@@ -22,6 +22,8 @@ bool roux_type_equal(RouxType a, RouxType b);
 RouxType roux_type_decimal_for(int whole_digits, int scale);
 /* The type that holds values of both; text when nothing narrower does. */
 RouxType roux_type_widen(RouxType a, RouxType b);
+/* Fails if roux_value_cast can convert no value of the column to that type. */
+bool roux_field_check_convertible(const RouxField *field, RouxType to, RouxError **err);
 
 /* [{"name": …, "type": …}], and back. */
 json_t *roux_schema_to_json(const RouxSchema *schema);

@@ -38,11 +38,27 @@ static const json_t *read_variable(void *data, const char *name, RouxError **err
     return value && roux_check_env_is_set(value, err) ? value : NULL;
 }
 
+/* The cell's process can neither load code nor start a thread. */
+static RouxReader *refuse_to_apply(G_GNUC_UNUSED void *child, const char *udf,
+                                   G_GNUC_UNUSED const RouxBatch *args, RouxError **err)
+{
+    roux_error_set(err, ROUX_ERROR_SCRIPT, "a Lua cell cannot call udf \"%s\"", udf);
+    roux_error_hint(err, "Call it from a SQL cell, and use that cell's name here.");
+    return NULL;
+}
+
+static int refuse_udf(lua_State *L)
+{
+    refuse_to_apply(NULL, roux_lua_check_text(L, 1), NULL, roux_lua_error(L));
+    return roux_lua_raise(L);
+}
+
 static void push_module(lua_State *L)
 {
     static const luaL_Reg functions[] = {
         {"frame", roux_frame_construct},
         {"chart", roux_lua_child_chart},
+        {"udf", refuse_udf},
         {NULL, NULL},
     };
     luaL_newlib(L, functions);
@@ -139,6 +155,7 @@ static void set_inputs(lua_State *L)
 
 int roux_lua_child_set_up(lua_State *L)
 {
+    roux_frame_set_applier(L, refuse_to_apply);
     push_module(L);
     lua_pushvalue(L, -1);
     lua_setglobal(L, "roux");

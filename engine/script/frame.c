@@ -103,6 +103,7 @@ static int frame_index(lua_State *L)
         {"filter", roux_frame_filter},
         {"sort", roux_frame_sort},
         {"with_column", roux_frame_with_column},
+        {"apply", roux_frame_apply},
         {"group_by", roux_frame_group_by},
         {"join", roux_frame_join},
         {"head", roux_frame_head},

@@ -18,4 +18,10 @@ void roux_frame_load(lua_State *L);
 const RouxBatch *roux_frame_test(lua_State *L, int index);
 const RouxBatch *roux_frame_check(lua_State *L, int index);
 
+/* What frame:apply runs. It gives the rows of `args`, which outlives the reader, with the udf's
+ * results as one more column at the end. `data` is the sandbox's. */
+typedef RouxReader *(*RouxFrameApplier)(void *data, const char *udf, const RouxBatch *args,
+                                        RouxError **);
+void roux_frame_set_applier(lua_State *L, RouxFrameApplier applier);
+
 #endif

@@ -83,6 +83,24 @@ static void push_values(lua_State *L, int source, size_t n_rows)
     }
 }
 
+void roux_frame_push_with(lua_State *L, int frame, const RouxField *field)
+{
+    int column = lua_gettop(L);
+    const RouxBatch *batch = lua_touserdata(L, frame);
+    const RouxSchema *schema = batch->schema;
+    long replaced = roux_schema_find(schema, field->name);
+    size_t position = replaced < 0 ? schema->n_fields : (size_t)replaced;
+    RouxFrameDraft draft = roux_frame_draft_push(L);
+    for (size_t i = 0; i < MAX(schema->n_fields, position + 1); i++) {
+        if (i == position)
+            lua_pushvalue(L, column);
+        else
+            roux_frame_push_column(L, frame, i);
+        roux_frame_draft_add(L, draft, i == position ? field : &schema->fields[i]);
+    }
+    roux_frame_draft_finish(L, draft, batch->n_rows);
+}
+
 int roux_frame_with_column(lua_State *L)
 {
     enum { NAME = FRAME + 1, SOURCE, TYPE, VALUES };
@@ -99,16 +117,7 @@ int roux_frame_with_column(lua_State *L)
     if (lua_isnil(L, TYPE))
         field = roux_column_infer(L, VALUES, batch->n_rows, field.name,
                                   replaced < 0 ? NULL : &schema->fields[replaced]);
-
-    size_t position = replaced < 0 ? schema->n_fields : (size_t)replaced;
-    RouxFrameDraft draft = roux_frame_draft_push(L);
-    for (size_t i = 0; i < MAX(schema->n_fields, position + 1); i++) {
-        if (i == position)
-            roux_column_push_list(L, VALUES, batch->n_rows, &field);
-        else
-            roux_frame_push_column(L, FRAME, i);
-        roux_frame_draft_add(L, draft, i == position ? &field : &schema->fields[i]);
-    }
-    roux_frame_draft_finish(L, draft, batch->n_rows);
+    roux_column_push_list(L, VALUES, batch->n_rows, &field);
+    roux_frame_push_with(L, FRAME, &field);
     return 1;
 }

@@ -11,6 +11,9 @@
 void roux_frame_push_rows(lua_State *L, int frame, const RouxRowId *rows, size_t n);
 void roux_frame_push_column(lua_State *L, int frame, size_t column);
 void roux_frame_push_row(lua_State *L, int frame, size_t row);
+/* Pushes a frame with the column on top of the stack in place of that of the field's name, or else
+ * at the end. */
+void roux_frame_push_with(lua_State *L, int frame, const RouxField *field);
 
 /* The column that has this name; raises, suggesting one, if none has. */
 size_t roux_frame_find(lua_State *L, const RouxBatch *batch, const char *name);
@@ -48,6 +51,7 @@ int roux_frame_select(lua_State *L);
 int roux_frame_head(lua_State *L);
 int roux_frame_filter(lua_State *L);
 int roux_frame_with_column(lua_State *L);
+int roux_frame_apply(lua_State *L);
 int roux_frame_sort(lua_State *L);
 int roux_frame_group_by(lua_State *L);
 int roux_frame_join(lua_State *L);

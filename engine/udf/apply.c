@@ -4,6 +4,7 @@
 
 #include "base/monitor.h"
 #include "base/processors.h"
+#include "base/type.h"
 #include "udf/caller.h"
 
 enum {
@@ -110,7 +111,10 @@ static bool cut_slice(Applier *self, Slice *slice, RouxError **err)
         self->uncut = NULL;
         self->n_cut = 0;
     }
-    return roux_builder_finish(slice->rows, err);
+    if (!roux_builder_finish(slice->rows, err))
+        return false;
+    slice->rows->batch.n_rows = n_rows; /* which a builder without columns cannot count */
+    return true;
 }
 
 static bool add_worker(Applier *self, RouxError **err)
@@ -255,6 +259,13 @@ static RouxSchema *result_schema(const RouxSchema *source, const RouxApplication
 static void fault_clear(void *fault)
 {
     roux_error_free(((Fault *)fault)->error);
+}
+
+bool roux_udf_check_column(const RouxUdf *udf, size_t index, const RouxField *column,
+                           RouxError **err)
+{
+    return roux_field_check_convertible(column, udf->args[index], err) ||
+           roux_error_wrap(err, "argument %zu of udf \"%s\"", index + 1, udf->name);
 }
 
 RouxReader *roux_udf_apply_take(RouxReader *source, const RouxApplication *application)

@@ -20,6 +20,10 @@ bool roux_lua_has_open_writer(lua_State *L, const char *output);
 /* Closes those that the script left open, so that their rows are written. */
 int roux_lua_close_writers(lua_State *L);
 
+/* roux.udf, and the applier of frames. */
+int roux_lua_udf(lua_State *L);
+RouxReader *roux_lua_apply_udf(void *run, const char *name, const RouxBatch *args, RouxError **err);
+
 /* Pushes the format at `index` with the arguments that follow it filled in. */
 void roux_lua_push_formatted(lua_State *L, const RouxDialect *dialect, int index);
 /* The value that a parameter or a %L stands for. It borrows from the Lua value. */

@@ -30,6 +30,7 @@ static int open_module(lua_State *L)
         {"dataset", roux_lua_dataset},
         {"executor", roux_lua_executor},
         {"frame", roux_frame_construct},
+        {"udf", roux_lua_udf},
         {"today", today},
         {"now", now},
         {NULL, NULL},
@@ -44,6 +45,7 @@ static int open_module(lua_State *L)
 
 static int set_up(lua_State *L)
 {
+    roux_frame_set_applier(L, roux_lua_apply_udf);
     luaL_requiref(L, "roux", open_module, false);
     return 0;
 }

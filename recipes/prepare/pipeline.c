@@ -300,9 +300,10 @@ void roux_pipeline_begin_step(RouxPipeline *self, const RouxStep *step)
 
 bool roux_pipeline_blame(RouxPipeline *self, const RouxStep *step, RouxError **err)
 {
-    if (!self->blamed)
+    const RouxError *root = err ? roux_error_root(*err) : NULL;
+    if (root != self->blamed)
         roux_step_blame(step, err);
-    self->blamed = true;
+    self->blamed = root;
     return false;
 }
 

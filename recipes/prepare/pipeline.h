@@ -25,6 +25,7 @@ struct RouxPipeline {
     GStringChunk *strings;
     GString *account; /* set in a dry run, which moves no rows, and says here what would run */
     RouxReader *stream;
+    const RouxError *blamed; /* the root of the last error that a step has owned; only compared */
 
     const char *connection; /* where the query is, or where a stream would be loaded */
     const RouxDialect *dialect;
@@ -37,8 +38,7 @@ struct RouxPipeline {
     bool shuffled; /* the query may no longer give a file's rows in their order */
     bool
         has_streamed; /* a step did work on the stream, so it is no longer just a file being read */
-    bool blamed;
-    bool blind;            /* a dry run that knows only the columns that the steps name */
+    bool blind;       /* a dry run that knows only the columns that the steps name */
     bool lua_gave_no_rows; /* so the columns that it would have added are not known */
 };
 
@@ -83,6 +83,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RouxRowOrigin, roux_row_origin_clear)
 /* Says in an error which row it is about. Returns false. */
 bool roux_pipeline_name_row(const RouxPipeline *self, const RouxBatch *batch, size_t row,
                             RouxError **err);
+
+/* Bad rows */
+
+/* Fails, with the row's `error`, unless one more row may be rejected after `n_rejected`. */
+bool roux_pipeline_tolerate(const RouxPipeline *self, int64_t n_rejected, const RouxBatch *batch,
+                            size_t row, const RouxError *error, RouxError **err);
+/* Adds the row to the recipe's rejects, if it is tolerated. */
+bool roux_pipeline_reject(RouxPipeline *self, const RouxStep *step, const RouxBatch *batch,
+                          size_t row, const RouxError *error, RouxError **err);
 
 /* Moving. In a dry run there is no stream. */
 

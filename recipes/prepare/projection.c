@@ -97,16 +97,10 @@ RouxType roux_projection_type(const RouxProjection *self, long column)
 
 static bool check_convertible(const RouxField *field, RouxType to, RouxError **err)
 {
-    RouxKind from = field->type.kind;
-    if (from == to.kind || from == ROUX_TEXT || to.kind == ROUX_TEXT ||
-        (from <= ROUX_DECIMAL && to.kind <= ROUX_DECIMAL) ||
-        (roux_kind_is_time(from) && roux_kind_is_time(to.kind)))
+    if (roux_field_check_convertible(field, to, err))
         return true;
-    roux_error_set(err, ROUX_ERROR_USAGE, "column \"%s\" is of type %s, which cannot become %s",
-                   field->name, roux_type_name(field->type).text, roux_type_name(to).text);
-    return roux_error_hint(err, roux_kind_is_time(to.kind)
-                                    ? "Read it with step.parse_date first."
-                                    : "Name another column, or convert it first.");
+    return roux_kind_is_time(to.kind) &&
+           roux_replace_hint(err, "Read it with step.parse_date first.");
 }
 
 static long find_result(const RouxProjection *self, const char *name)

@@ -1,4 +1,4 @@
-/* A projection worked out in C, and what becomes of the rows that it fails on. */
+/* A projection worked out in C. */
 #include "base/builder.h"
 #include "base/reader.h"
 #include "base/spool.h"
@@ -110,50 +110,16 @@ static bool work_out(Worker *worker, const RouxBatch *in, size_t row, RouxError 
     return true;
 }
 
-/* Bad rows */
-
-/* Fails, with `error`, unless one more row may be rejected after `n_rejected`. */
-static bool check_tolerated(const RouxPipeline *pipeline, int64_t n_rejected, const RouxBatch *in,
-                            size_t row, const RouxError *error, RouxError **err)
-{
-    int64_t most = roux_run_max_rejects(pipeline->run);
-    if (error->code == ROUX_ERROR_DATA && n_rejected < most)
-        return true;
-    roux_error_take(err, roux_error_copy(error));
-    roux_pipeline_name_row(pipeline, in, row, err);
-    if (error->code != ROUX_ERROR_DATA)
-        return false;
-    if (most)
-        roux_error_wrap(err, "more rows are bad than the %" G_GINT64_FORMAT " of max_rejects",
-                        most);
-    return roux_error_hint(
-        err, "Mend it in an earlier step, or set max_rejects to leave such rows out.");
-}
-
-static bool reject(const RouxProjection *projection, const RouxBatch *in, size_t row,
-                   const RouxError *error, RouxError **err)
-{
-    RouxPipeline *pipeline = projection->pipeline;
-    if (!check_tolerated(pipeline, pipeline->n_rejected++, in, row, error, err))
-        return false;
-    g_auto(RouxRowOrigin) bad = roux_pipeline_describe_row(pipeline, in, row);
-    g_autoptr(GString) reason = g_string_new(NULL);
-    g_string_printf(reason, "step %zu (%s)", projection->step->number,
-                    projection->step->type->name);
-    for (; error; error = error->cause)
-        g_string_append_printf(reason, ": %s", error->message);
-    return roux_run_reject(pipeline->run, (RouxSource){.file = bad.file, .line = bad.line},
-                           reason->str, bad.text->str, err);
-}
-
 /* Trying */
 
 static bool reject_batch(void *data, const RouxBatch *in, RouxError **err)
 {
     Worker *worker = data;
+    const RouxProjection *projection = worker->projection;
     for (size_t row = 0; row < in->n_rows; row++) {
         g_autoptr(RouxError) error = NULL;
-        if (!work_out(worker, in, row, &error) && !reject(worker->projection, in, row, error, err))
+        if (!work_out(worker, in, row, &error) &&
+            !roux_pipeline_reject(projection->pipeline, projection->step, in, row, error, err))
             return false;
     }
     return true;
@@ -171,7 +137,7 @@ RouxTrial roux_projection_try(const RouxProjection *self, RouxReader *rows, Roux
             g_autoptr(RouxError) error = NULL;
             if (work_out(&worker, in, row, &error))
                 return ROUX_TRIAL_SOME_PASS;
-            if (!check_tolerated(self->pipeline, n_rejected++, in, row, error, err))
+            if (!roux_pipeline_tolerate(self->pipeline, n_rejected++, in, row, error, err))
                 return ROUX_TRIAL_FAILED;
         }
         if (!roux_spool_add(failed, in, err))
@@ -202,13 +168,15 @@ typedef struct {
 static bool compute_batch(ProjectingReader *self, const RouxBatch *in, RouxError **err)
 {
     Worker *worker = &self->worker;
+    RouxPipeline *pipeline = self->projection->pipeline;
+    const RouxStep *step = self->projection->step;
     roux_builder_reset(self->builder);
     g_array_set_size(self->kept, 0);
     for (size_t row = 0; row < in->n_rows; row++) {
         g_autoptr(RouxError) error = NULL;
         if (!work_out(worker, in, row, &error)) {
-            if (!reject(self->projection, in, row, error, err))
-                return roux_pipeline_blame(self->projection->pipeline, self->projection->step, err);
+            if (!roux_pipeline_reject(pipeline, step, in, row, error, err))
+                return roux_pipeline_blame(pipeline, step, err);
             continue;
         }
         g_array_append_val(self->kept, row);

@@ -46,6 +46,16 @@ static bool perform_all(const GArray *steps, RouxPipeline *pipeline, RouxError *
     return roux_pipeline_finish(pipeline, err);
 }
 
+static bool set_up_all(const GArray *steps, RouxRun *run, RouxError **err)
+{
+    for (size_t i = 0; i < steps->len; i++) {
+        const RouxStep *step = &g_array_index(steps, RouxStep, i);
+        if (step->type->set_up && !step->type->set_up(step, run, err))
+            return roux_step_blame(step, err);
+    }
+    return true;
+}
+
 static bool run_steps(RouxRun *run, RouxError **err)
 {
     const RouxRecipe *recipe = roux_run_recipe(run);
@@ -54,7 +64,8 @@ static bool run_steps(RouxRun *run, RouxError **err)
     if (steps->len == 0)
         return roux_run_copy(run, input, roux_recipe_output(recipe, 0), err);
     g_auto(RouxPipeline) pipeline = roux_pipeline_make(run, NULL);
-    return roux_pipeline_start(&pipeline, steps, err) && perform_all(steps, &pipeline, err);
+    return set_up_all(steps, run, err) && roux_pipeline_start(&pipeline, steps, err) &&
+           perform_all(steps, &pipeline, err);
 }
 
 static char *rehearse(RouxRun *run, const GArray *steps, bool blind, RouxError **err)

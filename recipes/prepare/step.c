@@ -6,8 +6,9 @@
 #include "base/text.h"
 
 static const RouxStepType *const families[] = {
-    roux_column_steps,  roux_sql_steps,   roux_row_steps,    roux_unpivot_steps, roux_text_steps,
-    roux_pattern_steps, roux_value_steps, roux_number_steps, roux_date_steps,    roux_lua_steps,
+    roux_column_steps, roux_sql_steps,     roux_row_steps,   roux_unpivot_steps,
+    roux_text_steps,   roux_pattern_steps, roux_value_steps, roux_number_steps,
+    roux_date_steps,   roux_lua_steps,     roux_apply_steps,
 };
 
 static const RouxStepType *find_type(const char *name, RouxError **err)
@@ -143,9 +144,12 @@ const char *roux_step_item(const RouxStep *step, size_t index)
 GPtrArray *roux_step_columns(const RouxStep *step)
 {
     GPtrArray *names = g_ptr_array_new();
-    for (size_t i = 0; i < step->n_items; i++)
-        g_ptr_array_add(names, (char *)roux_step_item(step, i));
+    bool has_args = step->type->takes == ROUX_TAKES_UDF;
     const char *name;
+    for (size_t i = 0;
+         (name = has_args ? roux_options_item(step->options, "args", i) : roux_step_item(step, i));
+         i++)
+        g_ptr_array_add(names, (char *)name);
     json_t *value;
     json_object_foreach (step->options, name, value)
         if (step->type->takes == ROUX_TAKES_ENTRIES)

@@ -23,6 +23,7 @@ typedef struct {
 typedef enum {
     ROUX_TAKES_NOTHING,
     ROUX_TAKES_ONE,     /* a column or a condition */
+    ROUX_TAKES_UDF,     /* its name; the columns are the option `args` */
     ROUX_TAKES_SOME,    /* at least one column */
     ROUX_TAKES_SEVERAL, /* the same, to make one column of them */
     ROUX_TAKES_ANY,     /* columns; with none, it works on all */
@@ -42,12 +43,14 @@ struct RouxStepType {
     bool (*perform)(const RouxStep *, RouxPipeline *, RouxError **);
     /* Optional: whether a file's column of this kind has lost a spelling that the step needs. */
     bool (*needs_spelling)(const RouxStep *, const char *column, RouxKind);
+    /* Optional: gets ready, before any step has read a row. Not called in a dry run. */
+    bool (*set_up)(const RouxStep *, RouxRun *, RouxError **);
 };
 
 /* Each list ends with a NULL name. */
 extern const RouxStepType roux_column_steps[], roux_sql_steps[], roux_row_steps[],
     roux_unpivot_steps[], roux_text_steps[], roux_pattern_steps[], roux_value_steps[],
-    roux_number_steps[], roux_date_steps[], roux_lua_steps[];
+    roux_number_steps[], roux_date_steps[], roux_lua_steps[], roux_apply_steps[];
 
 bool roux_steps_declare(RouxRecipe *recipe, RouxError **err);
 bool roux_steps_make_view(const RouxRecipe *recipe);
@@ -60,7 +63,7 @@ bool roux_step_needs_text(const RouxStep *step, const char *column, RouxKind kin
 
 /* NULL past the last one. */
 const char *roux_step_item(const RouxStep *step, size_t index);
-/* The names of its items, or else of its entries. */
+/* The columns that it names: its items, its entries, or its udf's arguments. */
 GPtrArray *roux_step_columns(const RouxStep *step);
 /* A text option; NULL if it is not set. */
 const char *roux_step_text(const RouxStep *step, const char *option);
