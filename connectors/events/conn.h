@@ -14,6 +14,7 @@ typedef struct {
 
     GHashTable *tables; /* a name to the RouxEventTable that was last opened under it */
     RouxConn *sqlite;   /* holds temporary tables, and runs what events cannot; NULL until needed */
+    RouxConnSettings sqlite_settings;
     GHashTable *temporaries; /* by its name in lower case, a RouxTemporary; NULL until then too */
 } RouxEventsConn;
 

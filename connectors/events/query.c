@@ -48,10 +48,10 @@ static void temporary_free(void *data)
 
 static RouxConn *open_sqlite(void *data, sqlite3 **db, RouxError **err)
 {
-    static const RouxConnSettings in_memory = {.url = "sqlite::memory:"};
     RouxEventsConn *self = data;
     if (!self->sqlite) {
-        self->sqlite = roux_conn_open(&roux_sqlite_connector, &in_memory, true, NULL, err);
+        self->sqlite =
+            roux_conn_open(&roux_sqlite_connector, &self->sqlite_settings, true, NULL, err);
         if (!self->sqlite)
             return NULL;
         roux_event_functions_register(((RouxSqlite *)self->sqlite)->db, &self->sqlite->monitor);
@@ -69,6 +69,7 @@ static RouxEventHost host_of(RouxConn *conn)
                            .find_temporary = find_temporary,
                            .open_sqlite = open_sqlite,
                            .data = conn,
+                           .udfs = ((RouxEventsConn *)conn)->settings->udfs,
                            .monitor = conn->monitor,
                            .now_us = conn->now_us ? conn->now_us : g_get_real_time()};
 }

@@ -10,10 +10,10 @@
 enum { USUAL_ROWS = 10 };
 
 static RouxEventCondition *parse(RouxCli *cli, const char *flag, const char *text,
-                                 const RouxEventTable *table)
+                                 const RouxEventTarget *target, const RouxEventTable *table)
 {
-    RouxEventCondition *condition =
-        roux_event_condition_parse(text, table, cli->now_us, &cli->monitor, &cli->error);
+    RouxEventCondition *condition = roux_event_condition_parse(
+        text, table, target->settings.udfs, cli->now_us, &cli->monitor, &cli->error);
     if (!condition)
         roux_error_wrap(&cli->error, "%s", flag);
     return condition;
@@ -42,9 +42,10 @@ static bool find_and_print(RouxCli *cli, const RouxEventTarget *target, const ch
                            const char *within, const RouxRowFlags *output)
 {
     g_autoptr(RouxEventTable) table = roux_event_table_open(target->dir, target->name, &cli->error);
-    g_autoptr(RouxEventCondition) chosen = table ? parse(cli, "--where", where, table) : NULL;
+    g_autoptr(RouxEventCondition) chosen =
+        table ? parse(cli, "--where", where, target, table) : NULL;
     g_autoptr(RouxEventCondition) scope =
-        chosen && within ? parse(cli, "--within", within, table) : NULL;
+        chosen && within ? parse(cli, "--within", within, target, table) : NULL;
     if (!chosen || (within && !scope))
         return false;
     RouxContrast contrast = {table, roux_event_condition_expr(chosen),

@@ -24,8 +24,8 @@ typedef enum {
     ROUX_DATUM_TEXT,     /* bytes: UTF-8 */
     ROUX_DATUM_LIST,     /* bytes: texts, each followed by ROUX_ITEM_END */
     ROUX_DATUM_INTERVAL, /* i64: microseconds */
-    /* bytes: a message. It fails a query only if it reaches the result, so a guard in AND or CASE
-     * works although whole columns are worked out at once. */
+    /* bytes: a message; or, with no length, `error`. It fails a query only if it reaches the
+     * result, so a guard in AND or CASE works although whole columns are worked out at once. */
     ROUX_DATUM_FAULT,
 } RouxDatumKind;
 enum { ROUX_N_DATUM_KINDS = ROUX_DATUM_FAULT + 1 };
@@ -40,6 +40,7 @@ typedef struct {
         int64_t i64;
         double f64;
         const char *bytes;
+        const RouxError *error;
     };
 } RouxDatum;
 
@@ -61,7 +62,7 @@ static inline RouxDatum roux_datum_bytes(RouxDatumKind kind, const char *bytes, 
 static inline bool roux_datum_has_bytes(RouxDatum datum)
 {
     return datum.kind == ROUX_DATUM_TEXT || datum.kind == ROUX_DATUM_LIST ||
-           datum.kind == ROUX_DATUM_FAULT;
+           (datum.kind == ROUX_DATUM_FAULT && datum.length);
 }
 
 /* Of an integer or a double. */

@@ -138,7 +138,8 @@ bool roux_event_policy_apply(const RouxEventPolicy *policy, RouxEventWriter *wri
     g_autoptr(RouxEventCondition) keep = NULL;
     if (policy->keep) {
         g_autoptr(RouxEventTable) table = roux_event_writer_table(writer, err);
-        keep = table ? roux_event_condition_parse(policy->keep, table, now_us, monitor, err) : NULL;
+        keep = table ? roux_event_condition_parse(policy->keep, table, NULL, now_us, monitor, err)
+                     : NULL;
         if (!keep)
             return roux_error_wrap(err, "\"keep\" in option \"thin\"");
     }

@@ -35,19 +35,20 @@ void roux_accumulator_free(RouxAccumulator *self)
 /* A FILTER makes the argument NULL where it does not hold. */
 void roux_accumulator_bind(RouxAccumulator *self, RouxBinder *binder)
 {
-    static const RouxExpr filtered = {.op = ROUX_OP_CASE, .n_args = 3};
+    static const RouxExpr one = {.op = ROUX_OP_CONSTANT, .value = {ROUX_DATUM_INTEGER, .i64 = 1}};
+    static const RouxExpr null = {.op = ROUX_OP_CONSTANT};
     const RouxAggregate *aggregate = self->aggregate;
-    RouxStep *argument = aggregate->argument
-                             ? roux_step_bind(binder, aggregate->argument)
-                             : roux_step_constant(binder, roux_datum_i64(ROUX_DATUM_INTEGER, 1));
+    const RouxExpr *argument = aggregate->argument ? aggregate->argument : &one;
     if (aggregate->filter) {
-        RouxStep **parts = roux_binder_alloc(binder, filtered.n_args, sizeof(RouxStep *));
-        parts[0] = roux_step_bind(binder, aggregate->filter);
-        parts[1] = argument;
-        parts[2] = roux_step_constant(binder, (RouxDatum){0});
-        argument = roux_step_apply(binder, &filtered, parts, filtered.n_args);
+        RouxExpr *filtered = roux_binder_alloc(binder, 1, sizeof *filtered);
+        *filtered =
+            (RouxExpr){ROUX_OP_CASE, 3, .args = roux_binder_alloc(binder, 3, sizeof(void *))};
+        filtered->args[0] = aggregate->filter;
+        filtered->args[1] = argument;
+        filtered->args[2] = &null;
+        argument = filtered;
     }
-    self->type->bind(self, binder, argument);
+    self->type->bind(self, binder, roux_step_bind(binder, argument));
 }
 
 RouxDatum roux_weight_to_datum(double weight)

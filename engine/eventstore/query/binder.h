@@ -13,6 +13,7 @@ struct RouxBinder {
     GPtrArray *views;   /* RouxColumnView */
     size_t n_views_used;
     RouxError *damage;
+    bool has_bound_udf;
     uint8_t all_valid[ROUX_CHUNK_ROWS];
 
     GPtrArray *slabs; /* of memory */
@@ -39,12 +40,26 @@ static inline RouxStep *roux_step_set_range(RouxStep *step, RouxDatumKind kind, 
     return step;
 }
 
+/* Of integers or doubles, in their last pass. */
+static inline RouxDatum roux_step_number_at(const RouxStep *step, size_t index)
+{
+    if (step->valid && !step->valid[index])
+        return (RouxDatum){0};
+    return step->form == ROUX_FORM_DOUBLES ? roux_datum_f64(step->reals[index])
+                                           : roux_datum_i64(step->kind, step->words[index]);
+}
+
+/* For a part of an expression: its values may be put off. */
+RouxStep *roux_step_bind_part(RouxBinder *binder, const RouxExpr *expr);
+/* The values of such a step, with none put off. */
+RouxStep *roux_step_settled(RouxBinder *binder, const RouxExpr *expr, RouxStep *step);
 /* An operator over steps that are bound already. */
 RouxStep *roux_step_apply(RouxBinder *binder, const RouxExpr *expr, RouxStep **args, size_t n_args);
 RouxStep *roux_step_field(RouxBinder *binder, const char *name);
 /* These give NULL where no kernel will do. */
 RouxStep *roux_step_comparison(RouxBinder *binder, const RouxExpr *expr, RouxStep **args);
 RouxStep *roux_step_logic(RouxBinder *binder, const RouxExpr *expr, RouxStep **args, size_t n_args);
+RouxStep *roux_step_udf(RouxBinder *binder, const RouxExpr *expr, RouxStep **args);
 /* If these are `loose` they give doubles, even where some of the values are integers. */
 RouxStep *roux_step_arithmetic(RouxBinder *binder, const RouxExpr *expr, RouxStep **args,
                                bool loose);

@@ -7,6 +7,7 @@
 #define ROUX_EVENTSTORE_QUERY_EXPR_H
 
 #include "eventstore/datum.h"
+#include "roux/connector.h"
 
 enum { ROUX_EXPR_MAX_DEPTH = 1000 }; /* so that whatever walks one may recurse */
 
@@ -46,6 +47,7 @@ typedef enum {
     /* `name` is SQLite's SQL over ?1, ?2 and so on, such as "lower(?1)". It is
      * worked out once for each dictionary entry where that is enough, and otherwise slowly. */
     ROUX_OP_SQLITE,
+    ROUX_OP_UDF, /* `udf`, which is prepared, with as many arguments as it takes */
 } RouxOp;
 
 static inline bool roux_op_compares(RouxOp op)
@@ -76,6 +78,9 @@ struct RouxExpr {
     bool is_volatile;    /* of ROUX_OP_SQLITE: each row needs a call of its own, as for random() */
     RouxDatumKind gives; /* of ROUX_OP_SQLITE: a boolean or a time to read its result as; or NULL */
     RouxMath math;       /* of ROUX_OP_SQLITE */
+    const RouxUdf *udf;
 };
+
+bool roux_expr_calls_udf(const RouxExpr *expr);
 
 #endif

@@ -15,7 +15,7 @@ struct RouxGrouping {
     bool counts_rows;
     RouxAccumulator **accumulators;
     RouxSortKey *order;
-    GArray *stack; /* RouxDatum: the arguments that are being worked out */
+    size_t group; /* whose results are being worked out */
 };
 
 static void bind(void *data, RouxBinder *binder)
@@ -29,12 +29,8 @@ static void bind(void *data, RouxBinder *binder)
 RouxGrouping *roux_grouping_new(const RouxEventPlan *plan, RouxScan *scan, RouxBudget *budget)
 {
     RouxGrouping *self = g_new(RouxGrouping, 1);
-    *self = (RouxGrouping){plan,
-                           scan,
-                           budget,
-                           roux_groups_new(plan, budget),
-                           .accumulators = g_new(RouxAccumulator *, plan->n_aggregates),
-                           .stack = g_array_new(false, false, sizeof(RouxDatum))};
+    *self = (RouxGrouping){plan, scan, budget, roux_groups_new(plan, budget),
+                           .accumulators = g_new(RouxAccumulator *, plan->n_aggregates)};
     for (size_t i = 0; i < plan->n_aggregates; i++) {
         self->accumulators[i] = roux_accumulator_new(&plan->aggregates[i], &self->rows, budget);
         self->counts_rows |= self->accumulators[i]->type == &roux_totals;
@@ -52,7 +48,6 @@ void roux_grouping_free(RouxGrouping *self)
         roux_accumulator_free(self->accumulators[i]);
     roux_tally_clear(&self->rows, self->budget);
     roux_groups_free(self->groups);
-    g_array_unref(self->stack);
     g_free(self->accumulators);
     g_free(self->order);
     g_free(self);
@@ -96,47 +91,40 @@ bool roux_grouping_merge(RouxGrouping *self, const RouxGrouping *theirs, RouxErr
 
 /* Results */
 
-static RouxDatum evaluate(RouxGrouping *self, const RouxExpr *expr, size_t group)
+static RouxDatum evaluate(void *data, const RouxExpr *expr)
 {
+    RouxGrouping *self = data;
     RouxScalars *scalars = &self->scan->scalars;
     if (expr->op == ROUX_OP_CONSTANT)
         return expr->value;
     if (expr->op == ROUX_OP_KEY)
-        return roux_groups_key(self->groups, group, expr->index);
+        return roux_groups_key(self->groups, self->group, expr->index);
     if (expr->op == ROUX_OP_AGGREGATE) {
         const RouxAccumulator *accumulator = self->accumulators[expr->index];
-        return accumulator->type->result(accumulator, group, scalars);
+        return accumulator->type->result(accumulator, self->group, scalars);
     }
-    guint first = self->stack->len;
-    for (size_t i = 0, n = roux_scalar_arity(scalars, expr); i < n; i++) {
-        RouxDatum argument = evaluate(self, expr->args[i], group);
-        g_array_append_val(self->stack, argument);
-    }
-    RouxDatum value = roux_scalar_apply(
-        scalars, expr,
-        self->stack->len > first ? &g_array_index(self->stack, RouxDatum, first) : NULL);
-    g_array_set_size(self->stack, first);
-    return value;
+    return roux_scalar_evaluate(scalars, expr, evaluate, data);
 }
 
 static bool offer_group(RouxGrouping *self, size_t group, RouxSorter *rows, RouxDatum *row,
                         RouxError **err)
 {
     const RouxEventPlan *plan = self->plan;
+    self->group = group;
     if (plan->having) {
-        RouxDatum truth = roux_scalar_truth(evaluate(self, plan->having, group));
+        RouxDatum truth = roux_scalar_truth(evaluate(self, plan->having));
         if (truth.kind == ROUX_DATUM_FAULT || !truth.i64)
             return truth.kind != ROUX_DATUM_FAULT || roux_scalar_raise(truth, err);
     }
     for (size_t i = 0; i < rows->n_keys; i++) {
         row[i] = i < plan->n_sort_keys
-                     ? evaluate(self, plan->sort_keys[i].expr, group)
+                     ? evaluate(self, plan->sort_keys[i].expr)
                      : roux_groups_key(self->groups, group, i - plan->n_sort_keys);
         if (i == 0 && roux_sorter_refuses(rows, row[0]))
             return true;
     }
     for (size_t i = 0; i < plan->n_outputs; i++)
-        row[rows->n_keys + i] = evaluate(self, plan->outputs[i], group);
+        row[rows->n_keys + i] = evaluate(self, plan->outputs[i]);
     return roux_sorter_add(rows, row, err);
 }
 
@@ -179,7 +167,7 @@ bool roux_grouping_finish(RouxGrouping *self, RouxSorter *rows, RouxError **err)
     g_autofree RouxDatum *row = g_new0(RouxDatum, rows->n_keys + rows->n_outputs + 1);
     for (size_t group = 0; group < n_groups; group++) {
         if (group % GROUPS_PER_CHECK == 0) {
-            g_string_chunk_clear(self->scan->scalars.texts);
+            roux_scalars_reset(&self->scan->scalars);
             if (!roux_monitor_check(self->scan->monitor, err))
                 return false;
         }

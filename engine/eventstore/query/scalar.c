@@ -8,6 +8,7 @@
 #include "base/calendar.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "eventstore/query/scalar_udf.h"
 
 static void prepared_free(void *data)
 {
@@ -19,8 +20,11 @@ static void prepared_free(void *data)
 
 RouxScalars roux_scalars_new(void)
 {
-    return (RouxScalars){g_string_chunk_new(4096), g_string_new(NULL),
-                         g_hash_table_new_full(NULL, NULL, NULL, prepared_free), NULL};
+    return (RouxScalars){.texts = g_string_chunk_new(4096),
+                         .errors = g_ptr_array_new_with_free_func((GDestroyNotify)roux_error_free),
+                         .stack = g_array_new(false, true, sizeof(RouxDatum)),
+                         .scratch = g_string_new(NULL),
+                         .prepared = g_hash_table_new_full(NULL, NULL, NULL, prepared_free)};
 }
 
 void roux_scalars_clear(RouxScalars *self)
@@ -28,14 +32,22 @@ void roux_scalars_clear(RouxScalars *self)
     g_hash_table_unref(self->prepared);
     sqlite3_close(self->sqlite);
     g_string_free(self->scratch, true);
+    g_array_unref(self->stack);
+    g_ptr_array_unref(self->errors);
     g_string_chunk_free(self->texts);
 }
 
-RouxPrepared *roux_scalars_prepared(RouxScalars *self, const RouxExpr *expr)
+void roux_scalars_reset(RouxScalars *self)
 {
-    RouxPrepared *prepared = g_hash_table_lookup(self->prepared, expr);
+    g_string_chunk_clear(self->texts);
+    g_ptr_array_set_size(self->errors, 0);
+}
+
+RouxPrepared *roux_scalars_prepared(RouxScalars *self, const void *key)
+{
+    RouxPrepared *prepared = g_hash_table_lookup(self->prepared, key);
     if (!prepared)
-        g_hash_table_insert(self->prepared, (RouxExpr *)expr, prepared = g_new0(RouxPrepared, 1));
+        g_hash_table_insert(self->prepared, (void *)key, prepared = g_new0(RouxPrepared, 1));
     return prepared;
 }
 
@@ -58,6 +70,9 @@ RouxDatum roux_scalar_fault(RouxScalars *self, const char *format, ...)
 
 bool roux_scalar_raise(RouxDatum fault, RouxError **err)
 {
+    g_assert(!roux_datum_is_put_off(fault));
+    if (!fault.length)
+        return roux_error_take(err, roux_error_copy(fault.error));
     return roux_error_set(err, ROUX_ERROR_SQL, "%.*s", (int)fault.length, fault.bytes);
 }
 
@@ -316,6 +331,8 @@ static RouxDatum apply_strict(RouxScalars *self, const RouxExpr *expr, const Rou
         return has_items(expr, args);
     case ROUX_OP_SQLITE:
         return roux_scalar_sqlite(self, expr, args);
+    case ROUX_OP_UDF:
+        return roux_scalar_udf_ahead(self, expr->udf, args);
     default:
         return roux_op_compares(expr->op)
                    ? compare(self, expr->op, args[0], args[1])
@@ -338,4 +355,42 @@ RouxDatum roux_scalar_apply(RouxScalars *self, const RouxExpr *expr, const RouxD
     default:
         return apply_strict(self, expr, args);
     }
+}
+
+/* The next argument that matters, now that the one at `index` is known; SIZE_MAX if none does. */
+static size_t next_argument(const RouxExpr *expr, size_t index, RouxDatum value)
+{
+    switch (expr->op) {
+    case ROUX_OP_AND:
+    case ROUX_OP_OR:
+        value = roux_scalar_truth(value);
+        return value.kind == ROUX_DATUM_BOOLEAN && value.i64 == (expr->op == ROUX_OP_OR)
+                   ? SIZE_MAX
+                   : index + 1;
+    case ROUX_OP_CASE:
+        if (index % 2 || value.kind == ROUX_DATUM_FAULT)
+            return SIZE_MAX;
+        return roux_scalar_truth(value).i64 ? index + 1 : index + 2;
+    case ROUX_OP_COALESCE:
+        return value.kind == ROUX_DATUM_NULL ? index + 1 : SIZE_MAX;
+    default:
+        return value.kind == ROUX_DATUM_FAULT ? SIZE_MAX : index + 1;
+    }
+}
+
+RouxDatum roux_scalar_evaluate(RouxScalars *self, const RouxExpr *expr,
+                               RouxDatum (*value_of)(void *data, const RouxExpr *arg), void *data)
+{
+    size_t first = self->stack->len, n = roux_scalar_arity(self, expr);
+    g_array_set_size(self->stack, (guint)(first + MAX(n, 1)));
+    for (size_t i = 0; i < n;) {
+        RouxDatum value = value_of(data, expr->args[i]); /* which may move the stack */
+        g_array_index(self->stack, RouxDatum, first + i) = value;
+        i = next_argument(expr, i, value);
+    }
+    const RouxDatum *args = &g_array_index(self->stack, RouxDatum, first);
+    RouxDatum result = expr->op == ROUX_OP_UDF ? roux_scalar_udf(self, expr->udf, args)
+                                               : roux_scalar_apply(self, expr, args);
+    g_array_set_size(self->stack, (guint)first);
+    return result;
 }

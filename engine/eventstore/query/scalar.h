@@ -6,18 +6,27 @@
 
 /* For one thread. */
 typedef struct {
-    GStringChunk *texts; /* that results point to, until the owner clears it */
+    GStringChunk *texts; /* results point to these two */
+    GPtrArray *errors;
+    GArray *stack; /* RouxDatum: the arguments that are being worked out */
     GString *scratch;
     GHashTable *prepared;   /* what is kept for an expression, such as its compiled pattern */
     struct sqlite3 *sqlite; /* opened on first use */
+    RouxMonitor *monitor;   /* for users' functions; may be NULL */
 } RouxScalars;
 
 RouxScalars roux_scalars_new(void);
 void roux_scalars_clear(RouxScalars *self);
+/* Ends the life of all results. */
+void roux_scalars_reset(RouxScalars *self);
 
 /* How many of its arguments an operator wants to be given. It reads the rest by itself. */
 size_t roux_scalar_arity(RouxScalars *self, const RouxExpr *expr);
+/* The result of a user's function may be put off: see scalar_udf.h. */
 RouxDatum roux_scalar_apply(RouxScalars *self, const RouxExpr *expr, const RouxDatum *args);
+/* This puts nothing off, and asks only for the arguments that matter. */
+RouxDatum roux_scalar_evaluate(RouxScalars *self, const RouxExpr *expr,
+                               RouxDatum (*value_of)(void *data, const RouxExpr *arg), void *data);
 
 /* A boolean, NULL or a fault. */
 RouxDatum roux_scalar_truth(RouxDatum datum);
@@ -37,8 +46,8 @@ typedef struct {
     GDestroyNotify release;
 } RouxPrepared;
 
-/* Zeroed at first. */
-RouxPrepared *roux_scalars_prepared(RouxScalars *self, const RouxExpr *expr);
+/* For an expression or a udf. Zeroed at first. */
+RouxPrepared *roux_scalars_prepared(RouxScalars *self, const void *key);
 RouxDatum roux_scalar_fault(RouxScalars *self, const char *format, ...) ROUX_PRINTF(2);
 /* Any value as text, which lasts as other results do. */
 RouxDatum roux_scalar_text(RouxScalars *self, RouxDatum datum);

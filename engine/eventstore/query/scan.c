@@ -29,6 +29,7 @@ RouxScan *roux_scan_new(const RouxEventTable *table, const RouxExpr *filter, Rou
     scan->conditions = g_ptr_array_new();
     scan->damage = g_ptr_array_new_with_free_func(g_free);
     scan->scalars = roux_scalars_new();
+    scan->scalars.monitor = monitor;
     scan->pass.scalars = &scan->scalars;
     scan->binder = roux_binder_new(&scan->scalars);
     if (filter)

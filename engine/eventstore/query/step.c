@@ -37,7 +37,7 @@ void roux_binder_start(RouxBinder *binder, const RouxBlock *block)
     binder->n_views_used = binder->slab = binder->n_bytes_used = 0;
     g_hash_table_remove_all(binder->fields);
     g_hash_table_remove_all(binder->steps);
-    g_string_chunk_clear(binder->scalars->texts);
+    roux_scalars_reset(binder->scalars);
     g_clear_pointer(&binder->damage, roux_error_free);
 }
 

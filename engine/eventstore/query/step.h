@@ -8,7 +8,8 @@
  *   step_bind.c     choosing among those three
  *   step_column.c   reading columns
  *   step_convert.c  from one form to another
- *   step_number.c   arithmetic and comparisons; step_math.c and step_logic.c, the other kernels */
+ *   step_number.c   arithmetic and comparisons; step_math.c and step_logic.c, the other kernels
+ *   step_udf.c      users' functions */
 #ifndef ROUX_EVENTSTORE_QUERY_STEP_H
 #define ROUX_EVENTSTORE_QUERY_STEP_H
 

@@ -121,6 +121,8 @@ RouxStep *roux_step_by_kernel(RouxBinder *binder, const RouxExpr *expr, RouxStep
         return roux_step_comparison(binder, expr, args);
     if (!loose && expr->op >= ROUX_OP_AND && expr->op <= ROUX_OP_NOT)
         return roux_step_logic(binder, expr, args, n_args);
+    if (!loose && expr->op == ROUX_OP_UDF)
+        return roux_step_udf(binder, expr, args);
     return NULL;
 }
 
@@ -143,7 +145,7 @@ RouxStep *roux_step_apply(RouxBinder *binder, const RouxExpr *expr, RouxStep **a
     return step ? step : by_row(binder, expr, args, n_args);
 }
 
-RouxStep *roux_step_bind(RouxBinder *binder, const RouxExpr *expr)
+RouxStep *roux_step_bind_part(RouxBinder *binder, const RouxExpr *expr)
 {
     if (expr->op == ROUX_OP_CONSTANT)
         return roux_step_constant(binder, expr->value);
@@ -155,8 +157,15 @@ RouxStep *roux_step_bind(RouxBinder *binder, const RouxExpr *expr)
     size_t n_args = roux_scalar_arity(binder->scalars, expr);
     RouxStep **args = roux_binder_alloc(binder, n_args, sizeof(RouxStep *));
     for (size_t i = 0; i < n_args; i++)
-        args[i] = roux_step_bind(binder, expr->args[i]);
+        args[i] = roux_step_bind_part(binder, expr->args[i]);
+    binder->has_bound_udf |= expr->op == ROUX_OP_UDF;
     step = roux_step_apply(binder, expr, args, n_args);
     g_hash_table_insert(binder->steps, (RouxExpr *)expr, step);
     return step;
+}
+
+RouxStep *roux_step_bind(RouxBinder *binder, const RouxExpr *expr)
+{
+    RouxStep *step = roux_step_bind_part(binder, expr);
+    return binder->has_bound_udf ? roux_step_settled(binder, expr, step) : step;
 }

@@ -174,16 +174,9 @@ static void run_to_data(RouxStep *step, const RouxPass *pass)
             step->data[i] = from->table[from->coder->codes[i]];
         return;
     }
-    for (size_t i = 0; i < pass->n; i++) {
-        if (from->form == ROUX_FORM_CONSTANT)
-            step->data[i] = from->value;
-        else if (from->valid && !from->valid[i])
-            step->data[i] = (RouxDatum){0};
-        else if (from->form == ROUX_FORM_DOUBLES)
-            step->data[i] = roux_datum_f64(from->reals[i]);
-        else
-            step->data[i] = roux_datum_i64(from->kind, from->words[i]);
-    }
+    for (size_t i = 0; i < pass->n; i++)
+        step->data[i] =
+            from->form == ROUX_FORM_CONSTANT ? from->value : roux_step_number_at(from, i);
 }
 
 RouxStep *roux_step_as_data(RouxBinder *binder, RouxStep *step)

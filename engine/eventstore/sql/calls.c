@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "udf/udf.h"
 
 enum { ANY_NUMBER = 100 }; /* SQLite takes little more */
 
@@ -197,13 +198,28 @@ const char *roux_function_advice(const RouxToken *name)
     return NULL;
 }
 
-static void fail_as_unknown(RouxParser *p, const RouxToken *name)
+static sqlite3 *probe_of(RouxParser *p)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    if (!p->probe)
+        sqlite3_open(":memory:", &p->probe);
+    return p->probe;
+}
+
+GPtrArray *roux_built_in_names(RouxParser *p)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     roux_aggregate_names(names);
     for (size_t i = 0; i < G_N_ELEMENTS(own_functions); i++)
         g_ptr_array_add(names, g_strdup(own_functions[i].name));
-    sqlite3_exec(p->probe, "PRAGMA function_list", add_name, names, NULL);
+    sqlite3_exec(probe_of(p), "PRAGMA function_list", add_name, names, NULL);
+    return names;
+}
+
+static void fail_as_unknown(RouxParser *p, const RouxToken *name)
+{
+    g_autoptr(GPtrArray) names = roux_built_in_names(p);
+    for (const RouxUdf *const *udf = p->host->udfs; udf && *udf; udf++)
+        g_ptr_array_add(names, g_strdup((*udf)->name));
     g_autofree char *typed = roux_token_unquote(name);
     const char *nearest = roux_nearest_name(typed, (const char *const *)names->pdata, names->len);
     const char *hint = roux_function_advice(name);
@@ -215,11 +231,9 @@ static void fail_as_unknown(RouxParser *p, const RouxToken *name)
 /* In WHERE, so that an aggregate which Roux does not know of is refused too. */
 static bool check_with_sqlite(RouxParser *p, const RouxToken *name, const char *form)
 {
-    if (!p->probe)
-        sqlite3_open(":memory:", &p->probe);
     g_autofree char *sql = g_strconcat("SELECT 1 WHERE ", form, NULL);
     sqlite3_stmt *statement = NULL;
-    int status = sqlite3_prepare_v2(p->probe, sql, -1, &statement, NULL);
+    int status = sqlite3_prepare_v2(probe_of(p), sql, -1, &statement, NULL);
     sqlite3_finalize(statement);
     if (status != SQLITE_OK && g_str_has_prefix(sqlite3_errmsg(p->probe), "no such function"))
         fail_as_unknown(p, name);
@@ -254,17 +268,26 @@ static const RouxTerm *call_sqlite(RouxParser *p, const RouxToken *name, GPtrArr
                                        .traits = traits});
 }
 
-const RouxTerm *roux_parse_call(RouxParser *p)
+GPtrArray *roux_parse_arguments(RouxParser *p)
 {
-    const RouxTerm *aggregate = roux_parse_aggregate(p);
-    if (aggregate)
-        return aggregate;
-    const RouxToken *name = p->at;
-    g_autoptr(GPtrArray) args = g_ptr_array_new();
+    GPtrArray *args = g_ptr_array_new();
     p->at += 2;
     if (!roux_parser_sees(p, ")") && !roux_parser_accept(p, "*"))
         roux_parse_expressions(p, args);
     roux_parser_expect(p, ")");
+    return args;
+}
+
+const RouxTerm *roux_parse_call(RouxParser *p)
+{
+    const RouxUdf *udf = roux_parser_find_udf(p, p->at);
+    if (udf)
+        return roux_parse_udf_call(p, udf);
+    const RouxTerm *aggregate = roux_parse_aggregate(p);
+    if (aggregate)
+        return aggregate;
+    const RouxToken *name = p->at;
+    g_autoptr(GPtrArray) args = roux_parse_arguments(p);
     for (size_t i = 0; i < G_N_ELEMENTS(own_functions); i++) {
         if (!roux_token_is(name, own_functions[i].name))
             continue;

@@ -9,13 +9,14 @@ struct RouxEventCondition {
 };
 
 RouxEventCondition *roux_event_condition_parse(const char *text, const RouxEventTable *table,
-                                               int64_t now_us, RouxMonitor *monitor,
-                                               RouxError **err)
+                                               const RouxUdf *const *udfs, int64_t now_us,
+                                               RouxMonitor *monitor, RouxError **err)
 {
     g_autoptr(RouxTree) tree = roux_tree_new(text, err);
     if (!tree)
         return NULL;
-    RouxEventHost host = {.now_us = now_us, .refuses_typos = true};
+    RouxEventHost host = {
+        .udfs = udfs, .monitor = monitor, .now_us = now_us, .refuses_typos = true};
     RouxParser parser = roux_parser_start(tree, &host);
     RouxScope scope = {.select = roux_tree_relation(tree, ROUX_RELATION_SELECT)};
     parser.scope = &scope;

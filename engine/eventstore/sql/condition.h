@@ -8,11 +8,11 @@
 typedef struct RouxEventCondition RouxEventCondition;
 
 /* `table` gives the spelling of fields, and need not outlive the call; a name that it lacks gets a
- * notice, or is refused if it seems a typo. It may be NULL. An error carries the text and the
- * position. */
+ * notice, or is refused if it seems a typo. It may be NULL, as may `udfs`. An error carries the
+ * text and the position. */
 RouxEventCondition *roux_event_condition_parse(const char *text, const RouxEventTable *table,
-                                               int64_t now_us, RouxMonitor *monitor,
-                                               RouxError **err);
+                                               const RouxUdf *const *udfs, int64_t now_us,
+                                               RouxMonitor *monitor, RouxError **err);
 void roux_event_condition_free(RouxEventCondition *condition);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxEventCondition, roux_event_condition_free)
 

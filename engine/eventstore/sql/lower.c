@@ -82,6 +82,7 @@ static const RouxExpr *lower_operation(RouxLowerer *self, const RouxTerm *term,
     if (term->op == ROUX_OP_SQLITE)
         return lower_call(self, term, groups);
     RouxExpr *expr = new_expr(self, term->op, term->n_args);
+    expr->udf = term->udf;
     for (size_t i = 0; i < term->n_args; i++)
         expr->args[i] = lower(self, term->args[i], groups);
     return expr;
@@ -173,17 +174,31 @@ static const RouxExpr **lower_all(RouxLowerer *self, const GPtrArray *terms,
     return exprs;
 }
 
+/* Conditions come from the outermost SELECT inwards. Those that call a udf are to go last, and the
+ * other way round, so that it is not given the rows that a view leaves out. */
+static void add_conditions(RouxLowerer *self, const GPtrArray *conditions, GPtrArray *plain,
+                           GPtrArray *with_udfs)
+{
+    int place = 0;
+    for (size_t i = 0; conditions && i < conditions->len; i++) {
+        if (roux_expr_calls_udf(lower(self, conditions->pdata[i], NULL)))
+            g_ptr_array_insert(with_udfs, place++, conditions->pdata[i]);
+        else
+            g_ptr_array_add(plain, conditions->pdata[i]);
+    }
+}
+
 static const RouxExpr *lower_filter(RouxLowerer *self, const RouxRelation *relation,
                                     const GPtrArray *more)
 {
-    g_autoptr(GPtrArray) terms = g_ptr_array_new();
-    if (more)
-        g_ptr_array_extend(terms, (GPtrArray *)more, NULL, NULL);
+    g_autoptr(GPtrArray) terms = g_ptr_array_new(), with_udfs = g_ptr_array_new();
+    add_conditions(self, more, terms, with_udfs);
     while (relation->kind == ROUX_RELATION_SELECT) {
         const RouxFromItem *item = relation->items->pdata[0];
-        g_ptr_array_extend(terms, item->filters, NULL, NULL);
+        add_conditions(self, item->filters, terms, with_udfs);
         relation = item->relation;
     }
+    g_ptr_array_extend(terms, with_udfs, NULL, NULL);
     if (terms->len < 2)
         return terms->len ? lower(self, terms->pdata[0], NULL) : NULL;
     RouxExpr *all = new_expr(self, ROUX_OP_AND, terms->len);

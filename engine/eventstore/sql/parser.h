@@ -30,7 +30,7 @@ typedef struct RouxWith RouxWith;
 
 typedef struct {
     RouxTree *tree;
-    const RouxEventHost *host; /* for a condition, it has only the clock */
+    const RouxEventHost *host; /* for a condition, it has no tables and no SQLite */
     const RouxToken *at;
     RouxError *error;
     int nesting;
@@ -166,6 +166,10 @@ void roux_parser_forbid(RouxParser *p, const RouxToken *at, const RouxTerm *term
 const RouxTerm *roux_parse_call(RouxParser *p);
 /* The same for an aggregate or a window function; NULL if it is neither. */
 const RouxTerm *roux_parse_aggregate(RouxParser *p);
+/* At a function's name. Reads on past its closing bracket. */
+GPtrArray *roux_parse_arguments(RouxParser *p);
+/* Of all functions but udfs, in lower case. */
+GPtrArray *roux_built_in_names(RouxParser *p);
 /* What to write for a function that only other databases have; otherwise NULL. */
 const char *roux_function_advice(const RouxToken *name);
 /* Appends their names. */
@@ -173,6 +177,13 @@ void roux_aggregate_names(GPtrArray *names);
 /* Fails, at the function's name, unless it has that many arguments. */
 bool roux_parser_check_arity(RouxParser *p, const RouxToken *name, size_t n, size_t least,
                              size_t most);
+
+/* udfs.c */
+
+/* Ignoring case; NULL if there is none. */
+const RouxUdf *roux_parser_find_udf(const RouxParser *p, const RouxToken *name);
+/* At its name. */
+const RouxTerm *roux_parse_udf_call(RouxParser *p, const RouxUdf *udf);
 
 /* windows.c */
 

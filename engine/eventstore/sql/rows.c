@@ -4,6 +4,30 @@
 #include "base/calendar.h"
 #include "base/value.h"
 #include "eventstore/query/scalar.h"
+#include "udf/udf.h"
+
+/* What gives a column its values, beneath any views; NULL if no one term does. */
+static const RouxTerm *source_of(const RouxRelation *relation, size_t column)
+{
+    const RouxTerm *term = roux_relation_column(relation, column)->term;
+    if (!term || relation->kind == ROUX_RELATION_COMPOUND)
+        return NULL;
+    return term->kind == ROUX_TERM_COLUMN ? source_of(term->item->relation, term->column) : term;
+}
+
+/* Events have one kind of time, but a udf may have declared another. */
+static RouxType type_of(const RouxRelation *relation, size_t column)
+{
+    const RouxTerm *source = source_of(relation, column);
+    unsigned kinds = roux_relation_column(relation, column)->kinds;
+    return source && source->udf && kinds == ROUX_KINDS(TIME) ? source->udf->returns
+                                                              : roux_type(roux_kind_for(kinds));
+}
+
+static void append_time(RouxColumnBuilder *column, int64_t us)
+{
+    roux_append_i64(column, column->type.kind == ROUX_DATE ? roux_date_of(us) : us);
+}
 
 /* From the query engine */
 
@@ -41,6 +65,8 @@ static void append_datum(RouxColumnBuilder *column, RouxDatum datum, GString *te
     } else if (column->type.kind == ROUX_DOUBLE) {
         datum = roux_scalar_number(datum);
         roux_append_f64(column, roux_datum_real(datum));
+    } else if (datum.kind == ROUX_DATUM_TIME) {
+        append_time(column, datum.i64);
     } else {
         roux_append_i64(column, datum.i64);
     }
@@ -70,7 +96,8 @@ static RouxRead query_rows_next(RouxReader *reader, const RouxBatch **batch, Rou
     for (size_t i = 0; i < width; i++) {
         RouxColumnBuilder *column = &self->builder->columns[i];
         const RouxDatum *first = self->held.data + i;
-        if (reader->unsettled)
+        RouxKind declared = reader->schema->fields[i].type.kind;
+        if (reader->unsettled && declared != ROUX_DATE && declared != ROUX_TIMESTAMP)
             column->type = roux_type(survey(first, n_rows, width, column->type.kind));
         for (size_t row = 0; row < n_rows; row++)
             append_datum(column, first[row * width], self->text);
@@ -88,12 +115,11 @@ static void query_rows_close(RouxReader *reader)
     g_free(self);
 }
 
-/* Whether it is a field that has had values of only one kind. */
+/* Whether it is a udf's result, or a field that has had values of only one kind. */
 static bool is_uniform(const RouxTerm *term)
 {
-    while (term->kind == ROUX_TERM_COLUMN)
-        term = roux_relation_column(term->item->relation, term->column)->term;
-    return term->kind == ROUX_TERM_FIELD && term->kinds && !(term->kinds & (term->kinds - 1));
+    return term->udf ||
+           (term->kind == ROUX_TERM_FIELD && term->kinds && !(term->kinds & (term->kinds - 1)));
 }
 
 RouxReader *roux_rows_of_query(const RouxRelation *relation, RouxEventQuery *query)
@@ -102,10 +128,9 @@ RouxReader *roux_rows_of_query(const RouxRelation *relation, RouxEventQuery *que
     bool is_settled = true;
     for (size_t i = 0; i < relation->columns->len; i++) {
         const RouxResultColumn *column = roux_relation_column(relation, i);
-        RouxField *field =
-            roux_schema_add(schema, column->name, roux_type(roux_kind_for(column->kinds)));
-        field->inferred = !is_uniform(column->term) && column->kinds != ROUX_KINDS(TIME);
-        is_settled &= is_uniform(column->term);
+        RouxField *field = roux_schema_add(schema, column->name, type_of(relation, i));
+        field->inferred = !is_uniform(source_of(relation, i)) && column->kinds != ROUX_KINDS(TIME);
+        is_settled &= is_uniform(source_of(relation, i));
     }
     QueryRows *self = g_new(QueryRows, 1);
     RouxBuilder *builder = roux_builder_new(schema);
@@ -145,7 +170,7 @@ static bool read_times(const RouxColumn *texts, size_t n_rows, RouxColumnBuilder
             are_times = roux_time_parse(text.text.bytes, text.text.length, &time) &&
                         time.type.kind != ROUX_DATE;
         if (are_times && !text.is_null)
-            roux_append_i64(times, time.i64);
+            append_time(times, time.i64);
         else
             roux_append_null(times);
     }
@@ -163,7 +188,7 @@ static RouxRead restored_next(RouxReader *reader, const RouxBatch **batch, RouxE
     roux_builder_reset(self->times);
     g_autofree bool *are_times = g_new0(bool, schema->n_fields);
     for (size_t i = 0; i < schema->n_fields; i++)
-        are_times[i] = schema->fields[i].type.kind == ROUX_TIMESTAMPTZ &&
+        are_times[i] = roux_kind_is_time(schema->fields[i].type.kind) &&
                        read_times(&in->columns[i], in->n_rows, &self->times->columns[i]);
     const RouxBatch *times = roux_builder_finish(self->times, err);
     if (!times)
@@ -196,7 +221,7 @@ RouxReader *roux_rows_restore_take(const RouxRelation *relation, RouxReader *sou
     for (size_t i = 0; i < relation->columns->len; i++) {
         const RouxResultColumn *column = roux_relation_column(relation, i);
         const RouxField *found = &source->schema->fields[i];
-        RouxType type = found->inferred ? roux_type(roux_kind_for(column->kinds)) : found->type;
+        RouxType type = found->inferred ? type_of(relation, i) : found->type;
         roux_schema_add(schema, column->name, type)->inferred =
             found->inferred && column->kinds != ROUX_KINDS(TIME);
     }

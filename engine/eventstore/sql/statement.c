@@ -254,7 +254,8 @@ static RouxTree *parse(const RouxEventHost *host, const char *sql, RouxError **e
 static void blame(const Statement *self, RouxError **err)
 {
     RouxError *root = err ? roux_error_root(*err) : NULL;
-    if (!root || root->code != ROUX_ERROR_SQL || g_strcmp0(root->sql, self->tree->sql) == 0)
+    if (!root || (root->code != ROUX_ERROR_SQL && !root->sql) ||
+        g_strcmp0(root->sql, self->tree->sql) == 0)
         return;
     g_clear_pointer(&root->sql, g_free);
     roux_error_sql(err, self->tree->sql, -1);

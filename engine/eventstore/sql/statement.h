@@ -26,6 +26,7 @@ typedef struct {
     /* The same database two ways. It has the functions of functions.h. */
     RouxConn *(*open_sqlite)(void *data, sqlite3 **db, RouxError **err);
     void *data;
+    const RouxUdf *const *udfs; /* as in RouxConnSettings; that SQLite has them too */
     RouxMonitor *monitor;
     int64_t now_us;
     bool refuses_typos; /* an unquoted name that is near a field's, but is none */

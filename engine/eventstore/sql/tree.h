@@ -74,6 +74,7 @@ struct RouxTerm {
     RouxOp op;
     const char *form;        /* SQLite's SQL, with ? for each argument in turn */
     const char *engine_form; /* of ROUX_OP_SQLITE, where the query engine needs another */
+    const RouxUdf *udf;      /* of ROUX_OP_UDF */
     RouxBinds binds;
     size_t n_args;
     const RouxTerm *const *args;
