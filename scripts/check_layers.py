@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = (
+    "sdk",
     "include/roux",
     "engine/base",
     "engine/sql",
@@ -23,6 +24,7 @@ LAYERS = (
     "engine/api",
     "engine/server",
     "engine/cli",
+    "datasets",
     "tests",
 )
 INCLUDE_PATH = (Path("include"), Path("engine"), Path())

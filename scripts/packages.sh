@@ -8,13 +8,15 @@ build_packages=(
     libpcre2-dev libpq-dev libseccomp-dev libsqlite3-dev libxxhash-dev libyajl-dev
     unixodbc-dev zlib1g-dev
 )
+udf_packages=(clang libclang-rt-dev-wasm32 lld wabt wasi-libc)
 test_packages=(
     libsqliteodbc mariadb-client-core mariadb-server odbc-mariadb odbc-postgresql openssl postgresql python3
     sqlite3 tzdata
+    "${udf_packages[@]}" libstd-rust-dev-wasm32 rustc
 )
 bench_packages=(time)
 format_packages=(clang-format git)
-lint_packages=(clang-tidy lua-check mypy python3 shellcheck)
+lint_packages=(clang-tidy lua-check mypy python3 shellcheck wasi-libc)
 
 # Another release may format differently.
 ruff_version=0.16
@@ -93,6 +95,17 @@ need_trino() {
     micromamba create --quiet --yes --prefix "$ROUX_TRINO_HOME" \
         --override-channels --channel conda-forge "trino-server=$trino_version" >&2 ||
         fail "Trino could not be installed from conda-forge" "try again, $advice"
+}
+
+# What wasm2c writes has changed since Debian's release, so the tests use a later one as well.
+need_new_wabt() {
+    export ROUX_NEW_WABT=${ROUX_NEW_WABT:-${XDG_CACHE_HOME:-$HOME/.cache}/roux/wabt}
+    [[ ! -x $ROUX_NEW_WABT/bin/wasm2c ]] || return 0
+    echo "dev: installing wabt into $ROUX_NEW_WABT" >&2
+    micromamba create --quiet --yes --prefix "$ROUX_NEW_WABT" \
+        --override-channels --channel conda-forge "wabt>=1.0.39" >&2 ||
+        fail "wabt could not be installed from conda-forge" \
+            "put micromamba on PATH, or set ROUX_NEW_WABT to where a recent wabt is installed"
 }
 
 # The event store's peer in ./dev bench. It goes into the same cache.

@@ -10,3 +10,6 @@ foreach(source IN LISTS test_sources)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
 endforeach()
+
+add_executable(udf_rate EXCLUDE_FROM_ALL bench/udf_rate.c)
+target_link_libraries(udf_rate PRIVATE libroux)
