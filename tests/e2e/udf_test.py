@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import signal
-from pathlib import Path
 
 from e2e import udf_modules as modules
 from harness.case import ROOT
@@ -40,12 +39,6 @@ class UdfTest(ProductTest):
         result = self.space.run(self.command("sql", sql))
         self.assertIn(result.returncode, (1, 2), result.stderr)
         return result.stderr
-
-    def use_new_wabt(self):
-        home = Path(os.environ.get("ROUX_NEW_WABT", Path.home() / ".cache/roux/wabt"))
-        if not (home / "bin/wasm2c").exists():
-            self.skipTest(f"{home} has no wabt; run ./dev test, or set ROUX_NEW_WABT")
-        self.space.env["PATH"] = f"{home}/bin:{self.space.env['PATH']}"
 
 
 class ArticleTest(UdfTest):
@@ -162,11 +155,6 @@ class ToolchainTest(UdfTest):
         self.assertEqual(self.rows("SELECT f(1)"), ["7"])
         self.assertIn("$(touch pwned)", self.roux("udf", "inspect", "f.wasm").stdout)
         self.assertEqual(list(self.space.folder.parent.rglob("pwned")), [])
-
-
-class NewWabtTest(ToolchainTest):
-    def setUp(self):
-        self.use_new_wabt()
 
 
 class CacheTest(UdfTest):
