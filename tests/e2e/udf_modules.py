@@ -66,7 +66,7 @@ int median_of_squares(int n)
 
 float half(float x) { return x / 2; }
 
-void describe(uint32_t n_rows, const RouxUdfColumn *args, RouxUdfColumn *result)
+void summarise(uint32_t n_rows, const RouxUdfColumn *args, RouxUdfColumn *result)
 {
     for (uint32_t row = 0; row < n_rows; row++) {
         char text[99];
@@ -104,7 +104,7 @@ declare("leak", { "integer" }, "integer")
 declare("lie", { "integer" }, "text")
 declare("median_of_squares", { "integer" }, "integer")
 declare("half", { "double" }, "double")
-declare("describe", { "text", "double", "blob" }, "text", true)
+declare("summarise", { "text", "double", "blob" }, "text", true)
 dataset "numbers" { file = "numbers.csv" }
 for _, name in ipairs { "misbehave", "misbehave_in_columns", "leak" } do
   recipe.prepare(name) { input = "numbers", max_rejects = 20,

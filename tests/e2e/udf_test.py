@@ -97,7 +97,7 @@ class ToolchainTest(UdfTest):
         self.assertEqual(self.rows("SELECT median_of_squares(100000), half(3)"), ["250000,1.5"])
         self.assertIn("32-bit float", self.failure("SELECT half(1e300)"))
         self.assertEqual(
-            self.rows("SELECT describe('é', NULL, x'000100'), describe(NULL, 2.5, NULL)"),
+            self.rows("SELECT summarise('é', NULL, x'000100'), summarise(NULL, 2.5, NULL)"),
             ["101 é 0 3,010  2.5 0"],
         )
 
