@@ -90,7 +90,7 @@ FAULTS = {
     -8: "a bad function pointer",
     -9: "unreachable code",
     -10: "a call to exit",
-    -11: r"not \x1B[1m today",
+    -11: r"not \x1b[1m today",
 }
 
 MISBEHAVING_FLOW = """
