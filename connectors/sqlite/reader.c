@@ -111,7 +111,7 @@ static bool read_row(Reader *self, RouxError **err)
     for (size_t i = 0; i < schema->n_fields; i++) {
         const RouxField *field = &schema->fields[i];
         RouxValue *value = &self->row[i];
-        *value = roux_sqlite_stored_value(sqlite3_column_value(self->statement, (int)i));
+        roux_sqlite_read_value(sqlite3_column_value(self->statement, (int)i), value);
         if (value->is_null)
             continue;
         if (value->type.kind != field->type.kind)

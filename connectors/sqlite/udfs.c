@@ -18,7 +18,7 @@ enum { FLAGS = SQLITE_UTF8 | SQLITE_DIRECTONLY | SQLITE_DETERMINISTIC };
 typedef struct {
     RouxSqlite *database;
     const RouxUdf *udf;
-    RouxCaller *caller; /* NULL until the first call */
+    RouxCaller *caller;
     RouxValue args[ROUX_UDF_MAX_ARGS];
 } Function;
 
@@ -54,34 +54,40 @@ static size_t count_significant_digits(const RouxValue *decimal)
     return n_significant;
 }
 
-/* False if SQLite would hold another value: NULL for NaN, and a long decimal rounded. */
-static bool give(sqlite3_context *context, const RouxValue *result)
+static bool give_decimal(sqlite3_context *context, const RouxValue *decimal)
 {
     double number = 0;
-    switch (result->type.kind) {
-    case ROUX_BOOLEAN:
-    case ROUX_INTEGER:
+    roux_double_parse(decimal->text.bytes, decimal->text.length, &number);
+    sqlite3_result_double(context, number);
+    return count_significant_digits(decimal) <= ROUX_DOUBLE_DIGITS;
+}
+
+static void give_bytes(sqlite3_context *context, const RouxValue *value)
+{
+    const char *bytes = value->text.length ? value->text.bytes : ""; /* NULL would be NULL */
+    if (value->type.kind == ROUX_TEXT)
+        sqlite3_result_text64(context, bytes, value->text.length, SQLITE_TRANSIENT, SQLITE_UTF8);
+    else
+        sqlite3_result_blob64(context, bytes, value->text.length, SQLITE_TRANSIENT);
+}
+
+/* False if SQLite would hold another value: NULL for NaN, and a long decimal rounded. The common
+ * kinds come first. */
+static bool give(sqlite3_context *context, const RouxValue *result)
+{
+    RouxKind kind = result->type.kind;
+    if (kind == ROUX_INTEGER || kind == ROUX_BOOLEAN) {
         sqlite3_result_int64(context, result->i64);
         return true;
-    case ROUX_DOUBLE:
+    }
+    if (kind == ROUX_DOUBLE) {
         sqlite3_result_double(context, result->f64);
         return !isnan(result->f64);
-    case ROUX_DECIMAL:
-        roux_double_parse(result->text.bytes, result->text.length, &number);
-        sqlite3_result_double(context, number);
-        return count_significant_digits(result) <= ROUX_DOUBLE_DIGITS;
-    case ROUX_TEXT:
-        sqlite3_result_text64(context, result->text.length ? result->text.bytes : "",
-                              result->text.length, SQLITE_TRANSIENT, SQLITE_UTF8);
-        return true;
-    case ROUX_BLOB:
-        sqlite3_result_blob64(context, result->text.length ? result->text.bytes : "",
-                              result->text.length, SQLITE_TRANSIENT);
-        return true;
-    default:
-        give_time(context, result);
-        return true;
     }
+    if (kind == ROUX_DECIMAL)
+        return give_decimal(context, result);
+    (roux_kind_is_time(kind) ? give_time : give_bytes)(context, result);
+    return true;
 }
 
 /* Faults */
@@ -118,14 +124,23 @@ RouxError *roux_sqlite_take_udf_fault(RouxSqlite *self)
 
 /* Calling */
 
+/* The caller would make this conversion too, but it is common enough to deserve a short cut. */
+static inline void read_argument(sqlite3_value *stored, RouxKind wanted, RouxValue *value)
+{
+    roux_sqlite_read_value(stored, value);
+    if (wanted == ROUX_DOUBLE && value->type.kind == ROUX_INTEGER &&
+        value->i64 == (int32_t)value->i64) {
+        value->type.kind = ROUX_DOUBLE;
+        value->f64 = (double)value->i64;
+    }
+}
+
 static void call(sqlite3_context *context, int n_args, sqlite3_value **args)
 {
     Function *function = sqlite3_user_data(context);
     RouxSqlite *database = function->database;
-    if (!function->caller)
-        function->caller = roux_caller_new(function->udf);
     for (int i = 0; i < n_args; i++)
-        function->args[i] = roux_sqlite_stored_value(args[i]);
+        read_argument(args[i], function->udf->args[i].kind, &function->args[i]);
     RouxValue result;
     RouxError *error = NULL;
     if (!roux_caller_call(function->caller, function->args, &result, database->base.monitor,
@@ -139,7 +154,7 @@ bool roux_sqlite_add_udfs(RouxSqlite *self, sqlite3 *db, RouxError **err)
 {
     for (const RouxUdf *const *udf = self->udfs; udf && *udf; udf++) {
         Function *function = g_new(Function, 1);
-        *function = (Function){.database = self, .udf = *udf};
+        *function = (Function){.database = self, .udf = *udf, .caller = roux_caller_new(*udf)};
         int status = sqlite3_create_function_v2(db, (*udf)->name, (int)(*udf)->n_args, FLAGS,
                                                 function, call, NULL, NULL, function_free);
         if (status != SQLITE_OK) {

@@ -6,25 +6,34 @@
 
 #include "base/value.h"
 
-/* In the type that it is stored as. Text has no bytes if memory has run out. */
-static inline RouxValue roux_sqlite_stored_value(sqlite3_value *stored)
+/* In the type that it is stored as. Text has no bytes if memory has run out. It fills the value in
+ * place, as copying a struct that was just written stalls the processor. */
+static inline void roux_sqlite_read_value(sqlite3_value *stored, RouxValue *value)
 {
+    value->is_null = false;
     switch (sqlite3_value_type(stored)) {
     case SQLITE_INTEGER:
-        return roux_value_i64(ROUX_INTEGER, sqlite3_value_int64(stored));
+        value->type = roux_type(ROUX_INTEGER);
+        value->i64 = sqlite3_value_int64(stored);
+        break;
     case SQLITE_FLOAT:
-        return roux_value_double(sqlite3_value_double(stored));
-    case SQLITE_TEXT: {
-        const char *bytes = (const char *)sqlite3_value_text(stored);
-        return roux_value_text(bytes, (size_t)sqlite3_value_bytes(stored));
-    }
+        value->type = roux_type(ROUX_DOUBLE);
+        value->f64 = sqlite3_value_double(stored);
+        break;
+    case SQLITE_TEXT:
+        value->type = roux_type(ROUX_TEXT);
+        value->text.bytes = (const char *)sqlite3_value_text(stored);
+        value->text.length = (size_t)sqlite3_value_bytes(stored);
+        break;
     case SQLITE_BLOB: {
         const char *bytes = sqlite3_value_blob(stored);
-        return (RouxValue){.type = roux_type(ROUX_BLOB),
-                           .text = {bytes ? bytes : "", (size_t)sqlite3_value_bytes(stored)}};
+        value->type = roux_type(ROUX_BLOB);
+        value->text.bytes = bytes ? bytes : "";
+        value->text.length = (size_t)sqlite3_value_bytes(stored);
+        break;
     }
     default:
-        return roux_value_null(roux_type(ROUX_TEXT));
+        *value = roux_value_null(roux_type(ROUX_TEXT));
     }
 }
 
