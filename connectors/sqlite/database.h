@@ -31,7 +31,7 @@ typedef struct {
     bool in_user_sql; /* the authorizer is looking at a statement that Roux did not write */
 
     const RouxUdf *const *udfs; /* may be NULL */
-    RouxError *udf_fault; /* of the statement that has just failed; may be NULL */
+    RouxError *udf_fault;       /* of the statement that has just failed; may be NULL */
 
     GHashTable *catalog;     /* a name to a GArray of rowids in sqlite_schema */
     int64_t catalog_version; /* of the schema; -1: the catalog must be read again */

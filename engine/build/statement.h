@@ -12,7 +12,7 @@ typedef struct {
     char *narrowed; /* a query around the text, to be run in its place; may be NULL */
     bool is_query;
     const RouxDataset *file; /* the first file that it reads; may be NULL */
-    const RouxUdf *udf; /* the first that it calls; may be NULL */
+    const RouxUdf *udf;      /* the first that it calls; may be NULL */
 
     char *user_sql, *user_file;
     long user_line;

@@ -101,7 +101,8 @@ bool roux_flow_add_udf(RouxFlow *flow, const RouxDeclaration *declaration, const
         .data = flow,
     };
     *culprit = NULL;
-    if (!check_name(flow->registry, &declared, err) || !check_code(&declared, options, culprit, err) ||
+    if (!check_name(flow->registry, &declared, err) ||
+        !check_code(&declared, options, culprit, err) ||
         !read_types(&declared, options, culprit, err) ||
         !read_limits(&declared, options, culprit, err))
         return false;

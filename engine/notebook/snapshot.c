@@ -58,7 +58,8 @@ static void add_variables(json_t *parts, const RouxGraph *graph, const RouxNode 
 static bool may_call(const RouxGraph *graph, const RouxNode *node, const RouxUdf *udf)
 {
     for (size_t i = 0; node->statement && i < node->statement->calls->len; i++)
-        if (roux_flow_udf_at(graph->flow, &g_array_index(node->statement->calls, RouxCallRef, i)) == udf)
+        if (roux_flow_udf_at(graph->flow, &g_array_index(node->statement->calls, RouxCallRef, i)) ==
+            udf)
             return true;
     return node->cell->kind == ROUX_CELL_LUA && strstr(node->cell->source.text, udf->name);
 }

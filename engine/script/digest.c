@@ -135,8 +135,13 @@ static const char *push_digest(lua_State *L, int index, int stand_ins, bool igno
     RouxBox *sum = roux_lua_push_box(L, (GDestroyNotify)g_checksum_free);
     sum->object = g_checksum_new(G_CHECKSUM_SHA256);
     int box = lua_gettop(L);
-    Walk walk = {
-        L, sum->object, stand_ins, .labels = box + 1, .queue = box + 2, .globals = box + 3, .ignores_lines = ignores_lines};
+    Walk walk = {L,
+                 sum->object,
+                 stand_ins,
+                 .labels = box + 1,
+                 .queue = box + 2,
+                 .globals = box + 3,
+                 .ignores_lines = ignores_lines};
     lua_newtable(L);
     lua_newtable(L);
     lua_pushglobaltable(L);

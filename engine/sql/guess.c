@@ -120,7 +120,8 @@ void roux_sql_guess_result(const RouxDialect *dialect, const char *query, RouxSc
     }
 }
 
-/* A SELECT's rank is how deeply it is nested. A CTE may be read from any depth, so it comes last. */
+/* A SELECT's rank is how deeply it is nested. A CTE may be read from any depth, so it comes last.
+ */
 enum { CTE_RANK = ROUX_SQL_MAX_DEPTH + 1, NO_RANK };
 
 /* The outermost select items that give a column some name. */
