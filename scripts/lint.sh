@@ -1,21 +1,22 @@
 # shellcheck shell=bash disable=SC2154  # the lists of packages are in packages.sh
 # ./dev lint and ./dev format. Both take the files to work on; by default, all that git sees.
 
-# Sorts the files into the arrays c_sources, c_headers, lua_files, python_files, shell_files and
-# web_files.
+# Sorts the files into the arrays c_sources, udf_sources, c_headers, lua_files, python_files,
+# shell_files and web_files.
 sort_files() {
     local file files=("$@")
     if (($# == 0)); then
         mapfile -d '' files < <(git ls-files -z --cached --others --exclude-standard)
         ((${#files[@]} > 0)) || fail "git lists no files here"
     fi
-    c_sources=() c_headers=() lua_files=() python_files=() shell_files=() web_files=()
+    c_sources=() udf_sources=() c_headers=() lua_files=() python_files=() shell_files=() web_files=()
     for file in "${files[@]}"; do
         if [[ ! -f $file ]]; then
             (($# == 0)) || fail "$file is not a file; name it from the top of the project"
             continue
         fi
         case $file in
+        datasets/*.c | tests/flows/*.c | tests/bench/functions/*.c) udf_sources+=("$file") ;;
         *.c) c_sources+=("$file") ;;
         *.h) c_headers+=("$file") ;;
         *.lua) lua_files+=("$file") ;;
@@ -39,6 +40,12 @@ clang_tidy() {
         --extra-arg=-fno-caret-diagnostics
 }
 
+# These are compiled to WebAssembly, so the build has no command for them.
+clang_tidy_udfs() {
+    shift
+    clang-tidy --quiet "$@" -- --target=wasm32-wasi -isystem sdk -fno-caret-diagnostics
+}
+
 layers() {
     shift
     python3 scripts/check_layers.py "$@"
@@ -57,7 +64,7 @@ lint() {
     ((${#c_sources[@]} == 0)) || configure build # clang-tidy reads the compiler's flags there
 
     local failures=()
-    check clang-format --dry-run --Werror -- "${c_sources[@]}" "${c_headers[@]}"
+    check clang-format --dry-run --Werror -- "${c_sources[@]}" "${udf_sources[@]}" "${c_headers[@]}"
     check layers -- "${c_sources[@]}" "${c_headers[@]}"
     check luacheck --quiet --no-color -- "${lua_files[@]}"
     check shellcheck --external-sources -- "${shell_files[@]}"
@@ -65,6 +72,7 @@ lint() {
     check ruff format --quiet --diff -- "${python_files[@]}"
     check mypy --no-error-summary -- "${python_files[@]}"
     check eslint_and_tsc -- "${web_files[@]}"
+    check clang_tidy_udfs -- "${udf_sources[@]}"
     check clang_tidy -- "${c_sources[@]}"
     ((${#failures[@]} == 0)) || fail "lint failed: ${failures[*]}"
 }
@@ -74,7 +82,7 @@ format() {
     need_ruff
     sort_files "$@"
 
-    local c_files=("${c_sources[@]}" "${c_headers[@]}")
+    local c_files=("${c_sources[@]}" "${udf_sources[@]}" "${c_headers[@]}")
     ((${#c_files[@]} == 0)) || clang-format -i "${c_files[@]}"
     if ((${#python_files[@]} > 0)); then
         ruff check --quiet --select I --fix "${python_files[@]}"

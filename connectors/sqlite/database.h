@@ -94,7 +94,7 @@ RouxSchema *roux_sqlite_describe(RouxSqlite *self, sqlite3_stmt *statement, bool
 bool roux_sqlite_add_udfs(RouxSqlite *self, sqlite3 *db, RouxError **err);
 /* NULL unless SQLite's last error is that of a udf. */
 RouxError *roux_sqlite_take_udf_fault(RouxSqlite *self);
-bool roux_sqlite_reserves_name(const char *name);
+bool roux_sqlite_has_function(const char *name, size_t n_args);
 
 /* reader.c */
 

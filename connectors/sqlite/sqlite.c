@@ -169,5 +169,5 @@ const RouxConnector roux_sqlite_connector = {
     .lacks_logins = lacks_logins,
     .inspect = roux_sqlite_inspect_query,
     .runs_udfs = true,
-    .reserves_name = roux_sqlite_reserves_name,
+    .has_function = roux_sqlite_has_function,
 };

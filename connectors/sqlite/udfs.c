@@ -165,15 +165,16 @@ bool roux_sqlite_add_udfs(RouxSqlite *self, sqlite3 *db, RouxError **err)
     return true;
 }
 
-bool roux_sqlite_reserves_name(const char *name)
+bool roux_sqlite_has_function(const char *name, size_t n_args)
 {
     g_autoptr(sqlite3) db = NULL;
     g_autoptr(sqlite3_stmt) lookup = NULL;
-    g_autofree char *sql =
-        ROUX_SQLITE_SQL("SELECT 1 FROM pragma_function_list WHERE name = %L"
-                        " UNION ALL SELECT 1 FROM pragma_module_list WHERE name = %L",
-                        name, name);
-    return sqlite3_keyword_check(name, (int)strlen(name)) || g_str_has_prefix(name, "pragma_") ||
+    g_autofree char *count = g_strdup_printf("%zu", n_args);
+    g_autofree char *sql = ROUX_SQLITE_SQL(
+        "SELECT 1 FROM pragma_function_list WHERE name = %L AND (narg < 0 OR narg = %s)"
+        " UNION ALL SELECT 1 FROM pragma_module_list WHERE name = %L",
+        name, count, name);
+    return g_str_has_prefix(name, "pragma_") ||
            (sqlite3_open(":memory:", &db) == SQLITE_OK &&
             sqlite3_prepare_v2(db, sql, -1, &lookup, NULL) == SQLITE_OK &&
             sqlite3_step(lookup) == SQLITE_ROW);

@@ -7,6 +7,7 @@
 #include "flow/scan.h"
 #include "sql/guess.h"
 #include "sql/quote.h"
+#include "sql/reserved.h"
 
 typedef struct {
     RouxSession *session;
@@ -215,6 +216,11 @@ static bool bind_call(const Binder *binder, const RouxCallRef *call, RouxError *
     if (!roux_bound_check_call(bound, call, udf, err))
         return fail_at(binder->query, (long)call->span.start, err);
     bound->udf = bound->udf ? bound->udf : udf;
+    size_t start = call->span.start;
+    if (roux_sql_is_reserved(udf->name) && g_ascii_isalpha(bound->user_sql[start])) {
+        g_autofree char *quoted = g_strdup_printf("\"%s\"", udf->name);
+        roux_rewrite_replace(bound->rewrite, (RouxSpan){start, start + strlen(udf->name)}, quoted);
+    }
     return binder->binding == ROUX_BIND_FOR_SHOW || roux_session_use_udf(binder->session, udf, err);
 }
 

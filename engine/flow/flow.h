@@ -121,6 +121,8 @@ bool roux_connection_has_logins(const RouxConnection *connection);
 /* The URL without its user and password. */
 char *roux_connection_address(const RouxConnection *connection);
 char *roux_url_without_password(const char *url);
+/* Whether it is built into the SQL of a connector that runs udfs. */
+bool roux_registry_has_function(const RouxRegistry *registry, const char *name, size_t n_args);
 /* NULL if the URL is of no known kind. */
 const RouxConnector *roux_registry_connector(const RouxRegistry *registry, const char *url);
 

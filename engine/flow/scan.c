@@ -7,7 +7,11 @@ RouxDataset *roux_flow_dataset_at(const RouxFlow *flow, const RouxTableRef *tabl
 
 const RouxUdf *roux_flow_udf_at(const RouxFlow *flow, const RouxCallRef *call)
 {
-    return flow->udfs->len ? roux_udf_find(roux_flow_udfs(flow), call->name, NULL) : NULL;
+    const RouxUdf *udf =
+        flow->udfs->len ? roux_udf_find(roux_flow_udfs(flow), call->name, NULL) : NULL;
+    bool is_namesake = udf && udf->n_args != call->n_args &&
+                       roux_registry_has_function(flow->registry, call->name, call->n_args);
+    return is_namesake ? NULL : udf;
 }
 
 const RouxConnection *roux_flow_sql_connection(const RouxFlow *flow,

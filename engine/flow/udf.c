@@ -16,13 +16,19 @@ static const RouxOptionSpec udf_options[] = {
     {"description", ROUX_OPTION_TEXT, false}, {0},
 };
 
+bool roux_registry_has_function(const RouxRegistry *registry, const char *name, size_t n_args)
+{
+    for (const RouxConnector *const *connector = registry->connectors; *connector; connector++)
+        if ((*connector)->has_function && (*connector)->has_function(name, n_args))
+            return true;
+    return false;
+}
+
 /* Taking such a name would change what other SQL means, Roux's own included. */
 static bool check_name(const RouxRegistry *registry, const RouxUdf *udf, RouxError **err)
 {
-    bool is_taken = roux_sql_is_reserved(udf->name) || g_str_has_prefix(udf->name, "roux_");
-    for (const RouxConnector *const *connector = registry->connectors; *connector; connector++)
-        is_taken |= (*connector)->reserves_name && (*connector)->reserves_name(udf->name);
-    if (!is_taken)
+    if (roux_sql_may_name_function(udf->name) && !g_str_has_prefix(udf->name, "roux_") &&
+        !roux_registry_has_function(registry, udf->name, udf->n_args))
         return true;
     roux_error_set(err, ROUX_ERROR_USAGE, "SQL has a function or a keyword of that name already");
     if (udf->digest)
@@ -101,10 +107,12 @@ bool roux_flow_add_udf(RouxFlow *flow, const RouxDeclaration *declaration, const
         .data = flow,
     };
     *culprit = NULL;
-    if (!check_name(flow->registry, &declared, err) ||
-        !check_code(&declared, options, culprit, err) ||
+    if (!check_code(&declared, options, culprit, err) ||
         !read_types(&declared, options, culprit, err) ||
         !read_limits(&declared, options, culprit, err))
+        return false;
+    *culprit = NULL;
+    if (!check_name(flow->registry, &declared, err))
         return false;
     RouxUdf *udf = roux_udf_new(&declared);
     g_array_append_val(flow->udfs, udf);

@@ -21,8 +21,22 @@ static const char reserved[] =
     "unique unnest update usage use user using values variadic verbose when where while window "
     "with write ";
 
-bool roux_sql_is_reserved(const char *word)
+static bool is_among(const char *words, const char *word)
 {
     g_autofree char *spaced = g_strconcat(" ", word, " ", NULL);
-    return strstr(reserved, spaced) != NULL;
+    return strstr(words, spaced) != NULL;
+}
+
+bool roux_sql_is_reserved(const char *word)
+{
+    return is_among(reserved, word);
+}
+
+bool roux_sql_may_name_function(const char *word)
+{
+    if (roux_sql_is_reserved(word))
+        return is_among(" add analyse analyze change describe div double normalize prepare rename "
+                        "repeat signal ",
+                        word);
+    return !is_among(" conflict filter glob materialized raise regexp row sets ", word);
 }

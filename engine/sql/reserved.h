@@ -6,5 +6,7 @@
 
 /* In any of the dialects. `word` is in lower case. */
 bool roux_sql_is_reserved(const char *word);
+/* Whether the word, before a bracket, can only be a call, though it may then need quotes. */
+bool roux_sql_may_name_function(const char *word);
 
 #endif

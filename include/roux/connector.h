@@ -218,8 +218,8 @@ struct RouxConnector {
      * has `version` for them. */
     bool holds_events;
     bool runs_udfs; /* its SQL can call those of its settings */
-    /* Optional: whether that SQL has its own use for a name, which a udf then cannot have. */
-    bool (*reserves_name)(const char *name);
+    /* Optional: whether that SQL has such a function of its own, which a udf then cannot be. */
+    bool (*has_function)(const char *name, size_t n_args);
 };
 
 #endif

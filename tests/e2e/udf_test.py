@@ -91,7 +91,9 @@ class ToolchainTest(UdfTest):
                 self.assertIn(fault, reason)
         self.assertEqual(self.rows("SELECT count(*) FROM leak WHERE out = n"), [str(len(numbers))])
 
-        self.assertIn("It last printed: Assertion failed: n > 0", self.failure("SELECT misbehave(-9)"))
+        self.assertIn(
+            "It last printed: Assertion failed: n > 0", self.failure("SELECT misbehave(-9)")
+        )
         for how, fault in enumerate(("not UTF-8", "lies outside", "backwards", "lies outside"), 1):
             self.assertIn(fault, self.failure(f"SELECT lie({how})"))
         self.assertEqual(self.rows("SELECT median_of_squares(100000), half(3)"), ["250000,1.5"])
