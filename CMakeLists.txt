@@ -10,6 +10,7 @@ endif()
 
 option(ROUX_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(ROUX_TESTS "Build the test programs" ON)
+option(ROUX_THROWAWAY "Build sooner from nothing, at the expense of debuggers and ccache" OFF)
 
 add_compile_options(-Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
 add_compile_definitions(_GNU_SOURCE ROUX_VERSION="${PROJECT_VERSION}")
@@ -18,6 +19,12 @@ if(ROUX_SANITIZE)
   add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all
     -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+  # The tests start thousands of processes, and these have less to relocate and to scan for leaks.
+  add_link_options(-no-pie "$<$<C_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
+endif()
+if(ROUX_THROWAWAY)
+  add_compile_options(-g1)
+  add_link_options(-fuse-ld=gold)
 endif()
 
 find_package(Threads REQUIRED)
@@ -55,6 +62,11 @@ include(web/embed.cmake)
 add_executable(roux ${program_sources})
 # Whole, so that two functions of one name are an error and not a matter of chance.
 target_link_libraries(roux PRIVATE -Wl,--whole-archive libroux -Wl,--no-whole-archive PkgConfig::EDIT)
+
+if(ROUX_THROWAWAY)
+  target_precompile_headers(libroux PRIVATE <glib.h> <jansson.h>)
+  target_precompile_headers(roux PRIVATE <glib.h> <jansson.h>)
+endif()
 
 if(ROUX_TESTS)
   add_subdirectory(tests)

@@ -36,7 +36,7 @@ check() {
 
 clang_tidy() {
     shift
-    printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet \
+    printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build-lint --quiet \
         --extra-arg=-fno-caret-diagnostics
 }
 
@@ -61,7 +61,8 @@ lint() {
     need_packages "${build_packages[@]}" "${format_packages[@]}" "${lint_packages[@]}"
     need_ruff
     sort_files "$@"
-    ((${#c_sources[@]} == 0)) || configure build # clang-tidy reads the compiler's flags there
+    # clang-tidy reads the compiler's flags there. It cannot read GCC's precompiled headers.
+    ((${#c_sources[@]} == 0)) || configure build-lint -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
 
     local failures=()
     check clang-format --dry-run --Werror -- "${c_sources[@]}" "${udf_sources[@]}" "${c_headers[@]}"
