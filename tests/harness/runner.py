@@ -15,7 +15,7 @@ from pathlib import Path
 
 from harness import docs, e2e, flows, programs
 from harness.case import ROOT, Case, Context, Outcome
-from harness.servers import ALL_DATABASES, Servers
+from harness.servers import ALL_DATABASES, Database, Servers
 
 SUITES: dict[str, Callable[[], Iterable[Case]]] = {
     "unit": partial(programs.cases, "unit"),
@@ -25,6 +25,8 @@ SUITES: dict[str, Callable[[], Iterable[Case]]] = {
     "e2e": e2e.cases,
 }
 SLOW_S = 10
+# Their cases mostly wait for the server, whatever the build, so only the last build gets them.
+SLOW_DATABASES: tuple[Database, ...] = ("mariadb", "odbc_postgres", "odbc_standard", "trino")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -46,6 +48,10 @@ def parse_arguments() -> argparse.Namespace:
 
 def is_on(database: str, case: Case) -> bool:
     return bool(re.search(rf"/{database}(_\w*test)?$", case.name))
+
+
+def is_slow(case: Case) -> bool:
+    return any(is_on(database, case) for database in SLOW_DATABASES)
 
 
 def find(name: str) -> list[Case]:
@@ -115,8 +121,7 @@ def main() -> int:
     with closing(Servers()) as servers:
         builds = arguments.build or [ROOT / "build"]
         for build in builds:
-            # Trino's cases wait for the cluster, whatever the build, so only the last gets them.
-            chosen = [case for case in cases if build == builds[-1] or not is_on("trino", case)]
+            chosen = [case for case in cases if build == builds[-1] or not is_slow(case)]
             context = Context(build.resolve(), servers, arguments.update)
             print(f"running {len(chosen)} cases against {os.path.relpath(build)}/", flush=True)
             total += run_all(chosen, context, jobs, verbose=arguments.verbose)
