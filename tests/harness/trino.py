@@ -35,7 +35,18 @@ JVM_FLAGS = [
 ]
 # Tests run small queries for minutes, which never repays an optimizing compiler.
 BRIEF_JVM_FLAGS = ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256M", "-Xverify:none"]
-BRIEF_JVM_FLAGS += ["-XX:+UseSerialGC", "-Xms1G"]
+BRIEF_JVM_FLAGS += ["-XX:+UseSerialGC", "-Xms1G", "-XX:MetaspaceSize=512M"]
+BRIEF_JVM_FLAGS += ["-XX:+UseTransparentHugePages", "-Djol.skipHotspotSAAttach=true"]
+BRIEF_SETTINGS: dict[str, object] = {
+    "task.concurrency": 1,
+    # A node goes through all that it remembers, several times a second; by default, 15 minutes.
+    "task.info.max-age": "20s",
+    "query.min-expire-age": "2m",
+    # With one worker, a stage that spreads rows among writers has nothing to do.
+    "redistribute-writes": "false",
+    "scale-writers": "false",
+    "task.scale-writers.enabled": "false",
+}
 
 
 def installation() -> Path:
@@ -120,7 +131,9 @@ class Cluster:
 
     def _runs_queries(self) -> bool:
         with suppress(OSError, trino_client.QueryError):
-            return bool(trino_client.run(self.url, "SELECT max(name) FROM tpch.tiny.region"))
+            # A worker that takes another's place is sent tasks before it is ready for them all.
+            if all(map(trino_client.has_started, (self.port, self._worker_port))):
+                return bool(trino_client.run(self.url, "SELECT max(name) FROM tpch.tiny.region"))
         return False
 
     def _coordinator_settings(self) -> dict[str, object]:
@@ -160,6 +173,7 @@ class Cluster:
             "iceberg": {
                 "iceberg.catalog.type": "TESTING_FILE_METASTORE",
                 "iceberg.extended-statistics.collect-on-write": not self._brief,
+                "iceberg.table-statistics-enabled": not self._brief,
             },
             "hive": {"hive.metastore": "file", "hive.security": "allow-all"},
             "tpch": {},
@@ -185,7 +199,7 @@ class Cluster:
             "http-server.log.enabled": "false",
         }
         if self._brief:
-            shared["task.concurrency"] = 1
+            shared |= BRIEF_SETTINGS
         write_properties(home / "etc" / "config.properties", shared | settings)
         command = [str(installation() / "bin" / "java"), *JVM_FLAGS]
         command += BRIEF_JVM_FLAGS if self._brief else []

@@ -33,6 +33,13 @@ def run(url: str, sql: str) -> list[list[Any]]:
         request = Request(page["nextUri"], headers=headers)
 
 
+def has_started(port: int) -> bool:
+    """Whether the node on that port has loaded all its catalogs."""
+    opener = build_opener(ProxyHandler({}))
+    with opener.open(f"http://127.0.0.1:{port}/v1/info", timeout=TIMEOUT_S) as response:
+        return not json.load(response)["starting"]
+
+
 def main() -> None:
     for statement in filter(str.strip, f"{sys.stdin.read()}\n".split(";\n")):
         try:
