@@ -34,13 +34,13 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET
-  glib-2.0 jansson lua5.4 sqlite3 libcmark-gfm libcurl liblz4 libpq libpcre2-8 libseccomp libxxhash odbc
-  odbcinst yajl zlib)
+  glib-2.0 jansson lua5.4 sqlite3 libcmark-gfm libcurl liblz4 libmicrohttpd libpq libpcre2-8
+  libseccomp libsodium libxxhash odbc odbcinst yajl zlib)
 pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB library_sources CONFIGURE_DEPENDS engine/*/*.c engine/eventstore/*/*.c
-  engine/udf/*/*.c connectors/*/*.c recipes/*/*.c)
+  engine/udf/*/*.c engine/server/*/*.c connectors/*/*.c recipes/*/*.c)
 file(GLOB program_sources CONFIGURE_DEPENDS engine/cli/*.c)
 list(REMOVE_ITEM library_sources ${program_sources})
 
@@ -57,9 +57,14 @@ target_include_directories(libroux PUBLIC include engine .)
 target_link_libraries(libroux PUBLIC PkgConfig::LIBS ${CSV_LIBRARY} Threads::Threads m
   ${CMAKE_DL_LIBS})
 
-file(GLOB guest_headers sdk/*.h engine/udf/wasm/guest/*.h)
-set_source_files_properties(engine/udf/wasm/texts.c PROPERTIES
-  OBJECT_DEPENDS "${guest_headers}" COMPILE_DEFINITIONS "ROUX_SOURCE_DIR=\"${CMAKE_SOURCE_DIR}\"")
+# embed(SOURCE PATTERN...): for a source that builds those files into the program.
+function(embed source)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  set_source_files_properties(${source} PROPERTIES
+    OBJECT_DEPENDS "${files}" COMPILE_DEFINITIONS "ROUX_SOURCE_DIR=\"${CMAKE_SOURCE_DIR}\"")
+endfunction()
+embed(engine/udf/wasm/texts.c sdk/*.h engine/udf/wasm/guest/*.h)
+embed(engine/server/openapi.c engine/server/api/*.json)
 
 include(web/embed.cmake)
 

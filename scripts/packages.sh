@@ -3,7 +3,7 @@
 
 build_packages=(
     build-essential cmake ninja-build pkg-config
-    libcmark-gfm-dev libcmark-gfm-extensions-dev liblz4-dev
+    libcmark-gfm-dev libcmark-gfm-extensions-dev liblz4-dev libmicrohttpd-dev libsodium-dev
     libcsv-dev libcurl4-openssl-dev libedit-dev libglib2.0-dev libjansson-dev liblua5.4-dev
     libpcre2-dev libpq-dev libseccomp-dev libsqlite3-dev libxxhash-dev libyajl-dev
     unixodbc-dev zlib1g-dev

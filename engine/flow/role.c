@@ -16,6 +16,7 @@ typedef struct {
 static const RouxOptionSpec role_options[] = {
     {"read", ROUX_OPTION_LIST, false},
     {"logins", ROUX_OPTION_TABLE, false},
+    {"can", ROUX_OPTION_TEXTS, false},
     {"description", ROUX_OPTION_TEXT, false},
     {0},
 };
@@ -111,6 +112,19 @@ static bool check_logins(const RouxFlow *flow, json_t *logins, RouxError **err)
     return true;
 }
 
+static bool check_rights(const json_t *options, RouxError **err)
+{
+    static const char *const rights[] = {"build", "edit", NULL};
+    const char *right;
+    for (size_t i = 0; (right = roux_options_item(options, "can", i)); i++) {
+        if (!g_strv_contains(rights, right)) {
+            roux_error_set(err, ROUX_ERROR_USAGE, "\"can\" cannot hold \"%s\"", right);
+            return roux_error_suggest(err, right, rights, G_N_ELEMENTS(rights) - 1);
+        }
+    }
+    return true;
+}
+
 bool roux_flow_add_role(RouxFlow *flow, const RouxDeclaration *declaration, const char **culprit,
                         RouxError **err)
 {
@@ -124,6 +138,9 @@ bool roux_flow_add_role(RouxFlow *flow, const RouxDeclaration *declaration, cons
     for (size_t i = 0; i < json_array_size(read); i++)
         if (!add_item(flow, role, json_array_get(read, i), err))
             return false;
+    *culprit = "can";
+    if (!check_rights(declaration->options, err))
+        return false;
     *culprit = "logins";
     return check_logins(flow, json_object_get(declaration->options, "logins"), err);
 }
@@ -151,6 +168,19 @@ const RouxRole *roux_flow_role(const RouxFlow *flow, const char *name, RouxError
     return NULL;
 }
 
+static bool lists(const json_t *names, const char *name)
+{
+    for (size_t i = 0; i < json_array_size(names); i++)
+        if (is_same_name(json_string_value(json_array_get(names, i)), name))
+            return true;
+    return false;
+}
+
+bool roux_role_can(const RouxRole *role, const char *right)
+{
+    return lists(json_object_get(role->declaration->options, "can"), right);
+}
+
 char *roux_role_digest(const RouxRole *role)
 {
     g_autoptr(json_t) options = json_deep_copy(role->declaration->options);
@@ -161,6 +191,7 @@ char *roux_role_digest(const RouxRole *role)
         json_object_iter_set_new(logins, at, json_string_nocheck(url));
     }
     json_object_del(options, "description");
+    json_object_del(options, "can");
     return roux_hash_json(options);
 }
 
@@ -189,14 +220,6 @@ static bool covers(const Grant *grant, const Grant *target)
     const RouxPlace *place = grant->dataset ? &grant->dataset->place : NULL;
     return !place || ((!place->schema || is_same_name(place->schema, "main")) &&
                       roux_check_env_is_set(place->options, NULL));
-}
-
-static bool lists(const json_t *columns, const char *column)
-{
-    for (size_t i = 0; i < json_array_size(columns); i++)
-        if (is_same_name(json_string_value(json_array_get(columns, i)), column))
-            return true;
-    return false;
 }
 
 /* Without a column, whether it allows any part or, if `whole`, every part. */
