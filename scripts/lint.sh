@@ -21,7 +21,7 @@ sort_files() {
         *.h) c_headers+=("$file") ;;
         *.lua) lua_files+=("$file") ;;
         *.py) python_files+=("$file") ;;
-        web/*.ts | web/*.js) web_files+=("$file") ;;
+        web/*.ts | web/*.tsx | web/*.js) web_files+=("$file") ;;
         *.sh | dev | .ci/run | tests/harness/bin/*) shell_files+=("$file") ;;
         esac
     done

@@ -1,8 +1,8 @@
-# cmake [-DOUTPUT=FILE] -P bundle.cmake
+# cmake [-DOUTPUT=FOLDER] -P bundle.cmake
 #
-# Brings node_modules/ and dist/charts.js up to date, for all build folders at once, and copies the
-# script to OUTPUT. If it cannot, OUTPUT is left empty, and Roux is built without charts. With no
-# OUTPUT that is an error.
+# Brings node_modules/ and dist/ up to date, for all build folders at once, and copies the bundles
+# to OUTPUT. If it cannot, the copies are left empty, and Roux is built without charts and the web
+# app. With no OUTPUT that is an error.
 cmake_minimum_required(VERSION 3.20)
 set(web ${CMAKE_CURRENT_LIST_DIR})
 
@@ -38,7 +38,8 @@ else()
   set(failure "web/ cannot be written to")
 endif()
 
-file(GLOB sources RELATIVE ${web} ${web}/src/*.ts)
+set(bundles charts.js app.js app.css)
+file(GLOB_RECURSE sources RELATIVE ${web} ${web}/src/*.ts ${web}/src/*.tsx ${web}/src/*.css)
 refresh(${web}/node_modules/.stamp INPUTS package-lock.json COMMAND npm ci)
 refresh(${web}/dist/.stamp INPUTS package-lock.json bundle.js ${sources} COMMAND node bundle.js)
 
@@ -47,9 +48,13 @@ if(NOT OUTPUT)
     message(FATAL_ERROR "${failure}")
   endif()
 elseif(failure)
-  message(NOTICE "Roux is built without charts, and exports them as tables. To have them, install "
-    "npm and build again.\n${failure}")
-  file(CONFIGURE OUTPUT ${OUTPUT} CONTENT "")
+  message(NOTICE "Roux is built without the web app and charts, and exports charts as tables. To "
+    "have them, install npm and build again.\n${failure}")
+  foreach(bundle IN LISTS bundles)
+    file(CONFIGURE OUTPUT ${OUTPUT}/${bundle} CONTENT "")
+  endforeach()
 else()
-  configure_file(${web}/dist/charts.js ${OUTPUT} COPYONLY)
+  foreach(bundle IN LISTS bundles)
+    configure_file(${web}/dist/${bundle} ${OUTPUT}/${bundle} COPYONLY)
+  endforeach()
 endif()

@@ -1,4 +1,4 @@
-// Bundles src/charts.ts as dist/charts.js, headed by the licence of each package that is in it.
+// Bundles dist/charts.js, app.js and app.css. A script is headed by the licence of each package in it.
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
@@ -23,17 +23,23 @@ function notices(files) {
   return `/*! This script includes these packages.\n\n${texts.join("\n\n\n")}\n*/\n`;
 }
 
-const { outputFiles, metafile } = await build({
-  entryPoints: ["src/charts.ts"],
-  inject: ["src/utc.ts"],
-  bundle: true,
-  minify: true,
-  target: "es2022",
-  metafile: true,
-  write: false,
-});
+/** @param {import("esbuild").BuildOptions} options */
+async function bundle(options) {
+  const common = { bundle: true, minify: true, target: "es2022", outdir: "dist" };
+  const { outputFiles, metafile } = await build({ ...common, ...options, metafile: true, write: false });
+  const output = (/** @type {string} */ ending) => outputFiles.find((file) => file.path.endsWith(ending))?.text ?? "";
+  return { script: notices(Object.keys(metafile.inputs)) + output(".js"), style: output(".css") };
+}
+
+const [charts, app] = await Promise.all([
+  bundle({ entryPoints: ["src/charts.ts"], inject: ["src/utc.ts"] }),
+  bundle({ entryPoints: ["src/app/main.tsx"] }),
+]);
 
 // A browser hashes a script after it has turned each line end into a line feed.
-const script = (notices(Object.keys(metafile.inputs)) + (outputFiles[0]?.text ?? "")).replace(/\r\n?/g, "\n");
-if (/<\/script|<!--|\0/i.test(script)) throw new Error("the bundle cannot stand inside <script>");
-writeFileSync("dist/charts.js", script);
+const inline = charts.script.replace(/\r\n?/g, "\n");
+if (/<\/script|<!--|\0/i.test(inline)) throw new Error("the charts' bundle cannot stand inside <script>");
+if (app.script.includes("\0")) throw new Error("the app's bundle cannot be a C string");
+writeFileSync("dist/charts.js", inline);
+writeFileSync("dist/app.js", app.script);
+writeFileSync("dist/app.css", app.style);

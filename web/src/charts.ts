@@ -83,3 +83,6 @@ function keepDrawn(figure: HTMLElement): void {
 }
 
 document.querySelectorAll<HTMLElement>("figure.chart").forEach(keepDrawn);
+
+// The web app loads this same script when it first shows a chart.
+window.rouxCreateView = createView;

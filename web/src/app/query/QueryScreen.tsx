@@ -1,0 +1,5 @@
+import { Editor } from "../editor/Editor";
+
+export function QueryScreen() {
+  return <Editor language="sql" label="SQL" value="" />;
+}
