@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "api/builtins.h"
+#include "base/duration.h"
 #include "base/text.h"
 #include "base/value.h"
 #include "cli/terminal.h"
@@ -95,6 +96,13 @@ bool roux_cli_check_least(RouxCli *cli, const char *flag, int value, int least)
            roux_error_set(&cli->error, ROUX_ERROR_USAGE, "%s must be %d or more", flag, least);
 }
 
+bool roux_cli_duration(RouxCli *cli, const char *flag, const char *value, double *seconds)
+{
+    g_autoptr(json_t) text = json_string_nocheck(value);
+    return !text || roux_duration_from_json(text, seconds, &cli->error) ||
+           roux_error_wrap(&cli->error, "%s", flag);
+}
+
 RouxFlow *roux_cli_load_flow(RouxCli *cli)
 {
     return roux_flow_load(&roux_builtins, cli->dir ? cli->dir : ".", cli->overrides, &cli->monitor,
@@ -105,6 +113,28 @@ RouxSession roux_cli_session(RouxCli *cli, RouxWarehouse *warehouse, RouxAccess 
 {
     return (RouxSession){
         .warehouse = warehouse, .monitor = &cli->monitor, .access = access, .now_us = cli->now_us};
+}
+
+static void print_log(void *data, const char *schedule, bool is_error, const char *text)
+{
+    (void)data;
+    g_autofree char *line = schedule ? g_strjoin(": ", schedule, text, NULL) : g_strdup(text);
+    roux_print_labelled(stderr, ROUX_RED, is_error ? "error:" : NULL, line);
+}
+
+RouxSchedulerSettings roux_cli_scheduler_settings(RouxCli *cli)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *dir = g_canonicalize_filename(cli->dir ? cli->dir : ".", NULL);
+    return (RouxSchedulerSettings){
+        .program = program ? g_intern_string(program) : "roux",
+        .dir = g_intern_string(dir),
+        .overrides = cli->overrides,
+        .now_us = cli->now_us,
+        .load_seconds = ROUX_DEFAULT_LOAD_SECONDS,
+        .interrupted = cli->interrupted,
+        .log = print_log,
+    };
 }
 
 int roux_cli_failure(const RouxCli *cli)

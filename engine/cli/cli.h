@@ -8,6 +8,7 @@
 #include "base/monitor.h"
 #include "build/session.h"
 #include "flow/flow.h"
+#include "schedule/scheduler.h"
 
 enum { ROUX_EXIT_DONE, ROUX_EXIT_FAILED, ROUX_EXIT_USAGE };
 
@@ -37,7 +38,7 @@ extern const RouxCommand roux_init_command, roux_build_command, roux_status_comm
     roux_graph_command, roux_history_command, roux_schedule_command, roux_show_command,
     roux_schema_command, roux_sql_command, roux_check_command, roux_verify_command,
     roux_prune_command, roux_connections_command, roux_notebook_command, roux_events_command,
-    roux_udf_command;
+    roux_udf_command, roux_serve_command, roux_user_command;
 
 /* Takes the common flags and the command's own, which may be NULL, out of the arguments. */
 bool roux_cli_parse(RouxCli *cli, const GOptionEntry *flags);
@@ -45,9 +46,12 @@ bool roux_cli_parse(RouxCli *cli, const GOptionEntry *flags);
 bool roux_cli_choose(RouxCli *cli, const char *flag, const char *value, const char *const *choices,
                      int *index);
 bool roux_cli_check_least(RouxCli *cli, const char *flag, int value, int least);
+/* Leaves `*seconds` as it is if `value` is NULL. */
+bool roux_cli_duration(RouxCli *cli, const char *flag, const char *value, double *seconds);
 
 RouxFlow *roux_cli_load_flow(RouxCli *cli);
 RouxSession roux_cli_session(RouxCli *cli, RouxWarehouse *warehouse, RouxAccess access);
+RouxSchedulerSettings roux_cli_scheduler_settings(RouxCli *cli);
 
 /* The exit status for the error that `cli` holds. */
 int roux_cli_failure(const RouxCli *cli);

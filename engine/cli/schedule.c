@@ -1,6 +1,5 @@
 #include <inttypes.h>
 
-#include "base/duration.h"
 #include "cli/cli.h"
 #include "cli/terminal.h"
 #include "schedule/inputs.h"
@@ -103,31 +102,11 @@ static int print_manifest(const RouxFlow *flow)
     return ROUX_EXIT_DONE;
 }
 
-static void print_log(void *data, const char *schedule, bool is_error, const char *text)
-{
-    (void)data;
-    g_autofree char *line = schedule ? g_strjoin(": ", schedule, text, NULL) : g_strdup(text);
-    roux_print_labelled(stderr, ROUX_RED, is_error ? "error:" : NULL, line);
-}
-
 static int run_scheduler(RouxCli *cli, const Flags *flags)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *dir = g_canonicalize_filename(cli->dir ? cli->dir : ".", NULL);
-    RouxSchedulerSettings settings = {
-        .program = program ? program : "roux",
-        .dir = dir,
-        .overrides = cli->overrides,
-        .now_us = cli->now_us,
-        .load_seconds = ROUX_DEFAULT_LOAD_SECONDS,
-        .interrupted = cli->interrupted,
-        .log = print_log,
-    };
-    g_autoptr(json_t) limit = json_string_nocheck(flags->load_timeout);
-    if (limit && !roux_duration_from_json(limit, &settings.load_seconds, &cli->error)) {
-        roux_error_wrap(&cli->error, "--load-timeout");
+    RouxSchedulerSettings settings = roux_cli_scheduler_settings(cli);
+    if (!roux_cli_duration(cli, "--load-timeout", flags->load_timeout, &settings.load_seconds))
         return ROUX_EXIT_USAGE;
-    }
     size_t n_failed = 0;
     if (flags->once ? !roux_scheduler_run_once(&settings, &n_failed, &cli->error)
                     : !roux_scheduler_run(&settings, &cli->error))

@@ -35,7 +35,7 @@ static RouxProcess process_of(const RouxChild *child, const char *const *argv)
     };
 }
 
-static char **roux_command(const RouxSchedulerSettings *settings, const char *const *arguments)
+char **roux_child_command(const RouxSchedulerSettings *settings, const char *const *arguments)
 {
     g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
     g_strv_builder_add_many(argv, settings->program, "-C", settings->dir, NULL);
@@ -52,7 +52,7 @@ bool roux_child_run_roux(RouxChild child, const char *const *arguments, json_t *
     int fd = roux_memory_file_open("", err);
     if (fd < 0)
         return false;
-    g_auto(GStrv) argv = roux_command(child.settings, arguments);
+    g_auto(GStrv) argv = roux_child_command(child.settings, arguments);
     RouxProcess process = process_of(&child, (const char *const *)argv);
     process.output_fd = fd;
     process.may_go_on = is_still_wanted;

@@ -14,6 +14,9 @@ typedef struct {
     const void *data;
 } RouxChild;
 
+/* The command line of roux on the flow, with these further arguments, which end with NULL. */
+char **roux_child_command(const RouxSchedulerSettings *settings, const char *const *arguments);
+
 /* Both fail as roux_process_run does. */
 
 /* Runs roux on the flow, with these further arguments, which end with NULL. `*output` is the JSON
