@@ -27,6 +27,9 @@ typedef struct {
 } Inspector;
 
 static const char *const harmless_modules[] = {"json_each", "json_tree", NULL};
+/* These take addresses in memory, or read tables that the query does not name. */
+static const char *const harmful_functions[] = {"fts3_tokenizer", "load_extension", "rtreecheck",
+ NULL};
 
 static void stand_in_free(void *data)
 {
@@ -168,6 +171,8 @@ static int hear_read(void *data, int action, const char *name, const char *colum
                      const char *database, G_GNUC_UNUSED const char *view)
 {
     Inspector *self = data;
+    if (action == SQLITE_FUNCTION && g_strv_contains(harmful_functions, column))
+        return SQLITE_DENY;
     const GPtrArray *tables = self->stand_ins[g_strcmp0(database, "temp") == 0];
     for (size_t i = 0; action == SQLITE_READ && *column && i < tables->len; i++) {
         const StandIn *table = tables->pdata[i];
@@ -247,6 +252,7 @@ static bool compile(Inspector *self, const char *sql, RouxError **err)
     if (sqlite3_prepare_v2(self->model, explain, -1, &program, NULL) == SQLITE_OK)
         return read_bytecode(self, program, err) && check_modules(self, err);
     roux_error_set(err, ROUX_ERROR_SQL, "%s", sqlite3_errmsg(self->model));
+    roux_error_sql(err, explain, sqlite3_error_offset(self->model));
     return roux_error_hint(err, "Run the notebook again. If the query works, put it in a view, and "
                                 "let the role read that.");
 }

@@ -192,6 +192,16 @@ void roux_render_json_row(GString *out, const RouxBatch *batch, size_t row)
     g_string_append_c(out, '}');
 }
 
+void roux_render_json_values(GString *out, const RouxBatch *batch, size_t row)
+{
+    g_string_append_c(out, '[');
+    for (size_t i = 0; i < batch->schema->n_fields; i++) {
+        RouxValue value = roux_column_value(&batch->columns[i], row);
+        append_json_value(i ? g_string_append_c(out, ',') : out, &value);
+    }
+    g_string_append_c(out, ']');
+}
+
 static void append_json_members(GString *out, const json_t *json)
 {
     const char *separator = "";

@@ -21,6 +21,8 @@ void roux_render_csv_row(GString *out, const RouxBatch *batch, size_t row, RouxC
 void roux_render_json_text(GString *out, const char *bytes, size_t length);
 /* One object, with numbers exact, times in ISO 8601, and NaN and infinities as strings. */
 void roux_render_json_row(GString *out, const RouxBatch *batch, size_t row);
+/* The same values, as a list. */
+void roux_render_json_values(GString *out, const RouxBatch *batch, size_t row);
 /* Any JSON on one line, with each number in the fewest digits that keep it. */
 void roux_render_json(GString *out, const json_t *json);
 

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "base/value.h"
-#include "build/statement.h"
+#include "build/guard.h"
 #include "flow/scan.h"
 #include "sql/guess.h"
 #include "sql/quote.h"
@@ -242,7 +242,7 @@ static bool bind(Binder *binder, RouxError **err)
     RouxBound *bound = binder->bound;
     const RouxStatement *statement = binder->statement;
     bound->connection = choose_connection(binder, err);
-    if (!bound->connection)
+    if (!bound->connection || !roux_guard_check_names(session, bound, statement, err))
         return false;
     for (size_t i = 0; i < statement->calls->len; i++)
         if (!bind_call(binder, &g_array_index(statement->calls, RouxCallRef, i), err))
@@ -267,7 +267,7 @@ static bool bind(Binder *binder, RouxError **err)
     if (session->sql_log && !session->is_checking)
         log_statement(session->sql_log, bound->user_sql, statement->span);
     bound->text = roux_rewrite_text(bound->rewrite);
-    return true;
+    return roux_guard_check_bound(session, bound, err);
 }
 
 static const RouxStatement *only_statement(const GPtrArray *statements, const RouxQuery *query,
@@ -295,6 +295,7 @@ RouxBound *roux_session_bind(RouxSession *session, const RouxQuery *query,
     g_autoptr(RouxBound) bound = g_new(RouxBound, 1);
     *bound = (RouxBound){
         .is_query = statement->is_query,
+        .is_guarded = roux_guarded_role(session) != NULL,
         .user_sql = g_strdup(query->sql.text),
         .user_file = g_strdup(query->sql.file),
         .user_line = query->sql.line,

@@ -4,6 +4,7 @@
 #include "base/reader.h"
 #include "base/type.h"
 #include "base/value.h"
+#include "build/guard.h"
 
 struct RouxLease {
     RouxConn *conn;
@@ -43,8 +44,10 @@ RouxConn *roux_session_conn(RouxSession *session, const RouxConnection *connecti
     if (!lease->conn) {
         lease->conn =
             roux_warehouse_borrow(session->warehouse, connection, access, session->monitor, err);
-        if (!lease->conn)
+        if (!lease->conn) {
+            roux_guard_conceal(session, "connection", connection->name, err);
             return NULL;
+        }
         lease->conn->now_us = session->now_us;
         lease->loaded_files =
             g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)roux_schema_free);
@@ -211,6 +214,7 @@ RouxReader *roux_session_read(RouxSession *session, const RouxDataset *dataset,
                               RouxReadRequest request, RouxError **err)
 {
     if (!roux_session_check_dataset(session, dataset, err) ||
+        !roux_guard_check_dataset(session, dataset, err) ||
         !roux_session_locate(session, dataset, &request.place, err))
         return NULL;
     RouxConn *conn = roux_session_conn(session, dataset->connection, ROUX_ACCESS_LOOK, err);
@@ -221,7 +225,7 @@ RouxReader *roux_session_read(RouxSession *session, const RouxDataset *dataset,
         rows = read_file(session, conn, dataset, request, err);
     if (!rows)
         roux_declaration_blame(dataset->declaration, NULL, err);
-    return rows;
+    return roux_guard_rows_take(session, dataset, rows, err);
 }
 
 bool roux_session_feed(RouxSession *session, const RouxDataset *dataset, const RouxSchema *types,
@@ -327,7 +331,9 @@ const json_t *roux_session_variable(RouxSession *session, const char *name, Roux
 {
     const json_t *value = roux_flow_variable(roux_session_flow(session), name, err);
     roux_fingerprint_note_variable(session->fingerprint, name, value);
-    return value && roux_check_env_is_set(value, err) ? value : NULL;
+    bool is_usable = value && roux_check_env_is_set(value, err) &&
+                     roux_guard_check_variable(session, name, value, err);
+    return is_usable ? value : NULL;
 }
 
 RouxValue roux_session_today(RouxSession *session)

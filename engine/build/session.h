@@ -25,6 +25,7 @@ typedef struct {
     bool is_checking;             /* so it may read what only the recipe's checks name */
     const RouxDataset *glob;      /* of which only `glob_parts` are read, if they are set */
     char **glob_parts;            /* the session's own */
+    bool is_vetted;               /* the caller has judged a role's SQL, so guard.h does not */
 
     int64_t rows_fetched;
     bool params_were_read;

@@ -5,6 +5,7 @@
 
 #include "base/spool.h"
 #include "base/text.h"
+#include "flow/scan.h"
 
 void roux_bound_free(RouxBound *bound)
 {
@@ -38,6 +39,8 @@ static void hint_at_dataset(const RouxBound *bound, RouxError **err)
 bool roux_bound_blame(const RouxBound *bound, RouxError **err)
 {
     RouxError *root = err ? roux_error_root(*err) : NULL;
+    if (root && bound->is_guarded && !roux_connection_has_logins(bound->connection))
+        g_clear_pointer(&root->hint, g_free);
     if (!root || root->file)
         return false;
     /* The connector may have wrapped the statement in one of its own. */
@@ -50,7 +53,8 @@ bool roux_bound_blame(const RouxBound *bound, RouxError **err)
     if (inner) {
         g_clear_pointer(&root->sql, g_free);
         roux_error_sql(err, bound->user_sql, placed ? (long)origin : -1);
-        hint_at_dataset(bound, err);
+        if (!bound->is_guarded)
+            hint_at_dataset(bound, err);
     }
     if (bound->user_line)
         roux_error_at(err, bound->user_file,
@@ -100,4 +104,36 @@ RouxReader *roux_session_run_take(RouxSession *session, RouxBound *bound, RouxEr
     BoundReader *self = g_new(BoundReader, 1);
     *self = (BoundReader){{rows->schema, rows->unsettled, bound_next, bound_close}, rows, bound};
     return roux_session_count_take(session, &self->reader);
+}
+
+/* "No such table" says less than that a dataset has yet to be built. */
+static void blame_unbuilt(RouxSession *session, const RouxStatement *statement, RouxError **error)
+{
+    for (size_t i = 0; i < statement->tables->len; i++) {
+        const RouxTableRef *table = &g_array_index(statement->tables, RouxTableRef, i);
+        const RouxDataset *dataset = roux_flow_dataset_at(roux_session_flow(session), table);
+        g_autoptr(RouxError) unbuilt = NULL;
+        if (!dataset || table->written || roux_session_check_built(session, dataset, &unbuilt))
+            continue;
+        /* A role's login may have no rights on the ledger. */
+        if (unbuilt->code == ROUX_ERROR_NOT_FOUND || !roux_warehouse_role(session->warehouse)) {
+            roux_error_free(*error);
+            *error = g_steal_pointer(&unbuilt);
+        }
+        return;
+    }
+}
+
+RouxReader *roux_session_ask(RouxSession *session, const RouxQuery *query,
+                             const RouxStatement *statement, RouxError **err)
+{
+    RouxError *error = NULL;
+    RouxBound *bound = roux_session_bind(session, query, statement, ROUX_BIND_UNWATCHED, &error);
+    RouxReader *rows = roux_session_run_take(session, bound, &error);
+    if (rows)
+        return rows;
+    if (error->code == ROUX_ERROR_SQL || error->code == ROUX_ERROR_NOT_FOUND)
+        blame_unbuilt(session, statement, &error);
+    roux_error_take(err, error);
+    return NULL;
 }

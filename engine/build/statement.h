@@ -11,6 +11,7 @@ typedef struct {
     const char *text;
     char *narrowed; /* a query around the text, to be run in its place; may be NULL */
     bool is_query;
+    bool is_guarded;         /* so no hint may suggest a name that its role cannot read */
     const RouxDataset *file; /* the first file that it reads; may be NULL */
     const RouxUdf *udf;      /* the first that it calls; may be NULL */
 
@@ -51,5 +52,8 @@ char *roux_file_table(const RouxDialect *dialect, const RouxDataset *file);
 bool roux_bound_blame(const RouxBound *bound, RouxError **err);
 /* Runs it. Passes NULL through. The reader may be unsettled. */
 RouxReader *roux_session_run_take(RouxSession *session, RouxBound *bound, RouxError **err);
+/* Binds and runs a statement that a person has typed. */
+RouxReader *roux_session_ask(RouxSession *session, const RouxQuery *query,
+                             const RouxStatement *statement, RouxError **err);
 
 #endif

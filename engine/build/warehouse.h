@@ -11,7 +11,7 @@ typedef struct RouxWarehouse RouxWarehouse;
 
 RouxWarehouse *roux_warehouse_new(const RouxFlow *flow);
 /* The same places for reading only, with every server opened through the role's own login, or not
- * at all. It does not apply the role's `read` list: notebook/access.h does. */
+ * at all. It does not apply the role's `read` list: guard.h and notebook/access.h do. */
 RouxWarehouse *roux_warehouse_new_for_role(const RouxFlow *flow, const RouxRole *role);
 void roux_warehouse_free(RouxWarehouse *warehouse);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxWarehouse, roux_warehouse_free)

@@ -6,7 +6,6 @@
 #include "cli/rows.h"
 #include "cli/subject.h"
 #include "cli/terminal.h"
-#include "flow/scan.h"
 
 typedef struct {
     RouxSession session;
@@ -14,33 +13,13 @@ typedef struct {
     const RouxRowFlags *output;
 } Shell;
 
-static bool check_tables_built(Shell *shell, const RouxStatement *statement, RouxError **err)
-{
-    for (size_t i = 0; i < statement->tables->len; i++) {
-        const RouxTableRef *table = &g_array_index(statement->tables, RouxTableRef, i);
-        const RouxDataset *dataset =
-            roux_flow_dataset_at(roux_session_flow(&shell->session), table);
-        if (dataset && !table->written && !roux_session_check_built(&shell->session, dataset, err))
-            return false;
-    }
-    return true;
-}
-
 static bool run_statement(Shell *shell, const RouxQuery *query, const RouxStatement *statement,
                           RouxError **err)
 {
-    RouxError *error = NULL;
-    RouxBound *bound =
-        roux_session_bind(&shell->session, query, statement, ROUX_BIND_UNWATCHED, &error);
-    RouxReader *rows = roux_session_run_take(&shell->session, bound, &error);
+    RouxReader *rows = roux_session_ask(&shell->session, query, statement, err);
     bool is_printed = rows && roux_print_rows_take(rows, shell->output, err);
     roux_print_scans(shell->session.monitor, is_printed);
-    if (rows)
-        return is_printed;
-    /* "No such table" says less than that a dataset has yet to be built. */
-    if (error->code == ROUX_ERROR_SQL || error->code == ROUX_ERROR_NOT_FOUND)
-        check_tables_built(shell, statement, err);
-    return roux_error_take(err, error);
+    return is_printed;
 }
 
 static bool run_text(Shell *shell, RouxSource sql, RouxError **err)

@@ -3,6 +3,7 @@
 #include "base/reader.h"
 #include "base/text.h"
 #include "notebook/chart.h"
+#include "build/guard.h"
 #include "notebook/lua_cell.h"
 #include "notebook/statement.h"
 
@@ -139,11 +140,12 @@ static void note_variables(RouxSession *session, const json_t *names)
 static RouxResult *run_lua(RouxRunner *runner, const RouxNode *node, const RouxCellInput *inputs,
                            RouxError **err)
 {
+    g_autoptr(json_t) variables = roux_guard_variables(runner->session);
     g_autoptr(json_t) variables_read = json_array();
     RouxLuaCall call = {.cell = node->cell,
                         .n_inputs = node->inputs->len,
                         .inputs = inputs,
-                        .variables = runner->graph->flow->variables,
+                        .variables = variables,
                         .variables_read = variables_read,
                         .monitor = runner->session->monitor,
                         .notebook = runner->graph->notebook,

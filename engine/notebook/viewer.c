@@ -14,7 +14,7 @@ RouxViewer *roux_viewer_new(const RouxRunner *owner, const RouxRole *role)
     RouxViewer *viewer = g_new(RouxViewer, 1);
     *viewer = (RouxViewer){role, .session = {roux_warehouse_new_for_role(owner->graph->flow, role),
                                              owner->session->monitor, ROUX_ACCESS_LOOK,
-                                             owner->session->now_us}};
+                                             owner->session->now_us, .is_vetted = true}};
     memcpy(viewer->session.params, owner->session->params, sizeof viewer->session.params);
     viewer->runner = roux_runner_new(&viewer->session, owner->graph);
     return viewer;

@@ -79,6 +79,8 @@ static bool perform(const Worker *self, RouxCall *call, const RouxRoute *route, 
     call->flow = flow;
     if (!flow || !check_right(call, role, route->right, err))
         return false;
+    if (!roux_call_may(call, ROUX_RIGHT_BUILD))
+        call->monitor->say = NULL; /* a notice may quote a column that the role cannot read */
     g_autoptr(RouxWarehouse) warehouse =
         role ? roux_warehouse_new_for_role(flow, call->role) : roux_warehouse_new(flow);
     call->session = (RouxSession){.warehouse = warehouse,

@@ -11,8 +11,7 @@ export interface Table {
 }
 
 export interface Catalog {
-  /** The first is the default. */
-  connections: { name: string; type: string; error?: string }[];
+  connections: { name: string; runs_sql: boolean; error?: string }[];
   tables: Table[];
 }
 
