@@ -39,7 +39,7 @@ static void hint_at_dataset(const RouxBound *bound, RouxError **err)
 bool roux_bound_blame(const RouxBound *bound, RouxError **err)
 {
     RouxError *root = err ? roux_error_root(*err) : NULL;
-    if (root && bound->is_guarded && !roux_connection_has_logins(bound->connection))
+    if (root && bound->is_guarded)
         g_clear_pointer(&root->hint, g_free);
     if (!root || root->file)
         return false;
