@@ -1,5 +1,5 @@
 // What every editor has, whatever its language.
-import { acceptCompletion, autocompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { acceptCompletion, autocompletion, closeBrackets, closeBracketsKeymap, insertBracket } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { HighlightStyle, bracketMatching, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import { searchKeymap } from "@codemirror/search";
@@ -23,9 +23,17 @@ export const viewing: Extension = [
   keymap.of(searchKeymap),
 ];
 
+/** Left to itself, Chromium would keep the old text's colour in a style attribute, which the page's policy forbids. */
+function typeOverSelection({ inputType, data }: InputEvent, view: EditorView): boolean {
+  if (inputType !== "insertText" || !data || view.state.selection.main.empty) return false;
+  view.dispatch(insertBracket(view.state, data) ?? view.state.update(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true }));
+  return true;
+}
+
 // CodeMirror lets Tab move the focus if it follows Escape.
 export const editing: Extension = [
   history(),
+  EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
   indentOnInput(),
   bracketMatching(),
   closeBrackets(),
