@@ -119,21 +119,10 @@ static bool quotes(const char *text, const char *secret)
     return secret && *secret && strstr(text, secret);
 }
 
-/* Whether any text or number in it has a secret as a part. */
-static bool holds_secret(const RouxFlow *flow, const json_t *value)
+static bool quotes_secret(const RouxFlow *flow, const char *text)
 {
     const char *name;
     const json_t *item;
-    json_object_foreach ((json_t *)value, name, item)
-        if (holds_secret(flow, item))
-            return true;
-    for (size_t i = 0; i < json_array_size(value); i++)
-        if (holds_secret(flow, json_array_get(value, i)))
-            return true;
-    g_autofree char *number = json_is_number(value) ? json_dumps(value, JSON_ENCODE_ANY) : NULL;
-    const char *text = number ? number : json_string_value(value);
-    if (!text)
-        return false;
     json_object_foreach (flow->environment, name, item)
         if (quotes(text, json_string_value(item)))
             return true;
@@ -142,7 +131,28 @@ static bool holds_secret(const RouxFlow *flow, const json_t *value)
         if (connection != flow->file_system && quotes(text, connection->settings.url))
             return true;
     }
+    for (size_t i = 0; i < flow->roles->len; i++) {
+        const RouxRole *role = flow->roles->pdata[i];
+        json_object_foreach (json_object_get(role->declaration->options, "logins"), name, item)
+            if (quotes(text, json_string_value(item)))
+                return true;
+    }
     return false;
+}
+
+static bool holds_secret(const RouxFlow *flow, const json_t *value)
+{
+    const char *name;
+    const json_t *item;
+    json_object_foreach ((json_t *)value, name, item)
+        if (quotes_secret(flow, name) || holds_secret(flow, item))
+            return true;
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (holds_secret(flow, json_array_get(value, i)))
+            return true;
+    g_autofree char *number = json_is_number(value) ? json_dumps(value, JSON_ENCODE_ANY) : NULL;
+    const char *text = number ? number : json_string_value(value);
+    return text && quotes_secret(flow, text);
 }
 
 bool roux_guard_check_variable(const RouxSession *session, const char *name, const json_t *value,

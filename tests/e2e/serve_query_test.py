@@ -235,3 +235,21 @@ class Logins(QueryTest):
             self.attempt(server, guest, {"SELECT id FROM staff": REFUSED})
             self.assertEqual(server.ask("GET", "tables", token=guest)["tables"], [])
         self.assertEqual(self.space.query("SELECT count(*) FROM staff"), "2")
+
+
+class OtherServer(QueryTest):
+    databases = ("mariadb",)
+
+    def test_role_on_another_server(self) -> None:
+        self.space.query(STAFF)
+        self.space.query(f"GRANT SELECT (id, name), DELETE ON staff TO {self.add_user()}@localhost")
+        with served(self.space) as server:
+            token = server.add_user("ann", "analyst")
+            cases = {
+                "SELECT name FROM staff WHERE id = 1": [["ann"]],
+                "SELECT * FROM vault": FAILS,
+                "DELETE FROM staff": REFUSED,
+            }
+            self.attempt(server, token, cases)
+            catalog = server.ask("GET", "tables", token=token)
+            self.assertEqual(listed(catalog), {"staff": "id name", "people": "id"})

@@ -5,7 +5,6 @@ import { PostgreSQL, SQLDialect, keywordCompletionSource, schemaCompletionSource
 import { StreamLanguage, syntaxTree } from "@codemirror/language";
 import { lua } from "@codemirror/legacy-modes/mode/lua";
 import type { Extension } from "@codemirror/state";
-import { EditorView } from "@codemirror/view";
 import { quoteName } from "../tables/catalog";
 
 export type Language = "sql" | "lua" | "json" | "markdown" | "text";
@@ -57,7 +56,7 @@ export function languageSupport(language: Language, relations: Relation[]): Exte
     case "sql": return sqlSupport(relations);
     case "lua": return luaLanguage;
     case "json": return json();
-    case "markdown": return [markdownLanguage, EditorView.lineWrapping];
+    case "markdown": return markdownLanguage;
     case "text": return [];
   }
 }

@@ -18,6 +18,7 @@ const colours = HighlightStyle.define([
 
 export const viewing: Extension = [
   EditorView.cspNonce.of(document.querySelector<HTMLElement>("link[nonce]")?.nonce ?? ""),
+  EditorView.lineWrapping,
   highlightSpecialChars(),
   syntaxHighlighting(colours),
   keymap.of(searchKeymap),

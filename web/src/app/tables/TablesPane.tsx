@@ -46,12 +46,13 @@ function Entry({ table, search, onInsert }: { table: Table; search: string; onIn
 function Connections({ catalog, search, onInsert }: { catalog: Catalog; search: string; onInsert: Insert }) {
   const matches = ({ name }: { name: string }) => name.toLowerCase().includes(search);
   const found = catalog.tables.filter((table) => matches(table) || table.columns.some(matches));
-  const sections = catalog.connections.flatMap(({ name, error }) => {
+  const rank = ({ name, error }: Catalog["connections"][number]) => (error ? 2 : name === "default" ? 0 : 1);
+  const sections = [...catalog.connections].sort((a, b) => rank(a) - rank(b)).flatMap(({ name, error }) => {
     const tables = found.filter(({ connection }) => connection === name);
     if (tables.length === 0 && (!error || search)) return [];
     return (
       <section key={name}>
-        <h3 class="caption">{name}</h3>
+        <h3 class="caption">{name.replace(/[()]/g, "")}</h3>
         {error && <p>{error}</p>}
         <ul>{tables.map((table) => <Entry key={table.name} table={table} search={search} onInsert={onInsert} />)}</ul>
       </section>

@@ -7,7 +7,7 @@ const ROWS_AT_ONCE = 100;
 const NEAR_END_PX = 800;
 const LONG_TEXT = 60;
 
-const isNumeric = (type = "") => /^(int|float|decimal)/.test(type);
+const isNumeric = (type = "") => /^(integer|double|decimal)/.test(type);
 const fractionLength = (value?: Value) => /\.\d+$/.exec(String(value))?.[0].length ?? 0;
 
 /** `fraction` is the longest in a column of numbers, whose points line up. */
