@@ -29,7 +29,7 @@ typedef struct {
 static const char *const harmless_modules[] = {"json_each", "json_tree", NULL};
 /* These take addresses in memory, or read tables that the query does not name. */
 static const char *const harmful_functions[] = {"fts3_tokenizer", "load_extension", "rtreecheck",
- NULL};
+                                                NULL};
 
 static void stand_in_free(void *data)
 {

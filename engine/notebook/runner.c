@@ -2,8 +2,8 @@
 
 #include "base/reader.h"
 #include "base/text.h"
-#include "notebook/chart.h"
 #include "build/guard.h"
+#include "notebook/chart.h"
 #include "notebook/lua_cell.h"
 #include "notebook/statement.h"
 

@@ -41,12 +41,16 @@ class QueryTest(RoleTest):
 class Owner(QueryTest):
     def test_queries(self) -> None:
         self.space.query(STAFF)
-        self.declare("{}", 'variables { least = 2 }\nrecipe.sql "later" { query = "SELECT 1 AS a" }')
+        self.declare(
+            "{}", 'variables { least = 2 }\nrecipe.sql "later" { query = "SELECT 1 AS a" }'
+        )
         with served(self.space) as server:
             reply = server.call("POST", "query", sql="SELECT 9007199254740993 AS a, NULL AS a")
             self.assertIn(b'"rows":[[9007199254740993,null]]', reply.body)
             self.assertEqual(reply.json["columns"], ["a", "a"])
-            first = server.ask("POST", "query", sql="SELECT id, name FROM staff ORDER BY 1", limit=1)
+            first = server.ask(
+                "POST", "query", sql="SELECT id, name FROM staff ORDER BY 1", limit=1
+            )
             self.assertEqual(
                 [first["types"], first["rows"], first["has_more"], first["stats"]["rows"]],
                 [["integer", "text"], [[1, "ann"]], True, 1],
@@ -72,7 +76,9 @@ class Owner(QueryTest):
             )
 
     def test_tables(self) -> None:
-        self.space.query(f'{STAFF} CREATE TABLE "Odd ""one" ("a b" int); CREATE TABLE people (x int)')
+        self.space.query(
+            f'{STAFF} CREATE TABLE "Odd ""one" ("a b" int); CREATE TABLE people (x int)'
+        )
         self.space.write("broken.db", "this is no database, however long one looks at it")
         flow = """connection "broken" { url = "sqlite:broken.db" }
                   recipe.sql "ids" { query = "SELECT id FROM people" }"""
@@ -80,7 +86,9 @@ class Owner(QueryTest):
         self.build()
         with served(self.space) as server:
             catalog = server.ask("GET", "tables")
-            hidden_by_dataset = "main.people" if self.space.database == "sqlite" else "public.people"
+            hidden_by_dataset = (
+                "main.people" if self.space.database == "sqlite" else "public.people"
+            )
             self.assertEqual(
                 listed(catalog),
                 {
@@ -93,9 +101,13 @@ class Owner(QueryTest):
                     hidden_by_dataset: "x",
                 },
             )
-            self.assertEqual([c["name"] for c in catalog["connections"] if "error" in c], ["broken"])
+            self.assertEqual(
+                [c["name"] for c in catalog["connections"] if "error" in c], ["broken"]
+            )
             for name, columns in listed(catalog).items():
-                self.assertEqual(" ".join(server.ask("GET", "sample", table=name)["columns"]), columns)
+                self.assertEqual(
+                    " ".join(server.ask("GET", "sample", table=name)["columns"]), columns
+                )
             server.ask("GET", "sample", table="staff; DROP TABLE staff", status=404)
 
 

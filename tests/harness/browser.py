@@ -91,7 +91,9 @@ class Browser:
             self.receive()
 
     def evaluate(self, script: str) -> object:
-        answer = self.call("Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True)
+        answer = self.call(
+            "Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True
+        )
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
 
@@ -146,7 +148,9 @@ class Browser:
             code = KEY_CODES.get(key) or (ord(key.upper()) if key.isalnum() else 0)
             modifiers = sum(MODIFIERS[name] for name in held)
             event = {"key": key, "windowsVirtualKeyCode": code, "modifiers": modifiers}
-            text = "" if set(held) - {"Shift"} else "\r" if key == "Enter" else key * (len(key) == 1)
+            text = (
+                "" if set(held) - {"Shift"} else "\r" if key == "Enter" else key * (len(key) == 1)
+            )
             self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **event)
             self.call("Input.dispatchKeyEvent", type="keyUp", **event)
 

@@ -35,11 +35,11 @@ static json_t *stats_to_json(RouxMonitor *monitor, int64_t n_rows, int64_t elaps
         json_pack("{sf sI}", "seconds", (double)elapsed_us / 1e6, "rows", (json_int_t)n_rows);
     RouxScanReport scans = roux_monitor_take_scans(monitor);
     if (scans.n_queries)
-        json_object_update_new(
-            stats, json_pack("{sf sI sI sI}", "coverage", scans.coverage, "rows_scanned",
-                             (json_int_t)scans.rows_scanned, "rows_matched",
-                             (json_int_t)scans.rows_matched, "blocks_skipped",
-                             (json_int_t)scans.blocks_skipped));
+        json_object_update_new(stats,
+                               json_pack("{sf sI sI sI}", "coverage", scans.coverage,
+                                         "rows_scanned", (json_int_t)scans.rows_scanned,
+                                         "rows_matched", (json_int_t)scans.rows_matched,
+                                         "blocks_skipped", (json_int_t)scans.blocks_skipped));
     return stats;
 }
 
@@ -75,7 +75,10 @@ static json_t *list_connection(RouxCall *call, const RouxConnection *connection,
     RouxMonitor monitor = {0};
     roux_monitor_follow(&monitor, call->monitor);
     roux_monitor_start_timeout(&monitor, LISTING_SECONDS);
-    RouxSession session = {.warehouse = call->session.warehouse, .monitor = &monitor, .access = ROUX_ACCESS_LOOK, .now_us = call->now_us};
+    RouxSession session = {.warehouse = call->session.warehouse,
+                           .monitor = &monitor,
+                           .access = ROUX_ACCESS_LOOK,
+                           .now_us = call->now_us};
     g_autoptr(RouxError) error = NULL;
     g_autoptr(json_t) found = roux_catalog_list(&session, connection, &error);
     roux_session_clear(&session, !found);
