@@ -23,9 +23,9 @@ typedef struct {
     GString *sql_log;             /* gets each statement, as it was written; may be NULL */
     RouxParam params[3];          /* of the period that is being built; or nameless */
     bool is_checking;             /* so it may read what only the recipe's checks name */
+    bool is_vetted;               /* the caller has judged a role's SQL, so guard.h does not */
     const RouxDataset *glob;      /* of which only `glob_parts` are read, if they are set */
     char **glob_parts;            /* the session's own */
-    bool is_vetted;               /* the caller has judged a role's SQL, so guard.h does not */
 
     int64_t rows_fetched;
     bool params_were_read;

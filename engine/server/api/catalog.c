@@ -111,7 +111,9 @@ static void probe_table(const Lister *self, const char *table, const char *type)
         return;
     g_autofree char *sql = roux_sql_format(self->conn->dialect, "SELECT * FROM %I LIMIT 0", table);
     g_autoptr(RouxReader) rows = roux_conn_query(self->conn, sql, NULL);
-    g_autoptr(json_t) columns = rows ? roux_schema_to_json(rows->schema) : NULL;
+    if (!rows)
+        return;
+    g_autoptr(json_t) columns = roux_schema_to_json(rows->schema);
     for (size_t i = json_array_size(columns); i-- > 0;)
         if (!roux_guard_allows(self->session, self->connection, table,
                                rows->schema->fields[i].name))
