@@ -4,6 +4,7 @@
 
 #include "build/history.h"
 #include "build/job.h"
+#include "build/journal.h"
 
 enum { TICK_MS = 100, GRACE_SECONDS = 5 };
 
@@ -28,6 +29,7 @@ struct Build {
     size_t n_done;
     pthread_mutex_t mutex;
     pthread_cond_t work_came, work_ended;
+    RouxJournal *journal; /* NULL in a dry run */
 };
 
 static bool is_done(const Build *build)
@@ -35,13 +37,35 @@ static bool is_done(const Build *build)
     return build->n_done == build->report->outcomes->len || build->report->abandoned;
 }
 
+static void tell_said(Build *build, const RouxRecipe *recipe, RouxSay kind, const char *text)
+{
+    const RouxObserver *observer = &build->settings->observer;
+    roux_journal_said(build->journal, recipe, kind, text);
+    if (observer->said)
+        observer->said(observer->data, recipe, kind, text);
+}
+
+static void tell_finished(Build *build, const RouxOutcome *outcome)
+{
+    const RouxObserver *observer = &build->settings->observer;
+    roux_journal_finished(build->journal, outcome);
+    if (observer->finished)
+        observer->finished(observer->data, outcome);
+}
+
 static void say(void *data, RouxSay kind, const char *text)
 {
     const Task *task = data;
-    const RouxObserver *observer = &task->build->settings->observer;
     pthread_mutex_lock(&task->build->mutex);
-    if (observer->said)
-        observer->said(observer->data, task->job.outcome->recipe, kind, text);
+    tell_said(task->build, task->job.outcome->recipe, kind, text);
+    pthread_mutex_unlock(&task->build->mutex);
+}
+
+static void note_start(void *data)
+{
+    const Task *task = data;
+    pthread_mutex_lock(&task->build->mutex);
+    roux_journal_started(task->build->journal, task->job.outcome);
     pthread_mutex_unlock(&task->build->mutex);
 }
 
@@ -65,9 +89,7 @@ static void inherit(Task *task, const RouxOutcome *upstream)
 
 static void finish(Build *build, const RouxOutcome *outcome)
 {
-    const RouxObserver *observer = &build->settings->observer;
-    if (observer->finished)
-        observer->finished(observer->data, outcome);
+    tell_finished(build, outcome);
     const GPtrArray *consumers = outcome->recipe->consumers;
     for (size_t i = 0; i < consumers->len; i++) {
         Task *task = &build->tasks[((RouxRecipe *)consumers->pdata[i])->index];
@@ -123,7 +145,6 @@ static bool is_stuck(Task *task, int64_t now_us)
  * as a kill. Workers keep the outcomes that they have, and the report gets new ones. */
 static void abandon(Build *build, const Task *stuck)
 {
-    const RouxObserver *observer = &build->settings->observer;
     GPtrArray *outcomes = build->report->outcomes;
     for (size_t i = 0; i < outcomes->len; i++) {
         RouxOutcome *outcome = outcomes->pdata[i];
@@ -137,10 +158,22 @@ static void abandon(Build *build, const Task *stuck)
             roux_monitor_check(&task->job.monitor, &outcome->error);
             roux_recipe_blame(outcome->recipe, "timeout", &outcome->error);
         }
-        if (observer->finished)
-            observer->finished(observer->data, outcome);
+        tell_finished(build, outcome);
     }
     build->report->abandoned = true;
+    *build->settings->interrupted = true;
+}
+
+static void heed_cancel(Build *build)
+{
+    const char *state_dir = roux_warehouse_flow(build->warehouse)->state_dir;
+    if (!build->report->run || *build->settings->interrupted)
+        return;
+    g_autofree char *asker = roux_history_canceller(state_dir, build->report->run);
+    if (!asker)
+        return;
+    g_autofree char *text = g_strdup_printf("cancelled by %s", *asker ? asker : "request");
+    tell_said(build, NULL, ROUX_SAY_NOTICE, text);
     *build->settings->interrupted = true;
 }
 
@@ -150,6 +183,7 @@ static void tick(Build *build)
     g_autofree RouxActivity *activities = g_new(RouxActivity, build->running->len);
     size_t n = 0;
     int64_t now_us = g_get_monotonic_time();
+    heed_cancel(build);
     for (size_t i = 0; i < build->running->len; i++) {
         Task *task = build->running->pdata[i];
         int64_t since_us = task->job.running_since_us;
@@ -164,6 +198,8 @@ static void tick(Build *build)
                                    .seconds = (double)(now_us - since_us) / G_USEC_PER_SEC};
         activity->has_query = roux_monitor_query(&task->job.monitor, &activity->query);
     }
+    roux_journal_progressed(build->journal, activities, n, build->n_done,
+                            build->report->outcomes->len);
     if (observer->progressed)
         observer->progressed(observer->data, activities, n, build->n_done,
                              build->report->outcomes->len);
@@ -198,7 +234,8 @@ static void add_task(Build *build, const RouxRecipe *recipe, const RouxChoice *c
                 .monitor = {.interrupted = build->settings->interrupted,
                             .say = say,
                             .data = task,
-                            .needs_whole_answers = true}},
+                            .needs_whole_answers = true},
+                .started = note_start},
         .build = build,
     };
     g_ptr_array_add(build->report->outcomes, task->job.outcome);
@@ -223,13 +260,15 @@ static void run_tasks(const RouxFlow *flow, const RouxBuildSettings *settings,
                      0,
                      PTHREAD_MUTEX_INITIALIZER,
                      PTHREAD_COND_INITIALIZER,
-                     PTHREAD_COND_INITIALIZER};
+                     PTHREAD_COND_INITIALIZER,
+                     report->run ? roux_journal_new(flow->state_dir, report->run) : NULL};
     for (size_t i = 0; i < flow->recipes->len; i++)
         if (choices[i] != ROUX_LEFT_OUT)
             add_task(build, flow->recipes->pdata[i], choices);
     supervise(build);
     if (report->abandoned)
         return;
+    roux_journal_free(build->journal);
     g_ptr_array_unref(build->running);
     g_tree_unref(build->ready);
     g_free(build->tasks);

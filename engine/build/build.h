@@ -6,7 +6,7 @@
  *   plan.c       whether it is stale, from the fingerprint.h and the ledger.h; backfill.c, where
  *   increment.h  changing an output in place; check.h, its checks
  *   run.c        what a recipe reads, through a session.h; write.c, what it stages
- *   history.c    past builds */
+ *   history.c    past builds; journal.c, one as it goes */
 #ifndef ROUX_BUILD_BUILD_H
 #define ROUX_BUILD_BUILD_H
 

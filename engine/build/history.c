@@ -59,8 +59,14 @@ static int newest_first(const void *a, const void *b)
     return (x < y) - (x > y);
 }
 
-static GArray *list_runs(const char *runs_dir)
+static char *runs_dir_of(const char *state_dir)
 {
+    return g_build_filename(state_dir, "runs", NULL);
+}
+
+GArray *roux_history_list(const char *state_dir)
+{
+    g_autofree char *runs_dir = runs_dir_of(state_dir);
     GArray *runs = g_array_new(false, false, sizeof(int64_t));
     g_autoptr(GDir) dir = g_dir_open(runs_dir, 0, NULL);
     for (const char *name; dir && (name = g_dir_read_name(dir));) {
@@ -72,20 +78,24 @@ static GArray *list_runs(const char *runs_dir)
     return runs;
 }
 
-static char *runs_dir_of(const char *state_dir)
+char *roux_history_path(const char *state_dir, int64_t run, RouxRunPart part)
 {
-    return g_build_filename(state_dir, "runs", NULL);
+    static const char *const endings[] = {"json", "jsonl", "cancel"};
+    return g_strdup_printf("%s/runs/%06" PRId64 ".%s", state_dir, run, endings[part]);
 }
 
-static char *run_path(const char *runs_dir, int64_t run)
+int64_t roux_history_last(const char *state_dir)
 {
-    return g_strdup_printf("%s/%06" PRId64 ".json", runs_dir, run);
-}
-
-static int64_t last_run(const char *runs_dir)
-{
-    g_autoptr(GArray) runs = list_runs(runs_dir);
+    g_autoptr(GArray) runs = roux_history_list(state_dir);
     return runs->len ? g_array_index(runs, int64_t, 0) : 0;
+}
+
+static void remove_companions(const char *state_dir, int64_t run)
+{
+    g_autofree char *journal = roux_history_path(state_dir, run, ROUX_RUN_JOURNAL);
+    g_autofree char *cancel = roux_history_path(state_dir, run, ROUX_RUN_CANCEL);
+    unlink(journal);
+    unlink(cancel);
 }
 
 /* An empty, locked file under the next number. */
@@ -95,16 +105,17 @@ static RouxRunFile *create_run(const char *state_dir, int64_t *run, RouxError **
     if (!roux_history_check_format(state_dir, err) || !prepare_folder(state_dir, runs_dir, err))
         return NULL;
     g_autoptr(RouxRunFile) file = g_new0(RouxRunFile, 1);
-    int64_t number = last_run(runs_dir);
+    int64_t number = roux_history_last(state_dir);
     do {
         g_free(file->path);
-        file->path = run_path(runs_dir, ++number);
+        file->path = roux_history_path(state_dir, ++number, ROUX_RUN_REPORT);
         file->fd = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     } while (file->fd < 0 && errno == EEXIST);
     if (file->fd < 0 || flock(file->fd, LOCK_EX) != 0) {
         roux_error_errno(err, "cannot write %s", file->path);
         return NULL;
     }
+    remove_companions(state_dir, number); /* of a run whose report was removed by hand */
     *run = number;
     return g_steal_pointer(&file);
 }
@@ -123,15 +134,17 @@ static bool is_running(const char *path)
  * run stays, so that no number is used twice. */
 static void prune(const char *state_dir, double keep_seconds)
 {
-    g_autofree char *runs_dir = runs_dir_of(state_dir);
-    g_autoptr(GArray) runs = list_runs(runs_dir);
+    g_autoptr(GArray) runs = roux_history_list(state_dir);
     for (size_t i = runs->len; i-- > 1;) {
-        g_autofree char *path = run_path(runs_dir, g_array_index(runs, int64_t, i));
+        int64_t run = g_array_index(runs, int64_t, i);
+        g_autofree char *path = roux_history_path(state_dir, run, ROUX_RUN_REPORT);
         struct stat status;
         if (stat(path, &status) == 0 && difftime(time(NULL), status.st_mtime) <= keep_seconds)
             return;
-        if (!is_running(path))
-            unlink(path);
+        if (is_running(path))
+            continue;
+        remove_companions(state_dir, run);
+        unlink(path);
     }
 }
 
@@ -170,8 +183,7 @@ bool roux_history_save(const char *state_dir, json_t *report, RouxError **err)
     if (!run && !file)
         return false;
     json_object_set_new(report, "run", json_integer(run));
-    g_autofree char *runs_dir = runs_dir_of(state_dir);
-    g_autofree char *path = run_path(runs_dir, run);
+    g_autofree char *path = roux_history_path(state_dir, run, ROUX_RUN_REPORT);
     return write_report(path, report, err);
 }
 
@@ -185,10 +197,9 @@ void roux_run_file_close(RouxRunFile *file)
     g_free(file);
 }
 
-/* NULL for a file that a crash left unwritten. */
-static json_t *read_run(const char *runs_dir, int64_t run)
+json_t *roux_history_report(const char *state_dir, int64_t run)
 {
-    g_autofree char *path = run_path(runs_dir, run);
+    g_autofree char *path = roux_history_path(state_dir, run, ROUX_RUN_REPORT);
     bool is_held = is_running(path);
     json_t *report = json_load_file(path, 0, NULL);
     if (!is_held && g_str_equal(roux_options_text(report, "status", ""), "running"))
@@ -201,31 +212,47 @@ json_t *roux_history_read(const char *state_dir, int64_t only, size_t limit, Rou
 {
     if (!roux_history_check_format(state_dir, err))
         return NULL;
-    g_autofree char *runs_dir = runs_dir_of(state_dir);
-    g_autoptr(GArray) runs = list_runs(runs_dir);
+    g_autoptr(GArray) runs = roux_history_list(state_dir);
     json_t *reports = json_array();
     for (size_t i = 0; i < runs->len && (!limit || json_array_size(reports) < limit); i++) {
         int64_t run = g_array_index(runs, int64_t, i);
         if (!only || run == only)
-            json_array_append_new(reports, read_run(runs_dir, run));
+            json_array_append_new(reports, roux_history_report(state_dir, run));
     }
     return reports;
 }
 
-int64_t roux_history_last(const char *state_dir)
-{
-    g_autofree char *runs_dir = runs_dir_of(state_dir);
-    return last_run(runs_dir);
-}
-
 json_t *roux_history_find(const char *state_dir, int64_t after, const char *trigger)
 {
-    g_autofree char *runs_dir = runs_dir_of(state_dir);
-    g_autoptr(GArray) runs = list_runs(runs_dir);
+    g_autoptr(GArray) runs = roux_history_list(state_dir);
     for (size_t i = 0; i < runs->len && g_array_index(runs, int64_t, i) > after; i++) {
-        g_autoptr(json_t) report = read_run(runs_dir, g_array_index(runs, int64_t, i));
+        g_autoptr(json_t) report = roux_history_report(state_dir, g_array_index(runs, int64_t, i));
         if (g_str_equal(roux_options_text(report, "trigger", ""), trigger))
             return g_steal_pointer(&report);
     }
     return NULL;
+}
+
+/* Its report was last written when it began. */
+double roux_history_running_seconds(const char *state_dir, int64_t run)
+{
+    g_autofree char *path = roux_history_path(state_dir, run, ROUX_RUN_REPORT);
+    struct stat status;
+    if (stat(path, &status) != 0 || !is_running(path))
+        return -1;
+    int64_t start_us = status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
+    return (double)MAX(g_get_real_time() - start_us, 0) / G_USEC_PER_SEC;
+}
+
+bool roux_history_cancel(const char *state_dir, int64_t run, const char *asker, RouxError **err)
+{
+    g_autofree char *path = roux_history_path(state_dir, run, ROUX_RUN_CANCEL);
+    return write_file(path, asker, err);
+}
+
+char *roux_history_canceller(const char *state_dir, int64_t run)
+{
+    g_autofree char *path = roux_history_path(state_dir, run, ROUX_RUN_CANCEL);
+    char *asker = NULL;
+    return g_file_get_contents(path, &asker, NULL, NULL) ? g_strstrip(asker) : NULL;
 }

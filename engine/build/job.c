@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "build/make.h"
+#include "build/secrets.h"
 
 #define MAX_RETRY_DELAY_S 300.0
 
@@ -34,10 +35,13 @@ static RouxStatus perform(RouxWork *work, RouxError **err)
         return ROUX_FRESH;
     if (is_held_back(work))
         return ROUX_PROTECTED;
-    if (!work->job->settings->dry_run)
-        return roux_make(work, err);
-    roux_make_explain(work);
-    return ROUX_STALE;
+    if (work->job->settings->dry_run) {
+        roux_make_explain(work);
+        return ROUX_STALE;
+    }
+    if (work->job->started)
+        work->job->started(work->job->monitor.data);
+    return roux_make(work, err);
 }
 
 static void attempt(RouxJob *job)
@@ -77,19 +81,6 @@ static bool back_off(RouxJob *job)
     return true;
 }
 
-/* flow.lua may have put a secret from the environment into its SQL. */
-static char *without_secrets(GString *sql)
-{
-    enum { MIN_SECRET_BYTES = 4 };
-    static const char *const signs[] = {"PASS", "_PWD", "SECRET", "TOKEN", "KEY", "URL"};
-    g_auto(GStrv) names = g_listenv();
-    for (char **name = names; *name; name++)
-        for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
-            if (strcasestr(*name, signs[i]) && strlen(g_getenv(*name)) >= MIN_SECRET_BYTES)
-                g_string_replace(sql, g_getenv(*name), "***", 0);
-    return g_strdup(sql->str);
-}
-
 void roux_job_perform(RouxJob *job)
 {
     RouxOutcome *outcome = job->outcome;
@@ -105,7 +96,7 @@ void roux_job_perform(RouxJob *job)
     }
     roux_recipe_blame(outcome->recipe, NULL, &outcome->error);
     if (sql_log->len)
-        outcome->sql = without_secrets(sql_log);
+        outcome->sql = roux_without_secrets(sql_log->str);
     g_clear_pointer(&job->build_id, g_free);
     outcome->scans = roux_monitor_take_scans(&job->monitor);
     outcome->seconds = (double)(g_get_monotonic_time() - start_us) / G_USEC_PER_SEC;
