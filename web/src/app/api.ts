@@ -26,6 +26,8 @@ export interface Problem {
   sql?: string | null;
   offset?: number | null;
   detail?: string | null;
+  /** Of the HTTP answer that brought it. */
+  status?: number;
 }
 
 export class ApiError extends Error {
@@ -36,7 +38,7 @@ export class ApiError extends Error {
 }
 
 export function problemOf(error: unknown): Problem {
-  if (error instanceof ApiError) return error.problem;
+  if (error instanceof ApiError) return { ...error.problem, status: error.status };
   return { message: error instanceof Error ? error.message : String(error) };
 }
 

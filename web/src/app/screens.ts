@@ -1,6 +1,9 @@
 // The app's screens, in the order of the navigation. The first that the user may see is the home.
 import type { ComponentType } from "preact";
+import { FlowScreen, flowShortcuts } from "./flow/FlowScreen";
 import { QueryScreen } from "./query/QueryScreen";
+import { RunsScreen } from "./runs/RunsScreen";
+import { SchedulesScreen } from "./runs/SchedulesScreen";
 import type { Right } from "./session";
 
 export interface Screen {
@@ -14,5 +17,8 @@ export interface Screen {
 }
 
 export const screens: Screen[] = [
+  { path: "/flow", title: "Flow", shortcuts: flowShortcuts, component: FlowScreen },
+  { path: "/runs", title: "Runs", component: RunsScreen },
+  { path: "/schedules", title: "Schedules", component: SchedulesScreen },
   { path: "/query", title: "Query", component: QueryScreen },
 ];
