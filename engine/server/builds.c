@@ -57,8 +57,9 @@ static char **arguments_for(const RouxRequest *request, const char *trigger)
     g_autoptr(json_t) now =
         roux_instant_to_json(g_get_real_time() + request->server->clock_offset_us);
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
-    g_strv_builder_add_many(arguments, "build", "--json", "--trigger", trigger, "--now",
-                            json_string_value(now), NULL);
+    g_strv_builder_add_many(arguments, "build", "--json", "--trigger", trigger, NULL);
+    if (request->server->settings->is_clock_set)
+        g_strv_builder_add_many(arguments, "--now", json_string_value(now), NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
         if (roux_options_boolean(request->params, flags[i][0], false))
             g_strv_builder_add(arguments, flags[i][1]);
