@@ -10,7 +10,7 @@ build_packages=(
 )
 udf_packages=(clang libclang-rt-dev-wasm32 lld wabt wasi-libc)
 test_packages=(
-    libsqliteodbc mariadb-client-core mariadb-server odbc-mariadb odbc-postgresql openssl postgresql python3
+    curl libsqliteodbc mariadb-client-core mariadb-server odbc-mariadb odbc-postgresql openssl postgresql python3
     sqlite3 tzdata
     "${udf_packages[@]}" libstd-rust-dev-wasm32 rustc
 )
