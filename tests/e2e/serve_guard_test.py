@@ -98,6 +98,7 @@ class SignInTest(ServeTest):
             self.assertNotIn("hush", str(server.ask("GET", "flow", status=503, token=tokens["editor"])))
 
     def test_a_cookie_serves_only_the_app_and_ends_with_the_password(self):
+        self.build()
         with served(self.space, "--allow-host", "Roux.example") as server:
             token = server.add_user("ann", "builder", PASSWORD)
             set_cookie = self.sign_in(server, name="ann", password=PASSWORD).headers["Set-Cookie"]
