@@ -92,10 +92,9 @@ RouxSource roux_declaration_source(const RouxDeclaration *declaration, const cha
     return source;
 }
 
-bool roux_check_env_is_set(const json_t *value, RouxError **err)
+static bool check_text_is_set(const char *text, RouxError **err)
 {
     static const char opening[] = "{{unset ";
-    g_autofree char *text = json_dumps(value, JSON_ENCODE_ANY);
     const char *name = text ? strstr(text, opening) : NULL;
     if (!name)
         return true;
@@ -103,4 +102,17 @@ bool roux_check_env_is_set(const json_t *value, RouxError **err)
     roux_error_set(err, ROUX_ERROR_USAGE, "environment variable %.*s is not set",
                    (int)strcspn(name, "}"), name);
     return roux_error_hint(err, "Set it, or give env() a default as its second argument.");
+}
+
+bool roux_check_env_is_set(const json_t *value, RouxError **err)
+{
+    const char *key;
+    const json_t *item;
+    json_object_foreach ((json_t *)value, key, item)
+        if (!check_text_is_set(key, err) || !roux_check_env_is_set(item, err))
+            return false;
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (!roux_check_env_is_set(json_array_get(value, i), err))
+            return false;
+    return check_text_is_set(json_string_value(value), err);
 }

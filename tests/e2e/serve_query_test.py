@@ -232,7 +232,9 @@ class Logins(QueryTest):
                 "SELECT * FROM vault": FAILS,
                 "SELECT wag FROM staff": FAILS,
                 "SELECT wipe()": FAILS,
-                "SELECT set_config('default_transaction_read_only', 'off', false); SELECT wipe()": FAILS,
+                "SELECT set_config('default_transaction_read_only', 'off', false);"
+                " SELECT wipe()": FAILS,
+                "SELECT set_config('transaction_read_only', 'off', false), wipe()": FAILS,
                 "WITH gone AS (DELETE FROM staff RETURNING 1) SELECT * FROM gone": REFUSED,
                 "SET default_transaction_read_only = off; DELETE FROM staff": REFUSED,
                 "COPY staff (id) TO STDOUT": REFUSED,
