@@ -26,11 +26,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RouxNotebookCli, command_clear)
 
 static bool print_sql(RouxNotebookCli *self, RouxError **err)
 {
-    if (self->cell->kind != ROUX_CELL_SQL) {
-        roux_error_set(err, ROUX_ERROR_USAGE, "cell \"%s\" is a %s cell, so it has no SQL",
-                       self->cell->name, roux_cell_language(self->cell));
-        return roux_cell_blame(self->cell, -1, err);
-    }
     g_autofree char *sql =
         roux_cell_sql(self->refresh->runner, roux_notebook_cli_node(self, self->cell), err);
     return sql && puts(sql) >= 0;

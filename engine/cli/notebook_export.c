@@ -52,7 +52,7 @@ static bool bring_up_to_date(RouxNotebookCli *self, RouxError **err)
     /* Also those that ran only to feed another, so that a chart agrees with its table. */
     for (size_t i = 0; i < cells->len; i++)
         if (refresh->runner->outcomes[i].result &&
-            !roux_notebook_cli_save(self, roux_notebook_cli_node(self, cells->pdata[i]), err))
+            !roux_refresh_save(self->refresh, roux_notebook_cli_node(self, cells->pdata[i]), err))
             return false;
     return true;
 }
@@ -66,7 +66,7 @@ static RouxResult *load_for_page(RouxNotebookCli *self, const RouxCell *cell, Ro
     if (result || !run_may_help || roux_runner_outcome(self->refresh->runner, node)->result)
         return result;
     g_clear_pointer(err, roux_error_free);
-    return run_cell(self, node, err) && roux_notebook_cli_save(self, node, err)
+    return run_cell(self, node, err) && roux_refresh_save(self->refresh, node, err)
                ? roux_notebook_cli_load(self, cell, &run_may_help, err)
                : NULL;
 }

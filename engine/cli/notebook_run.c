@@ -4,14 +4,6 @@
 #include "cli/notebook.h"
 #include "cli/terminal.h"
 
-bool roux_notebook_cli_save(RouxNotebookCli *self, const RouxNode *node, RouxError **err)
-{
-    if (self->cli->overrides)
-        roux_snapshot_unstamp(self->refresh->changes, self->refresh->graph);
-    roux_refresh_keep(self->refresh, node);
-    return roux_state_files_write(self->refresh->changes, err);
-}
-
 static bool needs_streaming(const RouxNotebookCli *self, const RouxCell *cell)
 {
     int limit = self->output.flags.limit;
@@ -30,20 +22,13 @@ static bool run_and_print(RouxNotebookCli *self, const RouxNode *node, RouxError
              !roux_cell_output_print(&self->output, result, err))
         return false;
     roux_print_scans(&self->cli->monitor, result != NULL);
-    return result ? roux_notebook_cli_save(self, node, err) : roux_runner_error(runner, node, err);
+    return result ? roux_refresh_save(self->refresh, node, err) : roux_runner_error(runner, node, err);
 }
 
 static bool run_one(RouxNotebookCli *self, RouxError **err)
 {
     const RouxNode *node = roux_notebook_cli_node(self, self->cell);
-    if (!run_and_print(self, node, err))
-        return false;
-    g_autoptr(GPtrArray) upstream = roux_graph_upstream(self->refresh->graph, node, NULL, NULL);
-    for (size_t i = 0; i + 1 < upstream->len; i++)
-        if (roux_runner_outcome(self->refresh->runner, upstream->pdata[i])->result &&
-            !roux_notebook_cli_save(self, upstream->pdata[i], err))
-            return false;
-    return true;
+    return run_and_print(self, node, err) && roux_refresh_save_inputs(self->refresh, node, err);
 }
 
 static char *describe_size(const RouxNotebookCli *self, const RouxResult *result)

@@ -60,6 +60,14 @@ char *roux_markdown_text(cmark_node *node)
     return g_string_free(text, false);
 }
 
+char *roux_markdown_title(cmark_node *document, const char *path)
+{
+    for (cmark_node *node = cmark_node_first_child(document); node; node = cmark_node_next(node))
+        if (cmark_node_get_type(node) == CMARK_NODE_HEADING && cmark_node_first_child(node))
+            return roux_markdown_text(node);
+    return g_path_get_basename(path);
+}
+
 bool roux_markdown_is_cell(cmark_node *node, const RouxNotebook *notebook, size_t index)
 {
     return index < notebook->cells->len && cmark_node_get_type(node) == CMARK_NODE_CODE_BLOCK &&

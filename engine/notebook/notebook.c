@@ -14,12 +14,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(cmark_iter, cmark_iter_free)
 
 static const struct {
     const char *language;
-    RouxOptionSpec options[3];
+    RouxOptionSpec options[4];
 } kinds[] = {
-    [ROUX_CELL_SQL] = {"sql", {{"connection", ROUX_OPTION_TEXT, false}}},
+    [ROUX_CELL_SQL] = {"sql", {{"connection", ROUX_OPTION_TEXT, false}, {"dashboard", ROUX_OPTION_TEXT, false}}},
     [ROUX_CELL_LUA] = {"lua",
-                       {{"timeout", ROUX_OPTION_TEXT, false}, {"memory", ROUX_OPTION_TEXT, false}}},
-    [ROUX_CELL_CHART] = {"chart", {{"data", ROUX_OPTION_TEXT, false}}},
+                       {{"timeout", ROUX_OPTION_TEXT, false}, {"memory", ROUX_OPTION_TEXT, false}, {"dashboard", ROUX_OPTION_TEXT, false}}},
+    [ROUX_CELL_CHART] = {"chart", {{"data", ROUX_OPTION_TEXT, false}, {"dashboard", ROUX_OPTION_TEXT, false}}},
 };
 
 const char *roux_cell_language(const RouxCell *cell)
@@ -85,13 +85,25 @@ static bool read_option(RouxCell *cell, char *word, RouxError **err)
     return true;
 }
 
+static bool read_tile(RouxCell *cell, RouxError **err)
+{
+    static const char *const words[] = {
+        [ROUX_TILE_NONE] = "no", [ROUX_TILE_HALF] = "yes", [ROUX_TILE_WIDE] = "wide"};
+    const char *word = roux_options_text(cell->options, "dashboard", "no");
+    for (cell->tile = 0; cell->tile < G_N_ELEMENTS(words); cell->tile++)
+        if (g_str_equal(word, words[cell->tile]))
+            return true;
+    roux_error_set(err, ROUX_ERROR_USAGE, "dashboard= cannot be \"%s\"", word);
+    return roux_error_hint(err, "Write yes, wide or no.");
+}
+
 static bool read_options(RouxCell *cell, char **words, RouxError **err)
 {
     const char *culprit;
     for (; *words; words++)
         if (!read_option(cell, *words, err))
             return false;
-    return roux_options_check(cell->options, kinds[cell->kind].options, NULL, &culprit, err);
+    return roux_options_check(cell->options, kinds[cell->kind].options, NULL, &culprit, err) && read_tile(cell, err);
 }
 
 /* Markdown lets a fence that was left open run on to the end of the next cell. */
@@ -133,7 +145,7 @@ static bool add_cell(RouxNotebook *notebook, cmark_node *fence, RouxCellKind kin
     RouxCell *cell = g_new(RouxCell, 1);
     RouxSource source = {g_strdup(cmark_node_get_literal(fence)), notebook->path,
                          cmark_node_get_start_line(fence) + 1};
-    *cell = (RouxCell){kind, g_strdup(words[1]), notebook->cells->len, source, json_object()};
+    *cell = (RouxCell){kind, g_strdup(words[1]), notebook->cells->len, source, json_object(), ROUX_TILE_NONE};
     g_ptr_array_add(notebook->cells, cell);
     if (!check_distinct(notebook, cell, err) || !read_options(cell, words + 2, err) ||
         !check_closed(cell, fence, err))

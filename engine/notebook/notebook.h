@@ -5,6 +5,7 @@
  *   compile.h    a SQL cell, and the cells that it needs, as one statement
  *   runner.h     running cells; lua_cell.h and chart.h for those that are not SQL
  *   snapshot.h   saved results; access.h decides which role may see one
+ *   outline.h    where each cell is in the file; revision.h writes an edit back
  *   page.h       a notebook as one HTML page; prose.h, its Markdown for a terminal */
 #ifndef ROUX_NOTEBOOK_NOTEBOOK_H
 #define ROUX_NOTEBOOK_NOTEBOOK_H
@@ -16,12 +17,16 @@ enum { ROUX_NOTEBOOK_MAX_CELLS = 5000 };
 
 typedef enum { ROUX_CELL_SQL, ROUX_CELL_LUA, ROUX_CELL_CHART } RouxCellKind;
 
+/* What the fence's dashboard= says. */
+typedef enum { ROUX_TILE_NONE, ROUX_TILE_HALF, ROUX_TILE_WIDE } RouxTile;
+
 typedef struct {
     RouxCellKind kind;
     char *name;
     size_t index;      /* in the notebook's list */
     RouxSource source; /* what is between the fences, so it starts a line below the first */
     json_t *options;   /* the fence's NAME=VALUE words, as texts */
+    RouxTile tile;
 } RouxCell;
 
 typedef struct {

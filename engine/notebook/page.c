@@ -102,14 +102,6 @@ static void append_body(GString *out, const RouxPage *page, cmark_node *document
     g_string_append(out, html);
 }
 
-static char *find_title(cmark_node *document, const char *path)
-{
-    for (cmark_node *node = cmark_node_first_child(document); node; node = cmark_node_next(node))
-        if (cmark_node_get_type(node) == CMARK_NODE_HEADING && cmark_node_first_child(node))
-            return roux_markdown_text(node);
-    return g_path_get_basename(path);
-}
-
 static void allow_by_hash(GString *policy, const char *directive, const char *text)
 {
     uint8_t digest[32];
@@ -165,7 +157,7 @@ void roux_page_render_with(GString *out, const RouxPage *page, const char *chart
         roux_monitor_notice(page->monitor, "charts are shown as tables, since Roux was built "
                                            "without their libraries; install npm and build again");
     g_autoptr(cmark_node) document = roux_markdown_parse(page->notebook);
-    g_autofree char *title = find_title(document, page->notebook->path);
+    g_autofree char *title = roux_markdown_title(document, page->notebook->path);
     append_head(out, title, script);
     g_string_append(out, "<body>\n<main>\n");
     append_body(out, page, document, script != NULL);
@@ -179,4 +171,14 @@ void roux_page_render_with(GString *out, const RouxPage *page, const char *chart
 void roux_page_render(GString *out, const RouxPage *page)
 {
     roux_page_render_with(out, page, roux_chart_script);
+}
+
+char *roux_page_prose(const char *markdown)
+{
+    g_autoptr(GPtrArray) no_cells = g_ptr_array_new();
+    RouxNotebook notebook = {.text = (char *)markdown, .cells = no_cells};
+    g_autoptr(cmark_node) document = roux_markdown_parse(&notebook);
+    GString *html = g_string_new(NULL);
+    append_body(html, &(RouxPage){.notebook = &notebook}, document, false);
+    return g_string_free(html, false);
 }

@@ -25,4 +25,7 @@ void roux_page_render(GString *out, const RouxPage *page);
 /* The same with another script than the built-in one. Given an empty one, charts are tables. */
 void roux_page_render_with(GString *out, const RouxPage *page, const char *chart_script);
 
+/* Markdown as HTML that is just as inert as a page's. */
+char *roux_page_prose(const char *markdown);
+
 #endif

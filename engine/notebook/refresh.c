@@ -1,6 +1,7 @@
 #include "notebook/refresh.h"
 
 #include "base/calendar.h"
+#include "base/state_files.h"
 
 RouxRefresh *roux_refresh_new(RouxSession *session, const RouxNotebook *notebook)
 {
@@ -46,4 +47,23 @@ void roux_refresh_keep(RouxRefresh *self, const RouxNode *node)
     roux_snapshot_put(self->changes, self->graph, node->cell, NULL, result);
     for (size_t i = 0; i < self->viewers->len; i++)
         roux_viewer_refresh(self->viewers->pdata[i], node, result, self->changes);
+}
+
+bool roux_refresh_save(RouxRefresh *self, const RouxNode *node, RouxError **err)
+{
+    char *const *overrides = self->graph->flow->overrides;
+    if (overrides && *overrides)
+        roux_snapshot_unstamp(self->changes, self->graph);
+    roux_refresh_keep(self, node);
+    return roux_state_files_write(self->changes, err);
+}
+
+bool roux_refresh_save_inputs(RouxRefresh *self, const RouxNode *node, RouxError **err)
+{
+    g_autoptr(GPtrArray) upstream = roux_graph_upstream(self->graph, node, NULL, NULL);
+    for (size_t i = 0; i + 1 < upstream->len; i++)
+        if (roux_runner_outcome(self->runner, upstream->pdata[i])->result &&
+            !roux_refresh_save(self, upstream->pdata[i], err))
+            return false;
+    return true;
 }

@@ -20,5 +20,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxRefresh, roux_refresh_free)
 void roux_refresh_expect_all(RouxRefresh *self);
 /* Adds to `changes` the snapshots of a cell that the runner has run. */
 void roux_refresh_keep(RouxRefresh *self, const RouxNode *node);
+/* The same, and writes them. */
+bool roux_refresh_save(RouxRefresh *self, const RouxNode *node, RouxError **err);
+/* The same for the cells that ran to feed it. */
+bool roux_refresh_save_inputs(RouxRefresh *self, const RouxNode *node, RouxError **err);
 
 #endif

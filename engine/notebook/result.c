@@ -22,7 +22,7 @@ void roux_result_free(RouxResult *result)
     g_free(result);
 }
 
-char *roux_result_caveat(const RouxResult *result)
+double roux_result_coverage(const RouxResult *result)
 {
     double least = 1;
     const char *cell;
@@ -31,6 +31,12 @@ char *roux_result_caveat(const RouxResult *result)
         const json_t *coverage = json_object_get(record, "coverage");
         least = coverage ? MIN(least, json_number_value(coverage)) : least;
     }
+    return least;
+}
+
+char *roux_result_caveat(const RouxResult *result)
+{
+    double least = roux_result_coverage(result);
     g_autofree char *share = roux_coverage_text(least);
     return least < 1 ? g_strconcat("; partial, with coverage ", share, NULL) : g_strdup("");
 }

@@ -31,6 +31,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxResult, roux_result_free)
 
 /* "12 rows", "the first 1,000 rows", "chart of 12 rows" or "value". */
 char *roux_result_summary(const RouxResult *result);
+/* The least share of its rows that a query behind it reached; 1 unless it is partial. */
+double roux_result_coverage(const RouxResult *result);
 /* "; partial, with coverage 87.5%" if a query behind it missed some rows; otherwise empty. */
 char *roux_result_caveat(const RouxResult *result);
 /* How long before `now_us` it was made, in words: "just now", "3 hours ago". */

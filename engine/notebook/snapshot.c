@@ -83,8 +83,10 @@ static const char *digest_of(RouxGraph *graph, const RouxCell *cell)
         return node->digest;
     const RouxConnection *connection = node->connection;
     g_autofree char *address = connection ? roux_connection_address(connection) : NULL;
+    json_t *options = json_copy(cell->options);
+    json_object_del(options, "dashboard");
     g_autoptr(json_t) parts =
-        json_pack("[s s O o? s?]", roux_cell_language(cell), cell->source.text, cell->options,
+        json_pack("[s s o o? s?]", roux_cell_language(cell), cell->source.text, options,
                   json_string_nocheck(address), connection ? connection->settings.schema : NULL);
     add_variables(parts, graph, node);
     add_udfs(parts, graph, node);

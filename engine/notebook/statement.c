@@ -200,6 +200,12 @@ bool roux_cell_statement_fail_take(RouxCellStatement *self, RouxError *error)
 
 char *roux_cell_sql(RouxRunner *runner, const RouxNode *node, RouxError **err)
 {
+    if (node->cell->kind != ROUX_CELL_SQL) {
+        roux_error_set(err, ROUX_ERROR_USAGE, "cell \"%s\" is a %s cell, so it has no SQL",
+                       node->cell->name, roux_cell_language(node->cell));
+        roux_cell_blame(node->cell, -1, err);
+        return NULL;
+    }
     g_autoptr(RouxCellStatement) self = compile(runner, node, true);
     RouxError *error = NULL;
     g_autoptr(RouxBound) bound =

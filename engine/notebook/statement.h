@@ -32,7 +32,7 @@ bool roux_cell_statement_fail_take(RouxCellStatement *self, RouxError *error);
 /* For a runner to keep its temporary tables in. */
 GHashTable *roux_cell_tables_new(void);
 
-/* The one statement that a cell compiles to. It touches no database. */
+/* The one statement that a SQL cell compiles to. It touches no database. */
 char *roux_cell_sql(RouxRunner *runner, const RouxNode *node, RouxError **err);
 
 #endif

@@ -1,0 +1,53 @@
+#include "server/api/notebook_cells.h"
+
+#include "base/calendar.h"
+#include "base/render.h"
+#include "notebook/chart.h"
+#include "server/api/rows.h"
+
+bool roux_cells_open(RouxCells *self, RouxCall *call, RouxError **err)
+{
+    g_auto(RouxNotebookFile) file = {0};
+    if (!roux_call_read_notebook(call, &file, err))
+        return false;
+    self->outline = roux_outline_new(roux_options_text(call->params, "path", ""), file.content);
+    if (!(self->notebook = self->outline->notebook))
+        return roux_error_take(err, roux_error_copy(self->outline->error));
+    self->refresh = roux_refresh_new(&call->session, self->notebook);
+    self->viewer = call->role ? roux_viewer_new(self->refresh->runner, call->role) : NULL;
+    const char *name = roux_options_text(call->params, "cell", NULL);
+    const RouxCell *cell = name ? roux_notebook_cell(self->notebook, name, err) : NULL;
+    self->node = cell ? roux_graph_node(self->refresh->graph, cell) : NULL;
+    return !name || cell;
+}
+
+void roux_cells_clear(RouxCells *self)
+{
+    roux_viewer_free(self->viewer);
+    roux_refresh_free(self->refresh);
+    roux_outline_free(self->outline);
+}
+
+void roux_json_begin_take(GString *out, json_t *object)
+{
+    roux_render_json(out, object);
+    g_string_truncate(out, out->len - strlen("}"));
+    json_decref(object);
+}
+
+void roux_json_append_result(GString *out, const RouxResult *result, bool is_outdated)
+{
+    g_autofree char *summary = roux_result_summary(result);
+    g_autofree char *printed = result->printed ? g_utf8_make_valid(result->printed, -1) : NULL;
+    roux_json_begin_take(g_string_append(out, ",\"result\":"),
+                         json_pack("{so sb sf ss sO* ss*}", "at", roux_instant_to_json(result->at_us),
+                                   "is_outdated", is_outdated, "coverage",
+                                   roux_result_coverage(result), "summary", summary, "value",
+                                   result->value, "printed", printed));
+    if (result->chart) {
+        roux_chart_print_json(g_string_append(out, ",\"chart\":"), result);
+    } else if (result->rows) {
+        APPEND_TABLE
+    }
+    g_string_append_c(out, '}');
+}
