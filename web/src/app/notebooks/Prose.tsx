@@ -1,5 +1,6 @@
 // Shows the HTML that the server makes of Markdown. It is parsed apart from the page, and only
 // these elements and attributes are made anew from it.
+import "./prose.css";
 import { type ComponentChild, h } from "preact";
 import { useMemo } from "preact/hooks";
 
