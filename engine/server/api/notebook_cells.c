@@ -35,6 +35,17 @@ void roux_json_begin_take(GString *out, json_t *object)
     json_decref(object);
 }
 
+static void append_table(GString *out, const RouxResult *result)
+{
+    const RouxBatch *batch = &result->rows->batch;
+    roux_json_append_heading(g_string_append_c(out, '{'), batch->schema);
+    g_string_append(out, ",\"rows\":[");
+    for (size_t row = 0; row < MIN(batch->n_rows, ROUX_SHOWN_ROWS); row++)
+        roux_render_json_values(g_string_append(out, row ? "," : ""), batch, row);
+    bool has_more = result->has_more || batch->n_rows > ROUX_SHOWN_ROWS;
+    g_string_append_printf(out, "],\"has_more\":%s}", has_more ? "true" : "false");
+}
+
 void roux_json_append_result(GString *out, const RouxResult *result, bool is_outdated)
 {
     g_autofree char *summary = roux_result_summary(result);
@@ -47,7 +58,7 @@ void roux_json_append_result(GString *out, const RouxResult *result, bool is_out
     if (result->chart) {
         roux_chart_print_json(g_string_append(out, ",\"chart\":"), result);
     } else if (result->rows) {
-        APPEND_TABLE
+        append_table(g_string_append(out, ",\"table\":"), result);
     }
     g_string_append_c(out, '}');
 }

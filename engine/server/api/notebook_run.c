@@ -91,11 +91,6 @@ bool roux_api_cell_sql(RouxCall *call, RouxError **err)
                                                                  call->notices));
 }
 
-static bool answer_csv_take(void *call, RouxReader *rows, RouxError **err)
-{
-    return CSV;
-}
-
 bool roux_api_cell_csv(RouxCall *call, RouxError **err)
 {
     g_auto(RouxCells) cells = {0};
@@ -104,12 +99,12 @@ bool roux_api_cell_csv(RouxCall *call, RouxError **err)
     RouxRunner *runner = cells.refresh->runner;
     const RouxNode *node = cells.node;
     if (node->cell->kind == ROUX_CELL_SQL)
-        return roux_runner_stream(runner, node, 0, answer_csv_take, call) ||
+        return roux_runner_stream(runner, node, 0, roux_answer_csv_take, &call->answer) ||
                roux_runner_error(runner, node, err);
     const RouxResult *result = roux_runner_run(runner, node);
     if (!result)
         return roux_runner_error(runner, node, err);
     if (!result->rows)
         return roux_error_set(err, ROUX_ERROR_USAGE, "cell \"%s\" gave no rows", node->cell->name);
-    return answer_csv_take(call, roux_reader_of_batch(&result->rows->batch), err);
+    return roux_answer_csv_take(&call->answer, roux_reader_of_batch(&result->rows->batch), err);
 }

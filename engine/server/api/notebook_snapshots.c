@@ -1,5 +1,6 @@
 /* Showing snapshots, in the editor and on dashboards. */
 #include "server/api/notebook_cells.h"
+#include "server/api/rows.h"
 
 /* Why a role is refused may name what it must not know, so it gets only a word. */
 static RouxResult *load(const RouxCells *cells, const RouxCell *cell, bool *is_outdated,
@@ -44,18 +45,21 @@ bool roux_api_cell_columns(RouxCall *call, RouxError **err)
     g_auto(RouxCells) cells = {0};
     if (!roux_cells_open(&cells, call, err))
         return false;
-    json_t *list = json_array();
-    for (size_t i = 0; i < cells.notebook->cells->len; i++) {
+    GString *out = g_string_append(call->answer.body, "{\"cells\":[");
+    for (size_t i = 0, n_shown = 0; i < cells.notebook->cells->len; i++) {
         const RouxCell *cell = cells.notebook->cells->pdata[i];
         bool is_outdated;
         const char *state;
         g_autoptr(RouxResult) result =
             cell->kind == ROUX_CELL_CHART ? NULL : load(&cells, cell, &is_outdated, &state);
-        if (result && result->rows && !result->chart)
-            json_array_append_new(list, json_pack("{ss so}", "name", cell->name, "columns",
-                                                  COLUMNS(result->rows->batch.schema)));
+        if (!result || !result->rows || result->chart)
+            continue;
+        g_string_append_printf(out, "%s{\"name\":\"%s\",", n_shown++ ? "," : "", cell->name);
+        roux_json_append_heading(out, result->rows->batch.schema);
+        g_string_append_c(out, '}');
     }
-    return roux_answer_json_take(&call->answer, json_pack("{so}", "cells", list));
+    g_string_append(out, "]}");
+    return true;
 }
 
 static bool has_tiles(const RouxNotebook *notebook)

@@ -10,7 +10,7 @@ typedef struct {
     int64_t n_rows;
 } Writing;
 
-static void append_heading(GString *out, const RouxSchema *schema)
+void roux_json_append_heading(GString *out, const RouxSchema *schema)
 {
     g_autoptr(json_t) names = json_array();
     g_autoptr(json_t) types = json_array();
@@ -40,7 +40,7 @@ int64_t roux_answer_append_rows_take(RouxAnswer *answer, RouxReader *rows, size_
         limit ? roux_reader_limit_take(rows, limit, &has_more) : rows, NULL, err);
     if (!settled)
         return -1;
-    append_heading(answer->body, settled->schema);
+    roux_json_append_heading(answer->body, settled->schema);
     g_string_append(answer->body, ",\"rows\":[");
     Writing writing = {answer, 0};
     if (!roux_reader_drain(settled, append_json, &writing, err))

@@ -4,6 +4,8 @@
 
 #include "server/answer.h"
 
+/* The members "columns" and "types". */
+void roux_json_append_heading(GString *out, const RouxSchema *schema);
 /* Appends the members "columns", "types", "rows" and "has_more", without braces around them. A
  * `limit` of 0 means all rows. Gives how many there are, or -1. */
 int64_t roux_answer_append_rows_take(RouxAnswer *answer, RouxReader *rows, size_t limit,

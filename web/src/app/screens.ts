@@ -1,6 +1,9 @@
 // The app's screens, in the order of the navigation. The first that the user may see is the home.
 import type { ComponentType } from "preact";
+import { DashboardsScreen } from "./dashboards/DashboardsScreen";
 import { FlowScreen, flowShortcuts } from "./flow/FlowScreen";
+import { NotebooksScreen } from "./notebooks/NotebooksScreen";
+import { NOTEBOOK_SHORTCUTS } from "./notebooks/keys";
 import { QueryScreen } from "./query/QueryScreen";
 import { RunsScreen } from "./runs/RunsScreen";
 import { SchedulesScreen } from "./runs/SchedulesScreen";
@@ -21,4 +24,6 @@ export const screens: Screen[] = [
   { path: "/runs", title: "Runs", component: RunsScreen },
   { path: "/schedules", title: "Schedules", component: SchedulesScreen },
   { path: "/query", title: "Query", component: QueryScreen },
+  { path: "/notebooks", title: "Notebooks", right: "edit", shortcuts: NOTEBOOK_SHORTCUTS, component: NotebooksScreen },
+  { path: "/dashboards", title: "Dashboards", component: DashboardsScreen },
 ];

@@ -2,6 +2,7 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { download } from "../api";
 import { Editor, type EditorHandle } from "../editor/Editor";
+import { markInSql } from "../editor/marks";
 import { useAction } from "../hooks";
 import { Badge, Button, ErrorBox } from "../ui";
 import type { BlockProps } from "./BlockList";
@@ -28,9 +29,7 @@ const messageOf = ({ error }: NonNullable<Outcome["failure"]>) => error.message.
 
 function markOf(failure: Outcome["failure"], { name, text }: BlockProps["block"]) {
   if (!failure?.line || failure.cell !== name || failure.text !== text) return undefined;
-  const { sql, offset } = failure.error;
-  const before = sql?.startsWith(text) && offset != null ? new TextDecoder().decode(new TextEncoder().encode(sql).slice(0, offset)) : undefined;
-  return { message: messageOf(failure), line: failure.line, column: before?.split("\n").at(-1)?.length };
+  return { line: failure.line, ...markInSql(`${text}\n`, failure.error), message: messageOf(failure) };
 }
 
 /** `isNear` the window, it reads its snapshot. Until it first is, it has no editor or result. */

@@ -2,7 +2,7 @@
 import type { Block } from "./blocks";
 import type { Desk } from "./desk";
 
-export const SHORTCUTS: [keys: string, effect: string][] = [
+export const NOTEBOOK_SHORTCUTS: [keys: string, effect: string][] = [
   ["Mod S", "Save"],
   ["Shift Enter", "Run, and go to the next"],
   ["Alt Enter", "Run, and add a cell"],

@@ -12,11 +12,11 @@ export function useRelations({ draft, runner, blocks }: Desk, catalog: Catalog |
   const saved = useGet<Columns>(draft.state.fault ? null : "notebook/columns", { path: draft.path });
   useEffect(saved.reload, [runner.state.round]);
 
-  const savedColumns = new Map(saved.data?.cells.map(({ name, columns }) => [name, columns]));
+  const savedColumns = new Map(saved.data?.cells.map((cell) => [cell.name, cell]));
   const cells = blocks.filter(givesRows).map(({ id, name }) => {
-    const table = runner.state.outcomes.get(id)?.result?.table;
+    const table = runner.state.outcomes.get(id)?.result?.table ?? savedColumns.get(name);
     const columns = table?.columns.map((column, i) => ({ name: column, type: table.types[i] }));
-    return { name, kind: "cell", columns: columns ?? savedColumns.get(name) };
+    return { name, kind: "cell", columns };
   });
   return useMemo(() => [...(catalog?.tables ?? []), ...cells], [catalog, JSON.stringify(cells)]);
 }

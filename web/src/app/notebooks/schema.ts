@@ -51,5 +51,5 @@ export interface Runs {
 }
 
 export interface Columns {
-  cells: { name: string; columns: { name: string; type: string }[] }[];
+  cells: { name: string; columns: string[]; types: string[] }[];
 }
