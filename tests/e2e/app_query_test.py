@@ -41,6 +41,14 @@ class QueryScreen(ProductTest):
         self.assertEqual(tab.each("tbody td"), ["9007199254740993", "12.50", HOSTILE, "NULL"])
         self.assertEqual(tab.each("img"), [])
 
+        folder = self.space.folder
+        tab.call("Page.setDownloadBehavior", behavior="allow", downloadPath=str(folder))
+        tab.click("button", "CSV")
+        self.wait_until((folder / "query.csv").exists, "the rows are saved")
+        self.wait_until(
+            lambda: "993,12.50," in (folder / "query.csv").read_text(), "they are whole"
+        )
+
         run(tab, COUNTING.format("n"))
         tab.wait_for(".query-summary", "First 1,000 rows")
         scroll = "document.querySelector('.data-table').scrollBy(0, 1e6)"

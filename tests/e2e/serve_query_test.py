@@ -183,6 +183,21 @@ class FilesAndEvents(QueryTest):
             sample = server.ask("GET", "sample", token=token, table="people")
             self.assertEqual(sample["columns"], ["id", "name"])
 
+    def test_role_in_a_lua_cell(self) -> None:
+        self.space.env["API_KEY"] = "opensesame"
+        variables = 'variables { region = "northwest", keys = { env "API_KEY" } }'
+        self.declare('{ can = { "edit" } }', variables)
+        cells = "```lua a\nreturn roux.vars.region\n```\n```lua b\nreturn roux.vars.keys[1]\n```\n"
+        self.space.write("n.md", cells)
+        with served(self.space) as server:
+            for token in (OWNER_TOKEN, server.add_user("ann", "analyst")):
+                a, b = (
+                    server.call("POST", "notebook/run", token=token, path="n.md", cells=[cell]).body
+                    for cell in "ab"
+                )
+                self.assertIn(b"northwest", a)
+                self.assertEqual(b"opensesame" in b, token == OWNER_TOKEN, b)
+
     def test_role_on_events(self) -> None:
         store = 'connection "store" { url = "events:store" }'
         self.declare('{ read = { "people", ["store.hits"] = { "time", "page" } } }', store)
