@@ -77,8 +77,8 @@ void roux_journal_started(RouxJournal *journal, const RouxOutcome *outcome)
 {
     if (journal)
         append_take(journal, "started",
-                    json_pack("{ss ss?}", "recipe", roux_recipe_name(outcome->recipe), "reason",
-                              outcome->reason));
+                    json_pack("{ss so}", "recipe", roux_recipe_name(outcome->recipe), "reason",
+                              excerpt(outcome->reason)));
 }
 
 void roux_journal_said(RouxJournal *journal, const RouxRecipe *recipe, RouxSay kind,

@@ -44,7 +44,7 @@ static json_t *describe(const RouxOutcome *planned, const json_t *last, json_t *
 json_t *roux_states_find(const RouxCall *call, RouxError **err)
 {
     const RouxFlow *flow = call->flow;
-    /* A dry run sets the flag only to give up, and then the worker is past saving anyway. */
+    /* A dry run only reads the flag. */
     RouxBuildSettings settings = {.dry_run = true,
                                   .n_threads = 1,
                                   .now_us = call->now_us,

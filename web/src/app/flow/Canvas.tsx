@@ -4,12 +4,14 @@ import { useKey, useLatest } from "../hooks";
 import { toneOf } from "../runs/parts";
 import { Button } from "../ui";
 import { type FlowNode, lineageOf } from "./graph";
-import { NODE_HEIGHT, NODE_WIDTH, type Point, layOut, neighbour } from "./layout";
+import { type Edge, NODE_HEIGHT, NODE_WIDTH, type Point, layOut, neighbour } from "./layout";
 import type { Standing } from "./useFlow";
 import { Viewport } from "./viewport";
 
 const ZOOM_STEP = 1.3;
 const INSET = 12;
+const MANY_EDGES = 300;
+const MAX_LIT_EDGES = 60;
 
 interface Props {
   nodes: FlowNode[];
@@ -41,23 +43,21 @@ function Box({ node, place, standing, isSelected, isFaint, onSelect }: {
   onSelect: (node: FlowNode) => void;
 }) {
   const { state, note } = standing;
-  const content = useMemo(() => (
-    <>
+  // Preact skips an element that it has seen before, which at 500 nodes is most of its work.
+  return useMemo(() => (
+    <g id={`node-${node.id}`} class={isFaint ? "node faint" : "node"} role="option" aria-selected={isSelected}
+      data-state={state} data-tone={toneOf(state)} transform={`translate(${place.x} ${place.y})`} onClick={() => onSelect(node)}>
       <title>{`${node.name}: ${state}${note && `, ${note}`}`}</title>
       <rect width={NODE_WIDTH} height={NODE_HEIGHT} rx={node.recipe ? 8 : 18} />
       <text class="name" x={INSET} y={20}>{shorten(node.name, "600 13px")}</text>
       <circle cx={INSET + 3.5} cy={33} r={3.5} />
       <text x={INSET + 12} y={37}><tspan class="state">{state}</tspan> · {node.kind}</text>
       <text x={INSET} y={53}>{shorten(note, "11px")}</text>
-    </>
-  ), [node, state, note]);
-  return (
-    <g id={`node-${node.id}`} class={isFaint ? "node faint" : "node"} role="option" aria-selected={isSelected}
-      data-state={state} data-tone={toneOf(state)} transform={`translate(${place.x} ${place.y})`} onClick={() => onSelect(node)}>
-      {content}
     </g>
-  );
+  ), [node, place, state, note, isSelected, isFaint, onSelect]);
 }
+
+const drawEdges = (edges: Edge[], kind: string) => <g class={kind}>{edges.map(({ path }, i) => <path key={i} d={path} />)}</g>;
 
 export function Canvas({ nodes, standingOf, isWanted, selected, onSelect }: Props) {
   const frame = useRef<SVGSVGElement>(null);
@@ -96,20 +96,21 @@ export function Canvas({ nodes, standingOf, isWanted, selected, onSelect }: Prop
     if (next) onSelect(next);
   }
 
-  // Thousands of edges cost little as two paths: those that lead to or from the selection, and all.
-  const allEdges = useMemo(() => layout.edges.map(({ path }) => path).join(""), [layout]);
+  const allEdges = useMemo(() => drawEdges(layout.edges, layout.edges.length > MANY_EDGES ? "edges dense" : "edges"), [layout]);
   const litEdges = useMemo(() => {
-    if (!selected) return "";
+    if (!selected) return null;
     const [above, below] = [lineageOf(selected, "upstream"), lineageOf(selected, "downstream")];
-    return layout.edges.flatMap(({ from, to, path }) => (above.has(to) || below.has(from) ? path : [])).join("");
+    const lineage = layout.edges.filter(({ from, to }) => above.has(to) || below.has(from));
+    const own = lineage.filter(({ from, to }) => from === selected || to === selected);
+    return drawEdges(lineage.length > MAX_LIT_EDGES ? own : lineage, "edges lit");
   }, [layout, selected]);
 
   return (
     <div class="canvas">
       <svg ref={frame} role="listbox" aria-label="Flow" tabindex={0} aria-activedescendant={selected && `node-${selected.id}`} onKeyDown={walk}>
         <g ref={scene}>
-          <path class="edges" d={allEdges} />
-          <path class="edges lit" d={litEdges} />
+          {allEdges}
+          {litEdges}
           {[...layout.places].map(([node, place]) => (
             <Box key={node.id} node={node} place={place} standing={standingOf(node)} isSelected={node === selected} isFaint={!isWanted(node)} onSelect={onSelect} />
           ))}

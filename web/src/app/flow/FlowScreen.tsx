@@ -68,7 +68,8 @@ export function FlowScreen() {
     if (selected && (selected !== focused || towards !== direction)) show({ [towards]: selected.id });
   }
 
-  const isBusy = starting.running || run?.status === "running";
+  // The server runs one build for its users at a time, beside any of schedules or the command line.
+  const isBusy = starting.running || (run?.status === "running" && run.trigger.startsWith("user "));
   const build = (request: BuildRequest) =>
     starting.run(async () => watch((await api.post<{ run: number }>("builds", request)).run));
 

@@ -5,12 +5,12 @@ import type { FlowNode } from "./graph";
 
 export const NODE_WIDTH = 164;
 export const NODE_HEIGHT = 64;
-const COLUMN_GAP = 40;
+const COLUMN_GAP = 44;
 const ROW_GAP = 20;
 const COLUMN_STEP = NODE_WIDTH + COLUMN_GAP;
 const ROW_STEP = NODE_HEIGHT + ROW_GAP;
 
-const DAGRE_MAX = { rankSize: 40, ranks: 30, edgeSpans: 600 };
+const DAGRE_MAX = { rankSize: 40, ranks: 30, edgeSpans: 250 };
 const PAGE_ASPECT = 1.7;
 
 export interface Point {
@@ -107,11 +107,12 @@ function packed(ranks: FlowNode[][], links: Link[]): Layout {
     rank.forEach((node, i) => shares.set(node, (i + 0.5) / rank.length));
   }
   const pageHeight = Math.sqrt((shares.size * COLUMN_STEP * ROW_STEP) / PAGE_ASPECT);
-  const columns = ranks.flatMap((rank) => chunks(rank, Math.ceil((1.5 * pageHeight) / ROW_STEP)));
+  const columns = ranks.flatMap((rank) => chunks(rank, Math.ceil((1.2 * pageHeight) / ROW_STEP)));
+  const tallest = Math.max(0, ...columns.map((column) => column.length));
 
   const places = new Map<FlowNode, Point>();
   let top = 0;
-  for (const band of chunks(columns, DAGRE_MAX.ranks)) {
+  for (const band of chunks(columns, Math.max(DAGRE_MAX.ranks, 3 * tallest))) {
     const nRows = Math.max(...band.map((column) => column.length));
     band.forEach((column, i) => {
       const first = top + ((nRows - column.length) * ROW_STEP) / 2;

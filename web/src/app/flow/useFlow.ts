@@ -34,7 +34,8 @@ const rowsText = (rows?: number | null) => (typeof rows === "number" ? formatCou
 
 /** The journal of a run is ahead of the states, until they have been fetched after its end. */
 function liveStanding(known: RecipeState | undefined, step: Step, run: Run): Standing | undefined {
-  if ((known?.run ?? 0) >= run.run && known?.state !== "running") return undefined;
+  const knownRun = known?.run ?? 0;
+  if (knownRun > run.run || (knownRun === run.run && known?.state !== "running")) return undefined;
   const progress = [rowsText(step.rows), formatDuration(step.seconds)].filter(Boolean).join(" · ");
   if (step.status === "running") return { state: "running", note: progress, run: run.run };
   if (step.status === "built") return { state: "fresh", note: progress, run: run.run };
@@ -77,7 +78,8 @@ export function useFlow() {
   }, [newest]);
 
   // An edit that leaves the graph as it was must not move the view.
-  const nodes = useMemo(() => flow.data && nodesOf(flow.data), [useMemo(() => JSON.stringify(flow.data), [flow.data])]);
+  const graph = useMemo(() => JSON.stringify(flow.data), [flow.data]);
+  const nodes = useMemo(() => flow.data && nodesOf(flow.data), [graph]);
   const standingOf = useMemo(() => {
     const known = new Map(states.data?.recipes.map((state) => [state.name, state]));
     const steps = run && stepsOf(run);

@@ -17,7 +17,6 @@ const TONES: Partial<Record<string, Tone>> = {
   interrupted: "warn",
   failed: "bad",
   running: "info",
-  protected: "accent",
 };
 
 /** For the status of a run, a recipe or a check. */
