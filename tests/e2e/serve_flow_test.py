@@ -46,7 +46,9 @@ def states(server: Served, **params: Any) -> dict[str, Any]:  # noqa: ANN401
 class Datasets(FlowTest):
     def give_viewer_a_login(self) -> None:
         user, url = f"viewer_{uuid.uuid4().hex[:8]}", urlsplit(self.space.url)
-        self.space.query(f"CREATE USER {user} PASSWORD 'x'; GRANT SELECT (id, name) ON people TO {user}")
+        self.space.query(
+            f"CREATE USER {user} PASSWORD 'x'; GRANT SELECT (id, name) ON people TO {user}"
+        )
         self.addCleanup(self.space.query, f"DROP OWNED BY {user}; DROP USER {user}")
         login = url._replace(netloc=f"{user}:x@{url.netloc.rpartition('@')[2]}")
         self.space.env["VIEWER_URL"] = login.geturl()
@@ -70,7 +72,9 @@ class Datasets(FlowTest):
             checks = server.ask("GET", "datasets/people/checks")
             self.assertEqual(checks["run"], 1)
             results = [(c["check"], c["status"], bool(c["message"])) for c in checks["checks"]]
-            self.assertEqual(results, [("unique id", "passed", False), ("range wage", "warned", True)])
+            self.assertEqual(
+                results, [("unique id", "passed", False), ("range wage", "warned", True)]
+            )
             seen = server.ask("GET", "datasets/people/checks", token=viewer)["checks"]
             self.assertEqual([check["message"] for check in seen], [None, None])
 
@@ -81,7 +85,9 @@ class Recipes(FlowTest):
     def test_states_follow_edits_and_builds(self) -> None:
         self.write_flow('error("wage " .. 7777)')
         with served(self.space) as server:
-            self.assertEqual(server.ask("GET", "flow"), json.loads(self.roux("graph", "--json").stdout))
+            self.assertEqual(
+                server.ask("GET", "flow"), json.loads(self.roux("graph", "--json").stdout)
+            )
             self.assertEqual(states(server)["people"], ("stale", "never built"))
             self.build(status=1)
             expected = {
@@ -95,7 +101,9 @@ class Recipes(FlowTest):
             self.assertEqual(states(server), expected)
 
             pulse = server.ask("GET", "flow/pulse")
-            self.assertEqual(server.ask("GET", "flow/pulse"), pulse | {"last_run": 2, "running": []})
+            self.assertEqual(
+                server.ask("GET", "flow/pulse"), pulse | {"last_run": 2, "running": []}
+            )
             self.write_flow()
             self.assertNotEqual(server.ask("GET", "flow/pulse")["version"], pulse["version"])
             self.build()
@@ -104,12 +112,15 @@ class Recipes(FlowTest):
             self.assertEqual((last["run"], last["sql"]), (3, "SELECT * FROM talker"))
 
     def test_only_builders_see_what_may_quote_data(self) -> None:
-        self.write_flow('error("wage " .. 7777)')
+        self.space.env["MY_TOKEN"] = "hunter2"
+        self.write_flow('error("wage 7777, hunter2")')
         self.build(status=1)
         with served(self.space) as server:
             viewer, builder = server.add_user("vic", "viewer"), server.add_user("bea", "builder")
             for route in ("runs/1", "flow/states"):
-                self.assertIn("wage 7777", json.dumps(server.ask("GET", route, token=builder)))
+                told = json.dumps(server.ask("GET", route, token=builder))
+                self.assertIn("wage 7777, ***", told)
+                self.assertNotIn("hunter2", told)
                 seen = json.dumps(server.ask("GET", route, token=viewer))
                 self.assertIn('"failed"', seen)
                 self.assertNotRegex(seen, r'wage|never built|"rows": \d|"people": \d')
@@ -163,8 +174,12 @@ class Runs(FlowTest):
             finish(build)
             self.assertEqual(build.returncode, 1)
             late = server.ask("GET", "runs/1", **{"from": early["next"]})
-            self.assertEqual((late["status"], late["counts"]), ("cancelled", {"built": 1, "cancelled": 2}))
-            self.assertEqual(early["events"] + late["events"], server.ask("GET", "runs/1")["events"])
+            self.assertEqual(
+                (late["status"], late["counts"]), ("cancelled", {"built": 1, "cancelled": 2})
+            )
+            self.assertEqual(
+                early["events"] + late["events"], server.ask("GET", "runs/1")["events"]
+            )
             self.assertIn("cancelled by owner", [event.get("text") for event in late["events"]])
             server.ask("POST", "runs/1/cancel", status=409)
             server.ask("POST", "runs/2/cancel", status=404)
@@ -182,12 +197,14 @@ class Runs(FlowTest):
         self.build()
         os.utime(runs / "000001.json", (0, 0))
         self.build()
-        self.assertEqual(sorted(os.listdir(runs)), ["000002.json", "000003.json"])
+        self.assertEqual({file.name for file in runs.iterdir()}, {"000002.json", "000003.json"})
 
         with served(self.space) as server:
             first = server.ask("GET", "runs", limit=1)
             rest = server.ask("GET", "runs", before=3)
-            pages = [([run["run"] for run in page["runs"]], page["has_more"]) for page in (first, rest)]
+            pages = [
+                ([run["run"] for run in page["runs"]], page["has_more"]) for page in (first, rest)
+            ]
             self.assertEqual(pages, [([3], True), ([2], False)])
             idle = server.ask("GET", "runs/2")
             self.assertEqual((idle["events"], len(idle["recipes"])), ([], 4))

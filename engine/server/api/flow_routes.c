@@ -86,13 +86,14 @@ static bool show_checks(RouxCall *call, RouxError **err)
         g_autoptr(json_t) result =
             take_result(json_object_get(last, "checks"), check, dataset->name);
         if (result)
-            json_array_append_new(
-                checks, json_pack("{ss sO? sO?}", "check", check->title, "status",
-                                  json_object_get(result, "status"), "message",
-                                  sees_all ? json_object_get(result, "message") : NULL));
+            json_array_append_new(checks,
+                                  json_pack("{ss sO? sO?}", "check", check->title, "status",
+                                            json_object_get(result, "status"), "message",
+                                            sees_all ? json_object_get(result, "message") : NULL));
     }
     return roux_answer_json_take(
-        &call->answer, json_pack("{sO? so}", "run", json_object_get(last, "run"), "checks", checks));
+        &call->answer,
+        json_pack("{sO? so}", "run", json_object_get(last, "run"), "checks", checks));
 }
 
 static json_t *describe_declaration(const RouxDeclaration *declaration)
@@ -120,10 +121,10 @@ static bool show_recipe(RouxCall *call, RouxError **err)
         roux_error_set(err, ROUX_ERROR_NOT_FOUND, "there is no recipe \"%s\"", name);
         return roux_error_hint(err, "GET " ROUX_API_PREFIX "flow lists them.");
     }
-    return roux_answer_json_take(
-        &call->answer,
-        json_pack("{so? so? so?}", "declaration", describe_declaration(recipe->declaration),
-                  "script", describe_script(call, recipe), "last", roux_past_attempt(recipe)));
+    return roux_answer_json_take(&call->answer, json_pack("{so? so? so?}", "declaration",
+                                                          describe_declaration(recipe->declaration),
+                                                          "script", describe_script(call, recipe),
+                                                          "last", roux_past_attempt(recipe)));
 }
 
 static const RouxOptionSpec dataset_params[] = {{"dataset", ROUX_OPTION_TEXT, true}, {0}};

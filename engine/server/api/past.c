@@ -4,6 +4,7 @@
 
 #include "build/history.h"
 #include "build/journal.h"
+#include "build/secrets.h"
 
 enum { MAX_RUNS_READ = 200, MAX_IDLE_RUNS_READ = 20, MAX_RUNS_PROBED = 2000 };
 
@@ -19,7 +20,8 @@ json_t *roux_past_running(const char *state_dir)
 
 static json_t *busy_in(const char *state_dir, json_t *run)
 {
-    g_autoptr(json_t) journal = roux_journal_read(state_dir, json_integer_value(run), &(int64_t){0});
+    g_autoptr(json_t) journal =
+        roux_journal_read(state_dir, json_integer_value(run), &(int64_t){0});
     json_t *busy = json_object();
     for (size_t i = 0; i < json_array_size(journal); i++) {
         const json_t *entry = json_array_get(journal, i);
@@ -40,6 +42,14 @@ json_t *roux_past_busy_recipes(const char *state_dir, const json_t *running)
     return busy;
 }
 
+void roux_past_mask_error(json_t *outcome)
+{
+    const char *error = roux_options_text(outcome, "error", NULL);
+    g_autofree char *masked = error ? roux_without_secrets(error) : NULL;
+    if (masked)
+        json_object_set_new(outcome, "error", json_string_nocheck(masked));
+}
+
 /* Adds the run's outcomes that have one of `statuses`, for recipes that have none yet. */
 static void gather(const RouxFlow *flow, int64_t run, const char *const *statuses, json_t *outcomes)
 {
@@ -48,9 +58,11 @@ static void gather(const RouxFlow *flow, int64_t run, const char *const *statuse
     json_t *outcome;
     json_array_foreach (json_object_get(report, "recipes"), i, outcome) {
         const char *name = roux_options_text(outcome, "name", "");
-        if (json_object_get(outcomes, name) || !g_hash_table_contains(flow->recipes_by_name, name) ||
+        if (json_object_get(outcomes, name) ||
+            !g_hash_table_contains(flow->recipes_by_name, name) ||
             !g_strv_contains(statuses, roux_options_text(outcome, "status", "")))
             continue;
+        roux_past_mask_error(outcome);
         json_object_set_new(outcome, "run", json_integer(run));
         json_object_set(outcome, "started_at", json_object_get(report, "started_at"));
         json_object_set(outcomes, name, outcome);

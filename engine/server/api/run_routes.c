@@ -6,6 +6,7 @@
 #include "build/history.h"
 #include "build/journal.h"
 #include "schedule/turn.h"
+#include "server/api/past.h"
 #include "server/call.h"
 
 enum { DEFAULT_PAGE = 30, MAX_PAGE = 200, N_FIRINGS = 5 };
@@ -94,16 +95,20 @@ static bool show_run(RouxCall *call, RouxError **err)
     if (!report)
         return false;
     json_t *recipes = json_incref(json_object_get(report, "recipes"));
+    roux_past_mask_error(report);
+    for (size_t i = 0; i < json_array_size(recipes); i++)
+        roux_past_mask_error(json_array_get(recipes, i));
     json_t *events = roux_journal_read(call->state_dir, run, &offset);
     g_autofree char *canceller = roux_history_canceller(call->state_dir, run);
     bool sees_all = roux_call_may(call, ROUX_RIGHT_BUILD);
     json_t *answer = summarize(call, run, report);
-    json_object_update_new(
-        answer, json_pack("{ss? sb so so sI}", "error",
-                          sees_all ? roux_options_text(report, "error", NULL) : NULL,
-                          "cancel_requested", canceller != NULL, "recipes",
-                          sees_all && recipes ? recipes : only_public_take(recipes), "events",
-                          sees_all ? events : only_public_take(events), "next", (json_int_t)offset));
+    json_object_update_new(answer,
+                           json_pack("{ss? sb so so sI}", "error",
+                                     sees_all ? roux_options_text(report, "error", NULL) : NULL,
+                                     "cancel_requested", canceller != NULL, "recipes",
+                                     sees_all && recipes ? recipes : only_public_take(recipes),
+                                     "events", sees_all ? events : only_public_take(events), "next",
+                                     (json_int_t)offset));
     return roux_answer_json_take(&call->answer, answer);
 }
 
@@ -137,9 +142,9 @@ static bool list_schedules(RouxCall *call, RouxError **err)
     for (size_t i = 0; i < call->flow->schedules->len; i++) {
         const RouxSchedule *schedule = call->flow->schedules->pdata[i];
         json_t *item = roux_schedule_describe(schedule);
-        json_object_update_new(item,
-                               json_pack("{so so?}", "firings", next_firings(call, schedule),
-                                         "last_run", roux_turn_last_run(call->dir, schedule->name)));
+        json_object_update_new(item, json_pack("{so so?}", "firings", next_firings(call, schedule),
+                                               "last_run",
+                                               roux_turn_last_run(call->dir, schedule->name)));
         json_array_append_new(all, item);
     }
     return roux_answer_json_take(&call->answer, json_pack("{so}", "schedules", all));

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "build/build.h"
 #include "build/history.h"
+#include "build/secrets.h"
 #include "server/api/past.h"
 
 static const char *state_of(const RouxOutcome *planned, const json_t *last, bool is_busy)
@@ -17,7 +18,8 @@ static const char *state_of(const RouxOutcome *planned, const json_t *last, bool
 /* Of an error, only the line that says what went wrong. */
 static json_t *reason_for(const char *state, const RouxOutcome *planned, const json_t *last)
 {
-    g_autofree char *doubt = planned->error ? roux_error_format(planned->error) : NULL;
+    g_autofree char *error = planned->error ? roux_error_format(planned->error) : NULL;
+    g_autofree char *doubt = error ? roux_without_secrets(error) : NULL;
     const char *text = g_str_equal(state, "failed") ? roux_options_text(last, "error", NULL)
                        : doubt                      ? doubt
                                                     : planned->reason;

@@ -94,7 +94,7 @@ export function Details(props: Props) {
         </div>
         <p class="muted">{[node.recipe && `${node.kind} recipe`, dataset && placeOf(dataset), ...(node.recipe?.tags.map((tag) => `#${tag}`) ?? [])].filter(Boolean).join(" · ")}</p>
         {description && <p>{description}</p>}
-        {node.recipe && <p class="note" data-state={standing.state}>{standing.note}</p>}
+        {node.recipe && canBuild && <p class="note" data-state={standing.state}>{standing.note}</p>}
         <Neighbours {...props} />
         {canBuild && <BuildControls {...props} />}
         {node.datasets.length > 1 && (

@@ -29,7 +29,8 @@ export function Status({ status }: { status: string }) {
 /** An error as the command line prints it: what went wrong, and then lines that must stay aligned. */
 export function ErrorText({ text }: { text?: string | null }) {
   const [message = "", ...rest] = text?.split("\n") ?? [];
-  return <ErrorBox error={text ? { message, detail: rest.join("\n").replace(/^ {2}/gm, "") } : null} />;
+  const [detail, hint] = rest.join("\n").replace(/^ {2}/gm, "").split(/(?:^|\n)hint: (?=.*$)/);
+  return <ErrorBox error={text ? { message, detail, hint } : null} />;
 }
 
 export function CancelButton({ run }: { run: Run }) {
