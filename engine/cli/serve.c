@@ -28,7 +28,8 @@ static bool check_flags(RouxCli *cli, const Flags *flags)
     if (flags->port < 0 || flags->port > UINT16_MAX)
         return roux_error_set(&cli->error, ROUX_ERROR_USAGE, "--port must be from 0 to 65535");
     if (!flags->certificate != !flags->key)
-        return roux_error_set(&cli->error, ROUX_ERROR_USAGE, "--tls-cert and --tls-key go together");
+        return roux_error_set(&cli->error, ROUX_ERROR_USAGE,
+                              "--tls-cert and --tls-key go together");
     return roux_cli_check_least(cli, "--memory", flags->memory_mb, 1);
 }
 

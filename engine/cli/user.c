@@ -21,7 +21,8 @@ static bool apply(json_t *users, void *data, RouxError **err)
     json_t *user = json_object_get(users, change->name);
     if (user && change->action == ADD) {
         roux_error_set(err, ROUX_ERROR_USAGE, "there is a user \"%s\" already", change->name);
-        return roux_error_hint(err, "Change them with \"roux user role\", \"password\" or \"token\".");
+        return roux_error_hint(err,
+                               "Change them with \"roux user role\", \"password\" or \"token\".");
     }
     if (!user && change->action != ADD) {
         roux_error_set(err, ROUX_ERROR_USAGE, "there is no user \"%s\"", change->name);
@@ -48,10 +49,10 @@ static bool list(const char *state_dir, RouxError **err)
     const char *name;
     const json_t *user;
     json_object_foreach (users, name, user)
-        roux_listing_add(listing, (const char *[]){name, roux_options_text(user, "role", NULL),
-                                                   json_object_get(user, "password")
-                                                       ? "password or token"
-                                                       : "token"});
+        roux_listing_add(
+            listing,
+            (const char *[]){name, roux_options_text(user, "role", NULL),
+                             json_object_get(user, "password") ? "password or token" : "token"});
     roux_listing_print(listing);
     return true;
 }
@@ -77,7 +78,8 @@ static bool get_password(Change *change, bool from_stdin, RouxError **err)
     if (!isatty(STDIN_FILENO))
         return change->action == ADD ||
                roux_error_set(err, ROUX_ERROR_USAGE, "without a terminal, give --password-stdin");
-    change->password = g_strdup(getpass(change->action == ADD ? "Password (or none): " : "Password: "));
+    change->password =
+        g_strdup(getpass(change->action == ADD ? "Password (or none): " : "Password: "));
     if (change->action == ADD && g_strcmp0(change->password, "") == 0) {
         g_clear_pointer(&change->password, g_free);
         return true;
@@ -130,13 +132,15 @@ static int run(RouxCli *cli)
     gboolean from_stdin = false;
     const GOptionEntry flags[] = {
         ROUX_FLAG("role", FILENAME, &change.role, "One that flow.lua declares", "ROLE"),
-        ROUX_FLAG("password-stdin", NONE, &from_stdin, "Read the password from standard input", NULL),
+        ROUX_FLAG("password-stdin", NONE, &from_stdin, "Read the password from standard input",
+                  NULL),
         {0},
     };
     bool is_done = roux_cli_parse(cli, flags) &&
                    roux_cli_choose(cli, "the action", cli->arguments[0], actions, &change.action);
     change.name = is_done && cli->arguments[0] ? cli->arguments[1] : NULL;
-    is_done = is_done && check_usage(&change, from_stdin, &cli->error) && act(cli, &change, from_stdin);
+    is_done =
+        is_done && check_usage(&change, from_stdin, &cli->error) && act(cli, &change, from_stdin);
     g_free(change.role);
     g_free(change.password);
     g_free(change.token);
@@ -147,13 +151,14 @@ const RouxCommand roux_user_command = {
     .name = "user",
     .usage = "list | add|remove|role|password|token NAME",
     .summary = "Say who may sign in to \"roux serve\"",
-    .details = "\"add\" asks for a password and prints a token; \"token\" replaces that. A running\n"
-               "server follows at once.\n\n"
-               "Examples:\n"
-               "  roux user add ann --role analyst\n"
-               "  roux user role ann --role engineer\n"
-               "  roux user password ann\n"
-               "  roux user remove ann",
+    .details =
+        "\"add\" asks for a password and prints a token; \"token\" replaces that. A running\n"
+        "server follows at once.\n\n"
+        "Examples:\n"
+        "  roux user add ann --role analyst\n"
+        "  roux user role ann --role engineer\n"
+        "  roux user password ann\n"
+        "  roux user remove ann",
     .max_arguments = 2,
     .run = run,
 };

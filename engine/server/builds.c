@@ -103,7 +103,8 @@ bool roux_request_build(RouxRequest *request, RouxError **err)
     self->thread = g_thread_new("build", run, self);
     int64_t number = await_number(self, server->state_dir, last, trigger);
     if (number)
-        return roux_answer_json_take(&request->answer, json_pack("{sI}", "run", (json_int_t)number));
+        return roux_answer_json_take(&request->answer,
+                                     json_pack("{sI}", "run", (json_int_t)number));
     return self->error ? roux_error_take(err, g_steal_pointer(&self->error))
                        : roux_error_set(err, ROUX_ERROR_IO, "the build left no run in the history");
 }

@@ -8,7 +8,7 @@ typedef struct RouxBuilds RouxBuilds;
 
 RouxBuilds *roux_builds_new(void);
 /* Waits for the last, which ends once the server is interrupted. */
-void roux_builds_free(RouxBuilds *builds);
+void roux_builds_free(RouxBuilds *self);
 
 /* Answers with the run's number as soon as it has one. */
 bool roux_request_build(RouxRequest *request, RouxError **err);

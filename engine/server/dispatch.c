@@ -24,13 +24,15 @@ static enum MHD_Result add_argument(void *given, enum MHD_ValueKind kind, const 
                                     const char *value)
 {
     (void)kind;
-    return json_object_set_new(given, name, json_string(value ? value : "")) == 0 ? MHD_YES : MHD_NO;
+    return json_object_set_new(given, name, json_string(value ? value : "")) == 0 ? MHD_YES
+                                                                                  : MHD_NO;
 }
 
 static bool read_query(RouxRequest *request, RouxError **err)
 {
     g_autoptr(json_t) given = json_object();
-    int n = MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, add_argument, given);
+    int n =
+        MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, add_argument, given);
     json_object_update_missing(request->params, given);
     return json_object_size(given) == (size_t)n ||
            roux_error_set(err, ROUX_ERROR_USAGE, "a parameter is given twice, or is not UTF-8");
@@ -70,14 +72,13 @@ static bool have_it_done(RouxRequest *request, RouxError **err)
 {
     RouxServer *server = request->server;
     const RouxUser *user = &request->user;
-    json_int_t number = 0;
+    json_int_t number = 0, now_us = g_get_real_time() + server->clock_offset_us;
     while (roux_route_at((size_t)number) != request->route)
         number++;
     g_autoptr(GString) text = g_string_new(NULL);
     roux_answer_json_take(&(RouxAnswer){.body = text},
-                          json_pack("{sI ss ss* sO sI}", "route", number, "user", user->name, "role",
-                                    user->role, "params", request->params, "now",
-                                    (json_int_t)(g_get_real_time() + server->clock_offset_us)));
+                          json_pack("{sI ss ss* sO sI}", "route", number, "user", user->name,
+                                    "role", user->role, "params", request->params, "now", now_us));
     RouxErrand errand = {text, user->role ? user->name : NULL, roux_request_socket(request)};
     return roux_workers_call(server->workers, errand, &request->answer, err);
 }

@@ -75,7 +75,8 @@ static enum MHD_Result take_head(RouxRequest *request, const char *method, const
     return respond(request);
 }
 
-/* No answer can be sent in the middle of a body, so one of unstated length is read on for a while. */
+/* No answer can be sent in the middle of a body, so one of unstated length is read on for a while.
+ */
 static enum MHD_Result take_piece(RouxRequest *request, const char *piece, size_t length)
 {
     request->n_received += length;

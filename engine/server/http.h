@@ -11,8 +11,8 @@ void roux_http_on_connection(void *server, struct MHD_Connection *connection, vo
 /* Once with a request's head, then for each piece of its body, then at its end. */
 enum MHD_Result roux_http_on_request(void *server, struct MHD_Connection *connection,
                                      const char *path, const char *method, const char *version,
-                                     const char *piece, size_t *piece_length, void **request);
-void roux_http_on_done(void *server, struct MHD_Connection *connection, void **request,
+                                     const char *piece, size_t *piece_length, void **state);
+void roux_http_on_done(void *server, struct MHD_Connection *connection, void **state,
                        enum MHD_RequestTerminationCode code);
 
 #endif

@@ -54,6 +54,7 @@ bool roux_request_check_origin(RouxRequest *request, bool needs_proof, RouxError
                       (site && !g_str_equal(site, "same-origin") && !g_str_equal(site, "none"));
     if (!is_foreign && (origin || !needs_proof))
         return true;
-    roux_request_refuse(request, MHD_HTTP_FORBIDDEN, err, "the request is not from Roux's own page");
+    roux_request_refuse(request, MHD_HTTP_FORBIDDEN, err,
+                        "the request is not from Roux's own page");
     return roux_error_hint(err, "A program should send a token, and no Origin header.");
 }

@@ -8,15 +8,15 @@
 typedef struct RouxPatience RouxPatience;
 
 RouxPatience *roux_patience_new(double seconds);
-void roux_patience_free(RouxPatience *patience);
+void roux_patience_free(RouxPatience *self);
 
 /* Starts a socket's time anew. */
-void roux_patience_wait(RouxPatience *patience, int socket);
+void roux_patience_wait(RouxPatience *self, int socket);
 /* Adds the time that so many bytes take on a slow line. */
-void roux_patience_allow(RouxPatience *patience, int socket, size_t n_bytes);
+void roux_patience_allow(RouxPatience *self, int socket, size_t n_bytes);
 /* While it is the server's turn, and before the socket is closed. */
-void roux_patience_rest(RouxPatience *patience, int socket);
+void roux_patience_rest(RouxPatience *self, int socket);
 /* Shuts down the sockets whose time is up. */
-void roux_patience_enforce(RouxPatience *patience);
+void roux_patience_enforce(RouxPatience *self);
 
 #endif

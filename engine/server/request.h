@@ -42,21 +42,20 @@ struct RouxRequest {
 };
 
 RouxRequest *roux_request_new(RouxServer *server, struct MHD_Connection *connection);
-void roux_request_free(RouxRequest *request);
+void roux_request_free(RouxRequest *self);
 
 /* NULL if it has none. */
-const char *roux_request_header(const RouxRequest *request, const char *name);
-const char *roux_request_cookie(const RouxRequest *request);
-int roux_request_socket(const RouxRequest *request);
+const char *roux_request_header(const RouxRequest *self, const char *name);
+const char *roux_request_cookie(const RouxRequest *self);
+int roux_request_socket(const RouxRequest *self);
 /* The numeric address of the client's end, or of the server's. */
-char *roux_request_address(const RouxRequest *request, bool of_client);
+char *roux_request_address(const RouxRequest *self, bool of_client);
 
-void roux_request_add_header(RouxRequest *request, const char *name, const char *format, ...)
+void roux_request_add_header(RouxRequest *self, const char *name, const char *format, ...)
     ROUX_PRINTF(3);
 /* An error with its own status. Returns false. */
-bool roux_request_refuse(RouxRequest *request, unsigned status, RouxError **err,
-                         const char *message);
+bool roux_request_refuse(RouxRequest *self, unsigned status, RouxError **err, const char *message);
 /* Sends the answer, or else the error. */
-enum MHD_Result roux_request_respond(RouxRequest *request);
+enum MHD_Result roux_request_respond(RouxRequest *self);
 
 #endif

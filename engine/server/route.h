@@ -19,6 +19,7 @@ typedef enum {
     ROUX_RIGHT_PUBLIC, /* needs no sign-in */
 } RouxRight;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that a route is read
 typedef struct {
     const char *method;
     const char *path; /* "runs/{run}/cancel" */

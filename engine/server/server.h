@@ -32,11 +32,11 @@ typedef struct {
 /* The settings must outlive it. It answers from now on. */
 RouxServer *roux_server_start(const RouxServerSettings *settings, RouxError **err);
 /* "http://127.0.0.1:8765" */
-const char *roux_server_url(const RouxServer *server);
+const char *roux_server_url(const RouxServer *self);
 /* Until it is interrupted. */
-void roux_server_run(RouxServer *server);
+void roux_server_run(RouxServer *self);
 /* Cancels what is under way, and waits for it. */
-void roux_server_free(RouxServer *server);
+void roux_server_free(RouxServer *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxServer, roux_server_free)
 
 #endif

@@ -16,7 +16,7 @@ typedef struct {
 
 struct RouxDoor {
     char *owner_hash;
-    GMutex mutex; /* for the sign-ins */
+    GMutex mutex;    /* for the sign-ins */
     GQueue sign_ins; /* the oldest first */
     GMutex guessing; /* for the throttle, and so that one password at a time takes its 64 MB */
     RouxThrottle *throttle;
@@ -115,7 +115,8 @@ static GList *find_sign_in(const RouxRequest *request)
 {
     const char *cookie = roux_request_cookie(request);
     g_autofree char *hash = cookie ? roux_secret_hash(cookie) : NULL;
-    return hash ? g_queue_find_custom(&request->server->door->sign_ins, hash, compare_cookie) : NULL;
+    return hash ? g_queue_find_custom(&request->server->door->sign_ins, hash, compare_cookie)
+                : NULL;
 }
 
 static void end_sign_in(RouxDoor *door, GList *link)
@@ -143,10 +144,10 @@ static void set_cookie(RouxRequest *request, const char *value, int seconds)
 {
     const char *origin = roux_request_header(request, MHD_HTTP_HEADER_ORIGIN);
     bool is_secure = request->server->certificate || (origin && g_str_has_prefix(origin, "https:"));
-    roux_request_add_header(request, MHD_HTTP_HEADER_SET_COOKIE,
-                            "%s=%s; Path=" ROUX_API_PREFIX "; Max-Age=%d; HttpOnly; SameSite=Strict%s",
-                            request->server->cookie_name, value, seconds,
-                            is_secure ? "; Secure" : "");
+    roux_request_add_header(
+        request, MHD_HTTP_HEADER_SET_COOKIE,
+        "%s=%s; Path=" ROUX_API_PREFIX "; Max-Age=%d; HttpOnly; SameSite=Strict%s",
+        request->server->cookie_name, value, seconds, is_secure ? "; Secure" : "");
 }
 
 static void begin_sign_in(RouxRequest *request, const json_t *users)

@@ -15,7 +15,7 @@ typedef struct {
 void roux_user_clear(RouxUser *user);
 
 RouxDoor *roux_door_new(const char *owner_token);
-void roux_door_free(RouxDoor *door);
+void roux_door_free(RouxDoor *self);
 
 /* Sets the request's user, or fails with 401. */
 bool roux_request_identify(RouxRequest *request, RouxError **err);

@@ -19,7 +19,8 @@ static void start_sodium(void)
 
 static char *hex_of(const uint8_t bytes[SECRET_BYTES])
 {
-    return sodium_bin2hex(g_malloc(2 * SECRET_BYTES + 1), 2 * SECRET_BYTES + 1, bytes, SECRET_BYTES);
+    return sodium_bin2hex(g_malloc(2 * SECRET_BYTES + 1), 2 * SECRET_BYTES + 1, bytes,
+                          SECRET_BYTES);
 }
 
 char *roux_secret_new(void)
@@ -111,7 +112,8 @@ bool roux_user_set_password(json_t *user, const char *password, RouxError **err)
     char hash[crypto_pwhash_STRBYTES];
     if (!g_utf8_validate(password, -1, NULL) ||
         g_utf8_strlen(password, -1) < ROUX_MIN_PASSWORD_CHARACTERS)
-        return roux_error_set(err, ROUX_ERROR_USAGE, "a password is at least %d characters of UTF-8",
+        return roux_error_set(err, ROUX_ERROR_USAGE,
+                              "a password is at least %d characters of UTF-8",
                               ROUX_MIN_PASSWORD_CHARACTERS);
     if (!hash_password(hash, password))
         return roux_error_errno(err, "cannot hash the password");

@@ -29,8 +29,9 @@ RouxWorker *roux_worker_start(const RouxServerSettings *settings, RouxError **er
         roux_child_command(&settings->flow, (const char *[]){"serve", "--worker", NULL});
     RouxWorker worker = {.socket = ends[0], .idle_since_us = g_get_monotonic_time()};
     GError *error = NULL;
-    bool is_started = g_spawn_async_with_fds(NULL, argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
-                                             leave_group, NULL, &worker.pid, ends[1], -1, -1, &error);
+    bool is_started =
+        g_spawn_async_with_fds(NULL, argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD, leave_group, NULL,
+                               &worker.pid, ends[1], -1, -1, &error);
     close(ends[1]);
     if (is_started)
         return g_memdup2(&worker, sizeof worker);
@@ -107,8 +108,8 @@ static bool fail_as_lost(RouxError **err)
 static bool read_more(const RouxWorker *self, GString *frame)
 {
     size_t length = frame->len;
-    ssize_t n_read =
-        recv(self->socket, g_string_set_size(frame, length + READ_BYTES)->str + length, READ_BYTES, 0);
+    ssize_t n_read = recv(self->socket, g_string_set_size(frame, length + READ_BYTES)->str + length,
+                          READ_BYTES, 0);
     g_string_truncate(frame, length + (size_t)MAX(n_read, 0));
     return n_read > 0;
 }

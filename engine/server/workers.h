@@ -11,7 +11,7 @@ typedef struct RouxWorkers RouxWorkers;
 
 RouxWorkers *roux_workers_new(const RouxServerSettings *settings);
 /* No call may be under way. */
-void roux_workers_free(RouxWorkers *workers);
+void roux_workers_free(RouxWorkers *self);
 
 typedef struct {
     const GString *request; /* as worker.h has it */
@@ -21,9 +21,8 @@ typedef struct {
 
 /* Waits for a worker, and for its answer, which may be an error's. Fails if there is none, as past
  * the limits on time and memory. */
-bool roux_workers_call(RouxWorkers *workers, RouxErrand errand, RouxAnswer *answer,
-                       RouxError **err);
+bool roux_workers_call(RouxWorkers *self, RouxErrand errand, RouxAnswer *answer, RouxError **err);
 /* Ends those that have long been idle, and sees that one is ready. */
-void roux_workers_tidy(RouxWorkers *workers);
+void roux_workers_tidy(RouxWorkers *self);
 
 #endif

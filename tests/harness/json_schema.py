@@ -15,7 +15,9 @@ TYPES: dict[str, tuple[type, ...]] = {
 Schema = dict[str, Any]
 
 
-def faults(value: object, schema: Schema, schemas: dict[str, Schema], at: str = "$") -> Iterator[str]:
+def faults(
+    value: object, schema: Schema, schemas: dict[str, Schema], at: str = "$"
+) -> Iterator[str]:
     if "$ref" in schema:
         yield from faults(value, schemas[schema["$ref"].rpartition("/")[2]], schemas, at)
     for part in schema.get("allOf", ()):
@@ -24,7 +26,9 @@ def faults(value: object, schema: Schema, schemas: dict[str, Schema], at: str = 
     if choices and all(any(faults(value, choice, schemas, at)) for choice in choices):
         yield f"{at} is none of {choices}"
     names = schema.get("type", list(TYPES))
-    if not any(type(value) in TYPES[name] for name in ([names] if isinstance(names, str) else names)):
+    if not any(
+        type(value) in TYPES[name] for name in ([names] if isinstance(names, str) else names)
+    ):
         yield f"{at} is {value!r:.80}, not {names}"
     if value not in schema.get("enum", [schema.get("const", value)]):
         yield f"{at} cannot be {value!r:.80}"
@@ -32,7 +36,9 @@ def faults(value: object, schema: Schema, schemas: dict[str, Schema], at: str = 
         for index, item in enumerate(value):
             yield from faults(item, schema.get("items", {}), schemas, f"{at}[{index}]")
     if isinstance(value, dict):
-        yield from (f"{at} lacks {name}" for name in schema.get("required", ()) if name not in value)
+        yield from (
+            f"{at} lacks {name}" for name in schema.get("required", ()) if name not in value
+        )
         for name, member in value.items():
             part = schema.get("properties", {}).get(name, schema.get("additionalProperties", {}))
             if part is False:

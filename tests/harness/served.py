@@ -5,7 +5,7 @@ import re
 import signal
 import ssl
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -48,7 +48,7 @@ class Served:
         return HTTPConnection(*self.address, timeout=PATIENCE_S)
 
     def fetch(
-        self, method: str, path: str, body: bytes | None = None, **headers: str
+        self, method: str, path: str, body: bytes | Iterable[bytes] | None = None, **headers: str
     ) -> Reply:
         """Just what is given. A header's name has _ for -."""
         with closing(self.connect()) as connection:
@@ -65,7 +65,8 @@ class Served:
         responses = next(
             methods[method.lower()]["responses"]
             for pattern, methods in self.description["paths"].items()
-            if re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", pattern), path) and method.lower() in methods
+            if re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", pattern), path)
+            and method.lower() in methods
         )
         content = responses["200" if reply.status == 200 else "default"]["content"]
         if schema := content[reply.headers["Content-Type"]].get("schema"):
@@ -87,7 +88,14 @@ class Served:
         return reply
 
     def ask(
-        self, method: str, route: str, /, *, status: int = 200, token: str = OWNER_TOKEN, **params: object
+        self,
+        method: str,
+        route: str,
+        /,
+        *,
+        status: int = 200,
+        token: str = OWNER_TOKEN,
+        **params: object,
     ) -> Any:  # noqa: ANN401
         """The same, giving the JSON of an answer with that status."""
         reply = self.call(method, route, token=token, **params)
