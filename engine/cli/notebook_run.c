@@ -22,7 +22,8 @@ static bool run_and_print(RouxNotebookCli *self, const RouxNode *node, RouxError
              !roux_cell_output_print(&self->output, result, err))
         return false;
     roux_print_scans(&self->cli->monitor, result != NULL);
-    return result ? roux_refresh_save(self->refresh, node, err) : roux_runner_error(runner, node, err);
+    return result ? roux_refresh_save(self->refresh, node, err)
+                  : roux_runner_error(runner, node, err);
 }
 
 static bool run_one(RouxNotebookCli *self, RouxError **err)

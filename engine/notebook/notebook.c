@@ -16,10 +16,16 @@ static const struct {
     const char *language;
     RouxOptionSpec options[4];
 } kinds[] = {
-    [ROUX_CELL_SQL] = {"sql", {{"connection", ROUX_OPTION_TEXT, false}, {"dashboard", ROUX_OPTION_TEXT, false}}},
+    [ROUX_CELL_SQL] = {"sql",
+                       {{"connection", ROUX_OPTION_TEXT, false},
+                        {"dashboard", ROUX_OPTION_TEXT, false}}},
     [ROUX_CELL_LUA] = {"lua",
-                       {{"timeout", ROUX_OPTION_TEXT, false}, {"memory", ROUX_OPTION_TEXT, false}, {"dashboard", ROUX_OPTION_TEXT, false}}},
-    [ROUX_CELL_CHART] = {"chart", {{"data", ROUX_OPTION_TEXT, false}, {"dashboard", ROUX_OPTION_TEXT, false}}},
+                       {{"timeout", ROUX_OPTION_TEXT, false},
+                        {"memory", ROUX_OPTION_TEXT, false},
+                        {"dashboard", ROUX_OPTION_TEXT, false}}},
+    [ROUX_CELL_CHART] = {"chart",
+                         {{"data", ROUX_OPTION_TEXT, false},
+                          {"dashboard", ROUX_OPTION_TEXT, false}}},
 };
 
 const char *roux_cell_language(const RouxCell *cell)
@@ -103,7 +109,8 @@ static bool read_options(RouxCell *cell, char **words, RouxError **err)
     for (; *words; words++)
         if (!read_option(cell, *words, err))
             return false;
-    return roux_options_check(cell->options, kinds[cell->kind].options, NULL, &culprit, err) && read_tile(cell, err);
+    return roux_options_check(cell->options, kinds[cell->kind].options, NULL, &culprit, err) &&
+           read_tile(cell, err);
 }
 
 /* Markdown lets a fence that was left open run on to the end of the next cell. */
@@ -145,7 +152,8 @@ static bool add_cell(RouxNotebook *notebook, cmark_node *fence, RouxCellKind kin
     RouxCell *cell = g_new(RouxCell, 1);
     RouxSource source = {g_strdup(cmark_node_get_literal(fence)), notebook->path,
                          cmark_node_get_start_line(fence) + 1};
-    *cell = (RouxCell){kind, g_strdup(words[1]), notebook->cells->len, source, json_object(), ROUX_TILE_NONE};
+    *cell = (RouxCell){kind,   g_strdup(words[1]), notebook->cells->len,
+                       source, json_object(),      ROUX_TILE_NONE};
     g_ptr_array_add(notebook->cells, cell);
     if (!check_distinct(notebook, cell, err) || !read_options(cell, words + 2, err) ||
         !check_closed(cell, fence, err))

@@ -19,10 +19,10 @@ typedef struct {
 } RouxBlock;
 
 typedef struct {
-    bool has_mark;      /* of byte order */
-    bool lacks_ending;  /* on its last line */
-    const char *ending; /* of its first line */
-    GArray *lines;      /* RouxLine */
+    bool has_mark;          /* of byte order */
+    bool lacks_ending;      /* on its last line */
+    const char *ending;     /* of its first line */
+    GArray *lines;          /* RouxLine */
     RouxNotebook *notebook; /* NULL if it does not parse */
     RouxError *error;       /* why not */
     GArray *blocks;         /* RouxBlock; only blank lines are in none */

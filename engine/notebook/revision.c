@@ -160,8 +160,9 @@ static char *write_blocks(const RouxOutline *old, const RouxDraft *drafts, Plan 
             put_gap(&self, previous, &plans[i]);
         plans[i].first = self.n_lines;
         if (drafts[i].language) {
-            bool may_stay_open = i + 1 < n ? follows(old, &plans[i], &plans[i + 1])
-                                           : n_blocks && plans[i].origin.end == blocks[n_blocks - 1].end;
+            bool may_stay_open = i + 1 < n
+                                     ? follows(old, &plans[i], &plans[i + 1])
+                                     : n_blocks && plans[i].origin.end == blocks[n_blocks - 1].end;
             put_cell(&self, &drafts[i], &plans[i], text, may_stay_open);
         } else {
             g_autofree char *old_text = roux_outline_text(old, &plans[i].origin);
@@ -200,7 +201,8 @@ static bool check_cell(const RouxDraft *draft, const RouxBlock *origin, RouxErro
     json_object_foreach (draft->options, key, value) {
         const char *text = json_string_value(value);
         bool is_word = text && *text && !text[strcspn(text, " \t\r\n`'\"\\=")];
-        if (!is_word && !(origin->cell && json_equal(json_object_get(origin->cell->options, key), value)))
+        if (!is_word &&
+            !(origin->cell && json_equal(json_object_get(origin->cell->options, key), value)))
             return roux_error_set(err, ROUX_ERROR_USAGE, "option \"%s\" must be one word", key);
     }
     return roux_flow_check_name("cell", draft->name, err);

@@ -8,6 +8,7 @@ from harness.e2e import ProductTest
 from harness.served import served
 
 TEAMS = "SELECT team, COUNT(*) AS people FROM staff GROUP BY 1"
+ENDLESS = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n FROM c) SELECT MAX(n) FROM c"
 WRITTEN = f"""# Our staff
 
 ```sql teams
@@ -26,7 +27,9 @@ SELECT MAX(wage) FROM staff
 
 def choose(page: Browser, label: str, text: str) -> None:
     option = page.wait_for(f"select[name={label}] option", text)
-    page.evaluate(f"(o => {{ o.selected = true; o.parentNode.dispatchEvent(new Event('change')) }})({option})")
+    page.evaluate(
+        f"(o => {{ o.selected = true; o.parentNode.dispatchEvent(new Event('change')) }})({option})"
+    )
 
 
 class NotebookPageTest(ProductTest):
@@ -57,7 +60,7 @@ class NotebookPageTest(ProductTest):
             self.assertEqual(len(page.each(".mark-rect path")), 2)
             self.assertEqual(page.each(".tile h2"), ["People by team", "Query"])
             page.wait_for("[data-name=query]", "No access")
-            self.assertNotRegex(str(page.each("body")), "4101|wage|Refresh|Notebooks")
+            self.assertNotRegex(str(page.each("body")), "4101|wage|not be drawn|Refresh|Notebooks")
             self.assertEqual(page.errors(), [])
 
     def write_cells(self, page: Browser) -> None:
@@ -71,6 +74,10 @@ class NotebookPageTest(ProductTest):
         page.press("Control+Enter")
         page.wait_for(".cell .error-box", "line 2")
         page.wait_for(".cm-lintRange-error", "taem")
+        page.fill(".cm-content", ENDLESS)
+        page.press("Control+Enter")
+        self.assertIn(ENDLESS, self.saved(page))
+        page.click(".notebook-bar button", "Cancel")
         page.fill(".cm-content", TEAMS)
         page.fill(".cell-name", "teams")
         page.press("Enter", "Control+Enter")
@@ -81,7 +88,10 @@ class NotebookPageTest(ProductTest):
         choose(page, "X", "team")
         choose(page, "Y", "people")
         page.click("button", "Spec")
-        page.fill("[data-name=teams_chart] .cm-content", '{"height": 120, "mark": {"type": "point", "opacity": 0.5}}')
+        page.fill(
+            "[data-name=teams_chart] .cm-content",
+            '{"height": 120, "mark": {"type": "point", "opacity": 0.5}}',
+        )
         page.click("button", "Spec")
         for label, text in [("Mark", "Bars"), ("X", "team"), ("Y", "people"), ("Sort", "Largest")]:
             choose(page, label, text)

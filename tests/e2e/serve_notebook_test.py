@@ -70,7 +70,10 @@ def random_pieces(dice: random.Random) -> list[bytes]:
             pieces += [dice.choice(PROSE), dice.choice(["\n", "\n \t\n"])]
         opening, indent, closing = dice.choice(CELL_SHAPES)
         body = "".join(f"{indent}{line}\n" for line in dice.sample(LINES[:4], dice.randint(0, 3)))
-        pieces += [opening.replace("NAME", f"c{number}") + body + closing, dice.choice(["\n", "\n\n"])]
+        pieces += [
+            opening.replace("NAME", f"c{number}") + body + closing,
+            dice.choice(["\n", "\n\n"]),
+        ]
     endings = dice.choice([["\n"], ["\r\n"], ["\n", "\r\n"]])
     pieces = [piece.replace("\n", dice.choice(endings)) for piece in pieces]
     if dice.random() < 0.3:
@@ -94,7 +97,9 @@ class FileTest(ProductTest):
     def save(self, read: Block, status: int = 200, **content: Any) -> Any:  # noqa: ANN401
         content = content or {"blocks": read["blocks"]}
         version = read["version"]
-        return self.server.ask("PUT", "notebook", status=status, path="n.md", version=version, **content)
+        return self.server.ask(
+            "PUT", "notebook", status=status, path="n.md", version=version, **content
+        )
 
     def test_an_edit_changes_only_its_own_block(self) -> None:
         for seed in range(150):
@@ -117,7 +122,9 @@ class FileTest(ProductTest):
                 self.save(read)
                 before, after = b"".join(pieces[: 2 * index + 1]), b"".join(pieces[2 * index + 2 :])
                 content = self.file.read_bytes()
-                self.assertEqual((content[: len(before)], content[len(content) - len(after) :]), (before, after))
+                self.assertEqual(
+                    (content[: len(before)], content[len(content) - len(after) :]), (before, after)
+                )
                 self.assertEqual(content.endswith(b"\n"), b"".join(pieces).endswith(b"\n"))
                 read = self.read()
                 self.assertEqual([b["text"] for b in read["blocks"]], [b["text"] for b in blocks])
@@ -129,7 +136,9 @@ class FileTest(ProductTest):
                 self.assertEqual(meaning(self.read()["blocks"]), meaning(read["blocks"]))
 
     def test_what_is_written(self) -> None:
-        read = self.read(b"Top\r\n\r\n\r\n~~~sql  a   connection = x \r\nSELECT 1,\n 2\r\n~~~\r\n```sql b\r\n```\r\nEnd")
+        read = self.read(
+            b"Top\r\n\r\n\r\n~~~sql  a   connection = x \r\nSELECT 1,\n 2\r\n~~~\r\n```sql b\r\n```\r\nEnd"
+        )
         self.file.chmod(0o664)
         top, a, _, end = read["blocks"]
         a.update(name="z", options={"connection": "y", "dashboard": "wide"}, text="SELECT 1,\n 3")
@@ -146,9 +155,13 @@ class FileTest(ProductTest):
         del read["blocks"][1]
         saved = self.save(read)
         self.assertEqual(self.file.read_bytes(), b"One\n\n\nTwo\n\n```sql open\nSELECT 1")
-        blocks = [block | place for block, place in zip(read["blocks"], saved["places"], strict=True)]
+        blocks = [
+            block | place for block, place in zip(read["blocks"], saved["places"], strict=True)
+        ]
         self.save(saved, blocks=[*blocks, {"kind": "prose", "text": "\nThree\n"}])
-        self.assertEqual(self.file.read_bytes(), b"One\n\n\nTwo\n\n```sql open\nSELECT 1\n```\n\nThree")
+        self.assertEqual(
+            self.file.read_bytes(), b"One\n\n\nTwo\n\n```sql open\nSELECT 1\n```\n\nThree"
+        )
 
     def test_refusals_leave_the_file_alone(self) -> None:
         content = b"Text\n\n```sql a\nSELECT 1\n```\n"
@@ -261,12 +274,19 @@ class CellTest(ProductTest):
         self.space.write("n.md", REPORT.replace("wage FROM", "\nwaje FROM"))
         self.assertTrue(self.snapshot("pay")["result"]["is_outdated"])
         runs = self.run_cells()
-        failures = {n: (r["failure"]["cell"], r["failure"]["line"]) for n, r in runs.items() if "failure" in r}
+        failures = {
+            n: (r["failure"]["cell"], r["failure"]["line"])
+            for n, r in runs.items()
+            if "failure" in r
+        }
         self.assertEqual(failures, {"pay": ("pay", 2), "pay_chart": ("pay", 2)})
         self.assertEqual(self.snapshot("count")["result"]["value"], 2)
 
         many = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < 1500)"
-        self.space.write("n.md", f"```sql a\n{many} SELECT n FROM c\n```\n```sql b\nSELECT n, '=1' AS f FROM a\n```\n")
+        self.space.write(
+            "n.md",
+            f"```sql a\n{many} SELECT n FROM c\n```\n```sql b\nSELECT n, '=1' AS f FROM a\n```\n",
+        )
         table = self.run_cells(cells=["b"])["b"]["result"]["table"]
         self.assertEqual((len(table["rows"]), table["has_more"]), (1000, True))
         lines = self.server.call("POST", "notebook/csv", path="n.md", cell="b").body.splitlines()
@@ -278,28 +298,48 @@ class CellTest(ProductTest):
         author = self.server.add_user("al", "author")
         runs = self.run_cells(author)
         self.assertEqual(runs["teams"]["result"]["table"]["rows"], [["north", 1], ["south", 2]])
-        self.assertEqual([n for n, run in runs.items() if "failure" in run], ["pay", "pay_chart", "unchosen"])
+        self.assertEqual(
+            [n for n, run in runs.items() if "failure" in run], ["pay", "pay_chart", "unchosen"]
+        )
         self.assertEqual(self.snapshot("teams")["state"], "not run")
 
         self.run_cells()
         self.assertEqual(self.snapshot("teams", author)["state"], "saved")
-        self.assertEqual(self.snapshot("pay", author), {"name": "pay", "state": "no access", "is_wide": True})
+        self.assertEqual(
+            self.snapshot("pay", author), {"name": "pay", "state": "no access", "is_wide": True}
+        )
         columns = self.server.ask("GET", "notebook/columns", token=author, path="n.md")["cells"]
         self.assertEqual([c["name"] for c in columns], ["teams"])
-        self.assertIn("COUNT", self.server.ask("GET", "notebook/sql", token=author, path="n.md", cell="teams")["sql"])
+        self.assertIn(
+            "COUNT",
+            self.server.ask("GET", "notebook/sql", token=author, path="n.md", cell="teams")["sql"],
+        )
         for name in ("pay", "pay_chart"):
             reply = self.server.call("POST", "notebook/csv", token=author, path="n.md", cell=name)
             self.assertIn(reply.status, (400, 403))
             self.assertNotIn(b"3902", reply.body)
 
         def save(token: str, status: int, text: str) -> None:
-            version = self.server.ask("GET", "notebook/version", token=token, path="n.md")["version"]
-            self.server.ask("PUT", "notebook", token=token, status=status, path="n.md", version=version, text=text)
+            version = self.server.ask("GET", "notebook/version", token=token, path="n.md")[
+                "version"
+            ]
+            self.server.ask(
+                "PUT",
+                "notebook",
+                token=token,
+                status=status,
+                path="n.md",
+                version=version,
+                text=text,
+            )
             self.assertEqual((self.space.folder / "n.md").read_text() == text + "\n", status == 200)
 
         save(author, 200, REPORT + "One")
         (self.space.folder / "alias.md").symlink_to("n.md")
-        self.space.write("flow.lua", self.flow + 'recipe.notebook "r" { notebook = "alias.md", outputs = { "pay" } }')
+        self.space.write(
+            "flow.lua",
+            self.flow + 'recipe.notebook "r" { notebook = "alias.md", outputs = { "pay" } }',
+        )
         engineer = self.server.add_user("en", "engineer")
         save(author, 403, REPORT + "Two")
         save(engineer, 200, REPORT + "Three")
@@ -319,7 +359,10 @@ class CellTest(ProductTest):
         self.server.ask("GET", "notebook", status=403, token=analyst, path="n.md")
 
         def states(token: str) -> list[str]:
-            return [c["state"] for c in self.server.ask("GET", "dashboard", token=token, path="n.md")["cells"]]
+            return [
+                c["state"]
+                for c in self.server.ask("GET", "dashboard", token=token, path="n.md")["cells"]
+            ]
 
         self.assertEqual(states(analyst), ["not run"] * 4)
         self.run_cells()
@@ -327,5 +370,7 @@ class CellTest(ProductTest):
         self.assertEqual(states(OWNER_TOKEN), ["saved"] * 4)
         self.assertEqual(states(analyst), ["saved", "no access", "no access", "saved"])
         reply = self.server.call("GET", "dashboard", token=analyst, path="n.md")
-        self.assertEqual(reply.json["cells"][0]["result"]["table"]["rows"], [["north", 1], ["south", 2]])
+        self.assertEqual(
+            reply.json["cells"][0]["result"]["table"]["rows"], [["north", 1], ["south", 2]]
+        )
         self.assertNotRegex(reply.body.decode(), "wage|3902|SELECT|mark|private|unchosen")

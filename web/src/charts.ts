@@ -82,7 +82,7 @@ function keepDrawn(figure: HTMLElement): void {
   });
 }
 
-document.querySelectorAll<HTMLElement>("figure.chart").forEach(keepDrawn);
+document.querySelectorAll<HTMLElement>("figure.chart:has(> script)").forEach(keepDrawn);
 
 // The web app loads this same script when it first shows a chart.
 window.rouxCreateView = createView;

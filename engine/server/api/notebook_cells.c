@@ -51,10 +51,10 @@ void roux_json_append_result(GString *out, const RouxResult *result, bool is_out
     g_autofree char *summary = roux_result_summary(result);
     g_autofree char *printed = result->printed ? g_utf8_make_valid(result->printed, -1) : NULL;
     roux_json_begin_take(g_string_append(out, ",\"result\":"),
-                         json_pack("{so sb sf ss sO* ss*}", "at", roux_instant_to_json(result->at_us),
-                                   "is_outdated", is_outdated, "coverage",
-                                   roux_result_coverage(result), "summary", summary, "value",
-                                   result->value, "printed", printed));
+                         json_pack("{so sb sf ss sO* ss*}", "at",
+                                   roux_instant_to_json(result->at_us), "is_outdated", is_outdated,
+                                   "coverage", roux_result_coverage(result), "summary", summary,
+                                   "value", result->value, "printed", printed));
     if (result->chart) {
         roux_chart_print_json(g_string_append(out, ",\"chart\":"), result);
     } else if (result->rows) {

@@ -2,7 +2,10 @@
  * since the notebook may be why. */
 #include "server/api/notebook_routes.h"
 
-#define PATH {"path", ROUX_OPTION_TEXT, true}
+#define PATH                                                                                       \
+    {                                                                                              \
+        "path", ROUX_OPTION_TEXT, true                                                             \
+    }
 
 static const RouxOptionSpec notebook[] = {PATH, {0}};
 static const RouxOptionSpec cell[] = {PATH, {"cell", ROUX_OPTION_TEXT, true}, {0}};
@@ -31,8 +34,8 @@ const RouxRoute roux_notebook_routes[] = {
      "NotebookList", .work = list_notebooks, .needs_no_flow = true},
     {"POST", "notebooks", ROUX_RIGHT_EDIT, "Create a notebook; 409 if the file is there", creation,
      "Notebook", .work = roux_api_create_notebook, .needs_no_flow = true},
-    {"GET", "notebook", ROUX_RIGHT_EDIT, "Read a notebook, as prose and cells", notebook, "Notebook",
-     .work = roux_api_read_notebook, .needs_no_flow = true},
+    {"GET", "notebook", ROUX_RIGHT_EDIT, "Read a notebook, as prose and cells", notebook,
+     "Notebook", .work = roux_api_read_notebook, .needs_no_flow = true},
     {"PUT", "notebook", ROUX_RIGHT_EDIT,
      "Save all of a notebook's blocks, each with the lines that it had, or else its text; 409 if "
      "the file has changed since that version. An error's line is the number of the block at fault",

@@ -87,8 +87,8 @@ bool roux_api_cell_sql(RouxCall *call, RouxError **err)
     if (!roux_cells_open(&cells, call, err))
         return false;
     g_autofree char *sql = roux_cell_sql(cells.refresh->runner, cells.node, err);
-    return sql && roux_answer_json_take(&call->answer, json_pack("{ss sO}", "sql", sql, "notices",
-                                                                 call->notices));
+    return sql && roux_answer_json_take(&call->answer,
+                                        json_pack("{ss sO}", "sql", sql, "notices", call->notices));
 }
 
 bool roux_api_cell_csv(RouxCall *call, RouxError **err)

@@ -21,7 +21,8 @@ static bool check_may_build(const RouxCall *call, const RouxRecipe *recipe, Roux
     roux_error_set(err, ROUX_ERROR_REFUSED,
                    "recipe \"%s\" runs this notebook, and role \"%s\" may not build",
                    roux_recipe_name(recipe), call->role->name);
-    return roux_error_hint(err, "Work in another notebook, or ask the flow's owner for that right.");
+    return roux_error_hint(err,
+                           "Work in another notebook, or ask the flow's owner for that right.");
 }
 
 /* Without one the flow would not load, and then only its owner could mend the notebook. */
@@ -30,7 +31,8 @@ static bool check_outputs(const RouxRecipe *recipe, const char *content, RouxErr
     g_autoptr(RouxOutline) read = roux_outline_new(recipe->script_path, content);
     const char *name;
     for (size_t i = 0;
-         read->notebook && (name = roux_options_item(roux_recipe_options(recipe), "outputs", i)); i++) {
+         read->notebook && (name = roux_options_item(roux_recipe_options(recipe), "outputs", i));
+         i++) {
         const RouxCell *cell = roux_notebook_cell(read->notebook, name, NULL);
         if (!cell || cell->kind == ROUX_CELL_CHART) {
             roux_error_set(err, ROUX_ERROR_USAGE, "recipe \"%s\" makes a dataset of cell \"%s\"",
@@ -48,8 +50,9 @@ static bool check_recipes(const RouxCall *call, const RouxNotebookFile *file, co
     for (size_t i = 0; call->role && i < call->flow->recipes->len; i++) {
         const RouxRecipe *recipe = call->flow->recipes->pdata[i];
         const char *path = recipe->script_path;
-        g_autofree char *script =
-            path && !g_path_is_absolute(path) ? g_build_filename(call->flow->dir, path, NULL) : g_strdup(path);
+        g_autofree char *script = path && !g_path_is_absolute(path)
+                                      ? g_build_filename(call->flow->dir, path, NULL)
+                                      : g_strdup(path);
         if (script && is_same_file(script, file->full_path) &&
             !(check_may_build(call, recipe, err) && check_outputs(recipe, content, err)))
             return false;
@@ -119,8 +122,10 @@ static bool save(RouxCall *call, RouxError **err)
     g_autoptr(RouxOutline) old =
         roux_outline_new(roux_options_text(call->params, "path", ""), file.content);
     g_autoptr(json_t) places = json_array();
-    g_autofree char *content = text ? roux_revise_text(old, text) : revise(old, blocks, places, err);
-    return content && check_recipes(call, &file, content, err) && roux_notebook_file_replace(&file, content, err) &&
+    g_autofree char *content =
+        text ? roux_revise_text(old, text) : revise(old, blocks, places, err);
+    return content && check_recipes(call, &file, content, err) &&
+           roux_notebook_file_replace(&file, content, err) &&
            roux_answer_json_take(&call->answer,
                                  json_pack("{ss sO}", "version", file.version, "places", places));
 }

@@ -70,7 +70,8 @@ static bool has_tiles(const RouxNotebook *notebook)
     return false;
 }
 
-/* One who may not edit learns nothing of a file that is not a dashboard, not even that it exists. */
+/* One who may not edit learns nothing of a file that is not a dashboard, not even that it exists.
+ */
 bool roux_api_read_dashboard(RouxCall *call, RouxError **err)
 {
     g_auto(RouxCells) cells = {0};

@@ -37,6 +37,11 @@ function Adder({ desk, before }: { desk: Desk; before?: Block }) {
   );
 }
 
+/** Of about the cell's height, and with its text for the browser's search. */
+function StandIn({ cell }: { cell: Block }) {
+  return <div class="card cell"><header>{cell.name}</header><pre class="cell-source">{cell.text}{"\n"}</pre><footer /></div>;
+}
+
 function BlockView(props: BlockProps) {
   const { desk, block, focus, refusal } = props;
   const section = useRef<HTMLElement>(null);
@@ -51,15 +56,18 @@ function BlockView(props: BlockProps) {
   }, []);
   useLayoutEffect(() => {
     if (focus && !focus.isEditing) section.current?.focus({ preventScroll: true });
-    if (focus ?? refusal) section.current?.scrollIntoView({ block: "nearest" });
-  }, [focus, refusal]);
+    if (focus) section.current?.scrollIntoView({ block: "nearest" });
+  }, [focus]);
+  useLayoutEffect(() => {
+    if (refusal) section.current?.scrollIntoView({ block: "nearest" });
+  }, [refusal]);
 
   return (
     <div class="block-slot">
-      <div class="adder-slot"><Adder desk={desk} before={block} /></div>
+      <div class="adder-slot">{isNear && <Adder desk={desk} before={block} />}</div>
       <section class="block" ref={section} tabIndex={0} aria-label={block.name || "Text"} data-name={block.name}
         onKeyDown={(event) => event.target === section.current && pressKey(desk, block, event)}>
-        {isCell(block) ? <Cell {...props} isNear={isNear} wasNear={wasNear.current} /> : <ProseBlock {...props} />}
+        {isCell(block) ? (wasNear.current ? <Cell {...props} isNear={isNear} /> : <StandIn cell={block} />) : <ProseBlock {...props} wasNear={wasNear.current} />}
         <ErrorBox error={refusal} />
       </section>
     </div>

@@ -10,31 +10,32 @@ import { CellOptions, CompiledSql } from "./CellDialogs";
 import { CellHeader } from "./CellHeader";
 import { ChartForm } from "./ChartForm";
 import { ResultMarks, ResultView } from "./ResultView";
+import type { Desk } from "./desk";
 import { editorKeys } from "./keys";
-import type { Outcome } from "./runner";
+import type { CellFailure } from "./runner";
 import { parseSpec } from "./spec";
 
 const PLACEHOLDERS: Partial<Record<string, string>> = { sql: "SELECT … FROM a table, or another cell", lua: "return …" };
 
 /** The error stands at the cell that caused it, and the others point there. */
-function FailureView({ desk, block: cell, failure }: BlockProps & { failure: NonNullable<Outcome["failure"]> }) {
-  if (failure.cell !== cell.name) {
+function FailureView({ desk, failure }: { desk: Desk; failure: CellFailure }) {
+  if (!failure.isOwn) {
     const goThere = () => desk.focus(desk.blocks.find(({ name }) => name === failure.cell));
     return <p class="result-note">It did not run, as <button type="button" class="link" onClick={goThere}>{failure.cell}</button> failed.</p>;
   }
   return <ErrorBox error={{ ...failure.error, message: messageOf(failure), file: null, line: failure.line }} />;
 }
 
-const messageOf = ({ error }: NonNullable<Outcome["failure"]>) => error.message.replace(/^cell "\w+": /, "");
+const messageOf = ({ error }: CellFailure) => error.message.replace(/^cell "\w+": /, "");
 
-function markOf(failure: Outcome["failure"], { name, text }: BlockProps["block"]) {
-  if (!failure?.line || failure.cell !== name || failure.text !== text) return undefined;
+function markOf(failure: CellFailure | undefined, text: string) {
+  if (!failure?.line || !failure.isOwn || failure.text !== text) return undefined;
   return { line: failure.line, ...markInSql(`${text}\n`, failure.error), message: messageOf(failure) };
 }
 
-/** `isNear` the window, it reads its snapshot. Until it first is, it has no editor or result. */
-export function Cell(props: BlockProps & { isNear: boolean; wasNear: boolean }) {
-  const { desk, block: cell, outcome = {}, isBusy, round, relations, focus, isNear, wasNear } = props;
+/** It reads its snapshot only while it `isNear` the window. */
+export function Cell(props: BlockProps & { isNear: boolean }) {
+  const { desk, block: cell, outcome = {}, isBusy, round, relations, focus, isNear } = props;
   const { result, failure } = outcome;
   const editor = useRef<EditorHandle>(null);
   const source = useRef<HTMLDivElement>(null);
@@ -43,6 +44,7 @@ export function Cell(props: BlockProps & { isNear: boolean; wasNear: boolean }) 
   const [wantsSpec, setWantsSpec] = useState(!spec);
   const csv = useAction();
   const showsForm = spec && !wantsSpec;
+  const isReading = outcome.round !== undefined && !outcome.state;
   const close = () => setDialog(undefined);
 
   useEffect(() => {
@@ -54,7 +56,7 @@ export function Cell(props: BlockProps & { isNear: boolean; wasNear: boolean }) 
   useLayoutEffect(() => {
     const handle = editor.current;
     return () => void (desk.editor === handle && (desk.editor = null));
-  }, [wasNear]);
+  }, []);
 
   const saveCsv = () => csv.run(async (signal) => {
     if (await desk.draft.save()) await download(`${cell.name}.csv`, "notebook/csv", { path: desk.draft.path, cell: cell.name }, signal);
@@ -69,20 +71,20 @@ export function Cell(props: BlockProps & { isNear: boolean; wasNear: boolean }) 
         {cell.kind === "chart" && <Button kind="quiet" small pressed={!showsForm} disabled={!spec} title="Edit the Vega-Lite spec" onClick={() => setWantsSpec(!wantsSpec)}>Spec</Button>}
       </CellHeader>
       <div class="cell-source" ref={source} onFocusIn={() => cell.kind === "sql" && (desk.editor = editor.current)}>
-        {!wasNear ? <pre>{cell.text}{"\n"}</pre> : showsForm ? <ChartForm desk={desk} cell={cell} spec={spec} relations={relations} /> : (
+        {showsForm ? <ChartForm desk={desk} cell={cell} spec={spec} relations={relations} /> : (
           <Editor handle={editor} language={cell.kind === "sql" || cell.kind === "lua" ? cell.kind : "json"} label={`Source of ${cell.name}`}
-            value={cell.text} placeholder={PLACEHOLDERS[cell.kind]} relations={relations} error={markOf(failure, cell)} keys={editorKeys(desk, cell)}
+            value={cell.text} placeholder={PLACEHOLDERS[cell.kind]} relations={relations} error={markOf(failure, cell.text)} keys={editorKeys(desk, cell)}
             onChange={(text) => desk.draft.change(cell.id, { text })} onRun={() => desk.run(cell)} />
         )}
       </div>
-      {failure && <FailureView {...props} failure={failure} />}
+      {failure && <FailureView desk={desk} failure={failure} />}
       <ErrorBox error={csv.error} />
-      {result && !failure && wasNear && <ResultView name={cell.name} result={result} />}
+      {result && !failure && <ResultView name={cell.name} result={result} />}
       {!failure && (
         <footer>
           {isBusy && <><span class="spinner" />Running…</>}
           {!isBusy && result && <>{result.summary} · <ResultMarks result={result} isOutdated={result.is_outdated || outcome.text !== cell.text} /></>}
-          {!isBusy && !result && (outcome.state === "no access" ? <Badge title="Your role could not run the saved result's SQL">no access</Badge> : outcome.round !== undefined && !outcome.state ? "" : "Not run yet")}
+          {!isBusy && !result && (outcome.state === "no access" ? <Badge title="Your role could not run the saved result's SQL">no access</Badge> : !isReading && "Not run yet")}
           <span class="spacer" />
           {(result?.table ?? result?.chart) && <Button kind="quiet" small icon="download" title="Download all its rows" busy={csv.running} onClick={saveCsv}>CSV</Button>}
         </footer>

@@ -84,7 +84,7 @@ function Remark({ desk }: { desk: Desk }) {
 
 /** After a run of many cells, the one that failed may be out of sight. */
 function Failures({ desk }: { desk: Desk }) {
-  const failed = desk.blocks.filter(({ id, name }) => desk.runner.state.outcomes.get(id)?.failure?.cell === name);
+  const failed = desk.blocks.filter(({ id }) => desk.runner.state.outcomes.get(id)?.failure?.isOwn);
   if (failed.length === 0) return null;
   return <div class="card failures">Failed: {failed.map((cell) => <button key={cell.id} type="button" class="link" onClick={() => desk.focus(cell)}>{cell.name}</button>)}</div>;
 }

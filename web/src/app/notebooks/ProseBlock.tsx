@@ -9,7 +9,7 @@ import { BlockButtons } from "./CellHeader";
 import { Prose } from "./Prose";
 import { editorKeys } from "./keys";
 
-export function ProseBlock({ desk, block, focus }: BlockProps) {
+export function ProseBlock({ desk, block, focus, wasNear }: BlockProps & { wasNear: boolean }) {
   const { text } = block;
   const [isEditing, setEditing] = useState(false);
   const rendering = useAction();
@@ -24,10 +24,12 @@ export function ProseBlock({ desk, block, focus }: BlockProps) {
 
   return (
     <div class={isEditing ? "card text-block" : "text-block"} onDblClick={isEditing ? undefined : edit}>
-      <span class="block-tools">
-        <Button kind="quiet" small onClick={() => desk.focus(block, !isEditing)}>{isEditing ? "Done" : "Edit"}</Button>
-        <BlockButtons desk={desk} block={block} />
-      </span>
+      {wasNear && (
+        <span class="block-tools">
+          <Button kind="quiet" small onClick={() => desk.focus(block, !isEditing)}>{isEditing ? "Done" : "Edit"}</Button>
+          <BlockButtons desk={desk} block={block} />
+        </span>
+      )}
       {isEditing ? (
         <Editor language="markdown" label="Text, in Markdown" placeholder="Markdown" value={text} autoFocus keys={editorKeys(desk, block)}
           onChange={(changed) => desk.draft.change(block.id, { text: changed })} onRun={() => desk.run(block)} />

@@ -16,7 +16,7 @@ export function Shelf({ list, screen, marks }: Props) {
       <ul class="card shelf">
         {list.notebooks.map((notebook) => (
           <li key={notebook.path}>
-            <a href={`${screen}/${encodePath(notebook.path)}`}><strong>{notebook.title}</strong><code>{notebook.path}</code><span>{marks(notebook)}</span></a>
+            <a href={`${screen}/${encodePath(notebook.path)}`}><strong>{notebook.title}</strong>{notebook.path !== notebook.title && <code>{notebook.path}</code>}<span>{marks(notebook)}</span></a>
           </li>
         ))}
       </ul>

@@ -5,6 +5,9 @@ import type { Draft } from "./draft";
 import type { Failure, Result, Runs, Snapshot } from "./schema";
 import { Store } from "./store";
 
+/** With the text that the cell had then, and whether the fault is in it. */
+export type CellFailure = Failure & { text: string; isOwn: boolean };
+
 export interface Outcome {
   state?: Snapshot["state"];
   result?: Result;
@@ -14,8 +17,7 @@ export interface Outcome {
   isUnsaved?: boolean;
   /** The round in which it was last asked for. */
   round?: number;
-  /** With the text that the cell had then. */
-  failure?: Failure & { text: string };
+  failure?: CellFailure;
 }
 
 interface State {
@@ -102,7 +104,7 @@ export class Runner extends Store<State> {
       for (const cell of [named.get(name), named.get(failure?.cell ?? "")]) {
         if (!cell || !isCell(cell)) continue;
         const shown = result && { state: "saved" as const, result, round, text: cell.text, isUnsaved: !this.isOwner };
-        this.note(cell.id, { ...shown, failure: failure && { ...failure, text: cell.text } });
+        this.note(cell.id, { ...shown, failure: failure && { ...failure, text: cell.text, isOwn: failure.cell === cell.name } });
       }
     }
   }
