@@ -137,7 +137,8 @@ class FileTest(ProductTest):
 
     def test_what_is_written(self) -> None:
         read = self.read(
-            b"Top\r\n\r\n\r\n~~~sql  a   connection = x \r\nSELECT 1,\n 2\r\n~~~\r\n```sql b\r\n```\r\nEnd"
+            b"Top\r\n\r\n\r\n~~~sql  a   connection = x \r\nSELECT 1,\n 2\r\n~~~\r\n"
+            b"```sql b\r\n```\r\nEnd"
         )
         self.file.chmod(0o664)
         top, a, _, end = read["blocks"]

@@ -55,7 +55,9 @@ export function Cell(props: BlockProps & { isNear: boolean }) {
   }, [focus]);
   useLayoutEffect(() => {
     const handle = editor.current;
-    return () => void (desk.editor === handle && (desk.editor = null));
+    return () => {
+      if (desk.editor === handle) desk.editor = null;
+    };
   }, []);
 
   const saveCsv = () => csv.run(async (signal) => {
