@@ -17,6 +17,7 @@ struct RouxFingerprint {
     json_t *declared_with; /* variables that flow.lua read; they only explain a change */
     json_t *read;          /* found while it ran */
     json_t *inputs;
+    json_t *checked_with; /* udfs of checks that do not shape the rows; may be NULL */
     char *unwatched;
 };
 
@@ -56,7 +57,8 @@ static json_t *shaping_options(const RouxDataset *dataset)
 RouxFingerprint *roux_fingerprint_new(const RouxRecipe *recipe)
 {
     RouxFingerprint *self = g_new(RouxFingerprint, 1);
-    *self = (RouxFingerprint){json_object(), json_object(), json_object(), json_object(), NULL};
+    *self =
+        (RouxFingerprint){json_object(), json_object(), json_object(), json_object(), NULL, NULL};
     const RouxDeclaration *declaration = recipe->declaration;
     const char *name;
     json_t *value;
@@ -85,6 +87,7 @@ void roux_fingerprint_free(RouxFingerprint *self)
     json_decref(self->declared_with);
     json_decref(self->read);
     json_decref(self->inputs);
+    json_decref(self->checked_with);
     g_free(self->unwatched);
     g_free(self);
 }
@@ -134,11 +137,24 @@ void roux_fingerprint_note_unwatched(RouxFingerprint *self, const char *format, 
     va_end(arguments);
 }
 
+void roux_fingerprint_note_checks(RouxFingerprint *self, const RouxFingerprint *of_checks)
+{
+    const char *name;
+    json_t *hash;
+    json_object_foreach (of_checks->read, name, hash) {
+        if (!g_str_has_prefix(name, UDF))
+            continue;
+        if (!self->checked_with)
+            self->checked_with = json_object();
+        json_object_set(self->checked_with, name, hash);
+    }
+}
+
 json_t *roux_fingerprint_to_json(const RouxFingerprint *self)
 {
-    return json_pack("{sO sO sO sO ss*}", "declared", self->declared, "declared_with",
-                     self->declared_with, "read", self->read, "inputs", self->inputs, "unwatched",
-                     self->unwatched);
+    return json_pack("{sO sO sO sO sO* ss*}", "declared", self->declared, "declared_with",
+                     self->declared_with, "read", self->read, "inputs", self->inputs,
+                     "checked_with", self->checked_with, "unwatched", self->unwatched);
 }
 
 /* The first name, in byte order, whose hash differs. With `in_both`, it must have one in each. */
@@ -206,6 +222,8 @@ char *roux_fingerprint_compare(const RouxFingerprint *current, const json_t *pre
         changed = first_changed_read(json_object_get(previous, "read"), present);
     if (!changed)
         changed = first_difference(current->inputs, json_object_get(previous, "inputs"), false);
+    if (!changed && !of_rows)
+        changed = first_changed_read(json_object_get(previous, "checked_with"), present);
     if (changed)
         return g_strdup_printf("%s changed", changed);
     return g_strdup(json_string_value(json_object_get(previous, "unwatched")));

@@ -27,6 +27,9 @@ void roux_fingerprint_note_date(RouxFingerprint *self, int64_t now_us);
 /* Something was read that Roux cannot watch. The text becomes the next build's reason. */
 void roux_fingerprint_note_unwatched(RouxFingerprint *self, const char *format, ...) ROUX_PRINTF(2);
 
+/* Takes the udfs that checks called. When one changes, the recipe is stale but its rows are not. */
+void roux_fingerprint_note_checks(RouxFingerprint *self, const RouxFingerprint *of_checks);
+
 json_t *roux_fingerprint_to_json(const RouxFingerprint *self);
 
 /* How things stand now, for what a recipe turned out to read when it last ran. */

@@ -177,14 +177,16 @@ static bool check_stages(RouxWork *work, bool afresh, bool is_unfinished, RouxEr
             (RouxCheckSubject){work->recipe->outputs->pdata[i], stage->schema, stage->n_rows,
                                volumes->pdata[i], .is_unfinished = is_unfinished};
     }
+    /* What only a check reads is no reason to write rows again. */
+    g_autoptr(RouxFingerprint) of_checks = roux_fingerprint_new(work->recipe);
     if (run->increment) {
         describe_increment(subjects, run->increment);
-        run->session.fingerprint =
-            NULL; /* what only a check reads is no reason to write rows again */
+        run->session.fingerprint = of_checks;
     }
     json_array_clear(work->job->outcome->checks);
     bool passed = roux_checks_run(&run->session, subjects, n, work->job->outcome->checks, err);
     run->session.fingerprint = work->fingerprint;
+    roux_fingerprint_note_checks(work->fingerprint, of_checks);
     work->new_rows_fail = subjects->new_rows_fail;
     if (run->increment)
         json_object_set_new(run->increment->state, "passed", subjects->passes);

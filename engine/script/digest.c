@@ -108,6 +108,27 @@ static void add_function(Walk *walk, int function)
     }
 }
 
+/* Any string reaches `string` as its methods, without naming it. Lua's own add nothing to the hash.
+ */
+static void add_string_methods(Walk *walk)
+{
+    lua_State *L = walk->L;
+    lua_pushliteral(L, "");
+    luaL_getmetafield(L, -1, "__index");
+    int methods = lua_gettop(L);
+    roux_lua_push_keys(L, methods);
+    for (lua_Integer i = 1; lua_rawgeti(L, methods + 1, i) != LUA_TNIL; i++) {
+        lua_pushvalue(L, -1);
+        lua_rawget(L, methods);
+        if (!lua_iscfunction(L, -1)) {
+            add_value(walk);
+            add_value(walk);
+        }
+        lua_settop(L, methods + 1);
+    }
+    lua_settop(L, walk->globals);
+}
+
 /* A C function has no code to hash, so it goes by its name in a library. */
 static void label_c_functions(const Walk *walk, const char *library)
 {
@@ -150,6 +171,7 @@ static const char *push_digest(lua_State *L, int index, int stand_ins, bool igno
 
     lua_pushvalue(L, index);
     add_value(&walk);
+    add_string_methods(&walk);
     for (lua_Integer i = 1; i <= walk.n_queued; i++) {
         if (lua_rawgeti(L, walk.queue, i) == LUA_TFUNCTION) {
             add_function(&walk, lua_gettop(L));

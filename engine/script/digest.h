@@ -5,7 +5,8 @@
 #include "script/sandbox.h"
 
 /* Pushes a hash of the value at `index` and of all that it can reach: a function's code, its
- * upvalues and the globals that it names; a table's entries and its metatable. */
+ * upvalues and the globals that it names; a table's entries and its metatable; and the methods that
+ * were added to strings. */
 const char *roux_lua_push_digest(lua_State *L, int index);
 /* The same, with a table at `stand_ins` that maps a value which hides what it gives, such as a C
  * function, to the value to hash in its place. Nor does it matter on which line a function stands,
