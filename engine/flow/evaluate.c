@@ -282,6 +282,30 @@ static int print_once(lua_State *L)
     return 0;
 }
 
+/* Each thread has its own state, so all would draw the same numbers. Its upvalue is the real one.
+ */
+static int random_outside_udf(lua_State *L)
+{
+    if (((const Evaluation *)roux_lua_data(L))->in_use)
+        return roux_lua_fail(L,
+                             "Its result must depend only on its arguments. Pass it a random "
+                             "number, such as SQL's random().",
+                             "a udf cannot call math.random");
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_insert(L, 1);
+    lua_call(L, lua_gettop(L) - 1, 1);
+    return 1;
+}
+
+static void guard_random(lua_State *L)
+{
+    lua_getglobal(L, "math");
+    lua_getfield(L, -1, "random");
+    lua_pushcclosure(L, random_outside_udf, 1);
+    lua_setfield(L, -2, "random");
+    lua_pop(L, 1);
+}
+
 static int set_up(lua_State *L)
 {
     static const char *const kinds[] = {"connection", "dataset", "schedule", "role", "udf"};
@@ -296,6 +320,8 @@ static int set_up(lua_State *L)
     lua_getglobal(L, "print");
     lua_pushcclosure(L, print_once, 1);
     lua_setglobal(L, "print");
+    if (((const Evaluation *)roux_lua_data(L))->udf)
+        guard_random(L);
     lua_register(L, "variables", declare_variables);
     lua_register(L, "history", declare_history);
     lua_register(L, "env", read_env);

@@ -11,7 +11,7 @@ static const RouxOptionSpec udf_options[] = {
     {"wasm", ROUX_OPTION_TEXT, false},        {"source", ROUX_OPTION_TEXT, false},
     {"lua", ROUX_OPTION_TEXT, false}, /* by now, the function's digest */
     {"export", ROUX_OPTION_TEXT, false},      {"args", ROUX_OPTION_TEXTS, false},
-    {"returns", ROUX_OPTION_TEXT, true},      {"takes_null", ROUX_OPTION_BOOLEAN, false},
+    {"returns", ROUX_OPTION_TEXT, false},     {"takes_null", ROUX_OPTION_BOOLEAN, false},
     {"timeout", ROUX_OPTION_SCALAR, false},   {"memory", ROUX_OPTION_INTEGER, false},
     {"description", ROUX_OPTION_TEXT, false}, {0},
 };
@@ -37,6 +37,19 @@ static bool check_name(const RouxRegistry *registry, const RouxUdf *udf, RouxErr
                            udf->name, udf->export);
 }
 
+static bool check_source(const char *path, RouxError **err)
+{
+    static const char *const not_c[] = {".wasm", ".wat", ".rs", ".cpp", ".cc", ".cxx", NULL};
+    const char *extension = strrchr(path, '.');
+    if (!extension || !g_strv_contains(not_c, extension))
+        return true;
+    roux_error_set(err, ROUX_ERROR_USAGE, "\"source\" takes a C file, not %s", path);
+    return roux_error_hint(err, "%s wasm = \"%.*s.wasm\".",
+                           g_str_equal(extension, ".wasm") ? "Write"
+                                                           : "Compile it to a module, and write",
+                           (int)(extension - path), path);
+}
+
 static bool check_code(const RouxUdf *udf, const json_t *options, const char **culprit,
                        RouxError **err)
 {
@@ -52,7 +65,8 @@ static bool check_code(const RouxUdf *udf, const json_t *options, const char **c
         roux_error_set(err, ROUX_ERROR_USAGE, "a Lua function has no \"export\"");
         return roux_error_hint(err, "Remove the option.");
     }
-    return true;
+    *culprit = "source";
+    return !udf->source || check_source(udf->source, err);
 }
 
 static bool read_types(RouxUdf *udf, const json_t *options, const char **culprit, RouxError **err)
@@ -66,6 +80,10 @@ static bool read_types(RouxUdf *udf, const json_t *options, const char **culprit
         if (!roux_type_parse(roux_options_item(options, "args", i), &udf->args[i], err))
             return roux_error_wrap(err, "argument %zu", i + 1);
     *culprit = "returns";
+    if (!json_object_get(options, "returns")) {
+        roux_error_set(err, ROUX_ERROR_USAGE, "option \"returns\" is missing");
+        return roux_error_hint(err, "Give the type of its result, as in returns = \"integer\".");
+    }
     return roux_type_parse(roux_options_text(options, "returns", ""), &udf->returns, err) ||
            roux_error_wrap(err, "option \"returns\"");
 }

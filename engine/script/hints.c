@@ -72,5 +72,8 @@ void roux_sandbox_hint(lua_State *L, const char *message, const char *script, Ro
     g_autofree char *global = name_after(message, "a nil value (global '");
     if (global)
         hint_at_missing_global(L, global, err);
+    if (strstr(message, "call a nil value (field 'udf')"))
+        roux_error_hint(err, "Only a Lua recipe has roux.udf, so that Roux knows what calls a udf. "
+                             "Use step.apply, or share a local Lua function.");
     hint_at_loop(message, script, err);
 }

@@ -14,6 +14,13 @@ typedef struct {
     GString *bytes; /* of the result */
 } LuaRunner;
 
+/* The function has returned, so there is no line of Lua to blame. */
+static int raise_at_declaration(lua_State *L, const RouxUdf *udf)
+{
+    roux_error_at(roux_lua_error(L), udf->place.file, udf->place.line);
+    return roux_lua_raise(L);
+}
+
 static int call_function(lua_State *L)
 {
     LuaRunner *self = lua_touserdata(L, 1);
@@ -22,11 +29,13 @@ static int call_function(lua_State *L)
     for (size_t i = 0; i < self->udf->n_args; i++)
         roux_lua_push_value(L, &self->args[i], false);
     lua_call(L, (int)self->udf->n_args, 1);
+    if (!roux_monitor_check(&self->clock, roux_lua_error(L))) /* no hook runs in a pattern match */
+        return raise_at_declaration(L, self->udf);
 
     RouxValue *result = self->result;
     if (!roux_lua_to_typed_value(L, -1, self->udf->returns, result, roux_lua_error(L))) {
         roux_error_wrap(roux_lua_error(L), "its result");
-        return roux_lua_raise(L);
+        return raise_at_declaration(L, self->udf);
     }
     if (!result->is_null && roux_kind_has_bytes(result->type.kind))
         result->text.bytes = g_string_append_len(g_string_truncate(self->bytes, 0),
@@ -43,7 +52,7 @@ static bool fail_on_row(LuaRunner *self, RouxError *error, RouxError **err)
         g_clear_pointer(&self->sandbox, roux_sandbox_close);
     if (!roux_monitor_check(self->clock.parent, NULL))
         return roux_error_take(err, error);
-    if (error->code == ROUX_ERROR_TIMEOUT) {
+    if (roux_monitor_must_stop(&self->clock)) {
         roux_fail_as_endless(self->udf->timeout_seconds, err);
         roux_error_at(err, root->file, root->line);
         roux_error_free(error);

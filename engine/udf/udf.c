@@ -52,9 +52,13 @@ const RouxUdf *roux_udf_find(const RouxUdf *const *udfs, const char *name, RouxE
 
 bool roux_udf_check_arity(const RouxUdf *udf, size_t n_args, RouxError **err)
 {
-    return n_args == udf->n_args ||
-           roux_error_set(err, ROUX_ERROR_USAGE, "udf \"%s\" takes %zu argument%s, not %zu",
-                          udf->name, udf->n_args, udf->n_args == 1 ? "" : "s", n_args);
+    if (n_args == udf->n_args)
+        return true;
+    roux_error_set(err, ROUX_ERROR_USAGE, "udf \"%s\" takes %zu argument%s, not %zu", udf->name,
+                   udf->n_args, udf->n_args == 1 ? "" : "s", n_args);
+    if (udf->n_args == 0)
+        roux_error_hint(err, "Declare their types in the udf, as in args = { \"integer\" }.");
+    return false;
 }
 
 bool roux_udf_blame(const RouxUdf *udf, RouxError **err)

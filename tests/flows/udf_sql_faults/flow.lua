@@ -18,3 +18,10 @@ udf "wide" { function(text) return text end, args = { "text" }, returns = "decim
 recipe.sql "shares" { query = "SELECT divide(6, column1) AS share FROM (VALUES (3), (0))" }
 recipe.sql "after" { query = "SELECT divide(6, 3) AS share" }
 recipe.sql "slow" { query = "SELECT patient() AS n", timeout = 0.2, protected = true }
+
+local random = math.random
+local drawn = random(1)
+udf "dice" { function() return drawn + random(6) end, returns = "integer" }
+udf "wordy" { function() return "many" end, returns = "integer" }
+udf "nested" { function() return require("roux").udf("nan")() end, returns = "double" }
+udf "matching" { function() return ("a"):rep(300):find(".-.-b") end, returns = "integer", timeout = 0.001 }
