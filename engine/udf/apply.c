@@ -154,8 +154,11 @@ static Slice *await_slice(Applier *self)
     while (!slice->is_done)
         pthread_cond_wait(&self->done, &self->mutex);
     pthread_mutex_unlock(&self->mutex);
-    int64_t fitting = (int64_t)slice->rows->batch.n_rows * SLICE_US / (slice->elapsed_us + 1);
-    self->slice_rows = CLAMP(MIN((size_t)fitting, 2 * self->slice_rows), 1, ROUX_BATCH_ROWS);
+    size_t n_rows = slice->rows->batch.n_rows;
+    size_t in_time = n_rows * SLICE_US / ((size_t)slice->elapsed_us + 1);
+    size_t in_room = n_rows * ROUX_BATCH_BYTES / (roux_builder_bytes(slice->results) + 1);
+    size_t fitting = MIN(in_time, in_room);
+    self->slice_rows = CLAMP(MIN(fitting, 2 * self->slice_rows), 1, ROUX_BATCH_ROWS);
     return slice;
 }
 
