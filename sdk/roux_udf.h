@@ -18,7 +18,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Four 32-bit addresses. */
+/* Four 32-bit addresses. One that the column's declared type has no use for traps if it is used. */
 typedef struct {
     union {
         int64_t *integers; /* also booleans, days since 1970 and microseconds since then */
@@ -52,12 +52,20 @@ static inline uint32_t roux_length(const RouxUdfColumn *column, uint32_t row)
     return column->offsets[row + 1] - column->offsets[row];
 }
 
-/* Sets a row of a result with bytes; NULL gives NULL. Call it once for each row, in order. */
+/* Sets a row of a result with bytes; NULL gives NULL. Rows must be set in order. One that is
+ * skipped is empty, unless its `valid` is 0. */
 static inline void roux_set_bytes(RouxUdfColumn *result, uint32_t row, const void *bytes,
                                   uint32_t length)
 {
     static char *all;
-    static uint32_t room;
+    static uint32_t room, n_set;
+    if (result->bytes != all) /* a new batch */
+        n_set = 0;
+    if (row + 1 < n_set)
+        roux_fail("its rows are not set in order");
+    for (; n_set < row; n_set++)
+        result->offsets[n_set + 1] = result->offsets[n_set];
+    n_set = row + 1;
     uint32_t start = result->offsets[row], end = bytes ? start + length : start;
     if (end > room && !(all = (char *)realloc(all, room = end + end / 2)))
         roux_fail("out of memory");

@@ -6,6 +6,8 @@
 #include "udf/signature.h"
 #include "udf/wasm/instance.h"
 
+#define SEE_HEADER "See \"roux udf header\" for how columns are passed."
+
 enum { ALIGNMENT = 8 };
 
 /* Addresses in the module's memory. */
@@ -61,7 +63,8 @@ static uint64_t lay_out(const ColumnRunner *self, const RouxColumn *args, uint64
     size_t n_args = self->udf->n_args, n_rows = self->picked->len;
     uint64_t end = start + (n_args + 1) * sizeof *columns;
     for (size_t i = 0; i <= n_args; i++) {
-        columns[i] = (GuestColumn){.valid = claim(&end, n_rows)};
+        columns[i] =
+            (GuestColumn){ROUX_NO_FIELD, claim(&end, n_rows), ROUX_NO_FIELD, ROUX_NO_FIELD};
         if (!roux_kind_has_bytes((i < n_args ? self->udf->args[i] : self->udf->returns).kind)) {
             columns[i].values = claim(&end, n_rows * sizeof(int64_t));
             continue;
@@ -78,13 +81,14 @@ static uint64_t lay_out(const ColumnRunner *self, const RouxColumn *args, uint64
 static void copy_in(const ColumnRunner *self, const RouxColumn *from, GuestColumn to,
                     uint8_t *memory)
 {
+    bool has_values = to.values != ROUX_NO_FIELD;
     uint32_t n_bytes = 0;
     for (size_t i = 0; i < self->picked->len; i++) {
         RouxValue value = roux_column_value(from, picked_row(self, i));
         memory[to.valid + i] = !value.is_null;
-        if (to.values && !value.is_null)
+        if (has_values && !value.is_null)
             memcpy(memory + to.values + i * sizeof value.i64, &value.i64, sizeof value.i64);
-        if (to.values)
+        if (has_values)
             continue;
         size_t length = value.is_null ? 0 : value.text.length;
         memcpy(memory + to.bytes + n_bytes, value.text.bytes, length);
@@ -105,7 +109,7 @@ static bool call_export(ColumnRunner *self, RouxWasmLoop loop, const int64_t arg
 static bool fail_on_address(const char *what, RouxError **err)
 {
     roux_error_set(err, ROUX_ERROR_DATA, "%s outside its memory", what);
-    return roux_error_hint(err, "See \"roux udf header\" for how columns are passed.");
+    return roux_error_hint(err, SEE_HEADER);
 }
 
 /* Sets `*result` to the address of the result's column. */
@@ -140,13 +144,31 @@ static bool fetch(const ColumnRunner *self, uint64_t address, void *into, size_t
     return bytes && memcpy(into, bytes, size);
 }
 
+/* Offsets that go backwards may mean that one row has overwritten another, so this comes before any
+ * is read. Those of rows that were skipped at the end are still 0. */
+static bool check_offsets(const ColumnRunner *self, GuestColumn column, RouxError **err)
+{
+    uint32_t offset, greatest = 0;
+    bool has_ended = false;
+    for (size_t i = 0; i <= self->picked->len; i++) {
+        if (!fetch(self, column.offsets + i * sizeof offset, &offset, sizeof offset))
+            return fail_on_address("its result's offsets lie", err);
+        if (offset && (has_ended || offset < greatest)) {
+            roux_error_set(err, ROUX_ERROR_DATA, "its result's offsets go backwards");
+            return roux_error_hint(err, SEE_HEADER);
+        }
+        has_ended = offset < greatest;
+        greatest = MAX(greatest, offset);
+    }
+    return true;
+}
+
 static bool fetch_bytes(const ColumnRunner *self, GuestColumn column, size_t index,
                         RouxValue *value, RouxError **err)
 {
-    uint32_t span[2];
-    if (!fetch(self, column.offsets + index * sizeof *span, span, sizeof span) || span[0] > span[1])
-        return fail_on_address("its result's offsets go backwards, or lie", err);
-    size_t length = span[1] - span[0];
+    uint32_t span[2] = {0};
+    fetch(self, column.offsets + index * sizeof *span, span, sizeof span); /* they are checked */
+    size_t length = span[1] ? span[1] - span[0] : 0;
     const char *bytes =
         (char *)roux_wasm_memory_at(self->instance, (uint64_t)column.bytes + span[0], length);
     if (!bytes)
@@ -163,13 +185,11 @@ static bool fetch_bytes(const ColumnRunner *self, GuestColumn column, size_t ind
            roux_error_wrap(err, "its result");
 }
 
-static bool fetch_value(const ColumnRunner *self, uint32_t result, size_t index, RouxValue *value,
-                        RouxError **err)
+static bool fetch_value(const ColumnRunner *self, GuestColumn column, size_t index,
+                        RouxValue *value, RouxError **err)
 {
-    GuestColumn column;
     uint8_t is_valid;
-    if (!fetch(self, result, &column, sizeof column) ||
-        !fetch(self, column.valid + index, &is_valid, 1))
+    if (!fetch(self, column.valid + index, &is_valid, 1))
         return fail_on_address("its result lies", err);
     *value = (RouxValue){.type = self->udf->returns, .is_null = !is_valid};
     if (!is_valid)
@@ -195,10 +215,15 @@ static bool run_picked(ColumnRunner *self, const RouxColumn *args, RouxColumnBui
     skip_to(results, picked_row(self, 0));
     if (!call_picked(self, args, &result, monitor, err))
         return false;
+    GuestColumn column;
+    if (!fetch(self, result, &column, sizeof column))
+        return fail_on_address("its result lies", err);
+    if (roux_kind_has_bytes(self->udf->returns.kind) && !check_offsets(self, column, err))
+        return false;
     for (size_t i = 0; i < self->picked->len; i++) {
         RouxValue value;
         skip_to(results, picked_row(self, i));
-        if (!fetch_value(self, result, i, &value, err))
+        if (!fetch_value(self, column, i, &value, err))
             return false;
         roux_append_value(results, &value);
     }

@@ -9,7 +9,7 @@ MISBEHAVING_C = r"""
 static volatile int64_t zero;
 static void *volatile kept;
 static int64_t deep(int64_t n) { return deep(n + 1) ^ deep(n + zero); }
-static int64_t wide(int64_t n) { volatile char room[9000]; room[n % 9] = 1; return wide(n) + *room; }
+static int64_t wide(int64_t n) { volatile char big[9000]; big[n % 9] = 1; return wide(n) + *big; }
 
 int64_t misbehave(int64_t n)
 {
@@ -48,6 +48,32 @@ void lie(uint32_t n_rows, const RouxUdfColumn *args, RouxUdfColumn *result)
     if (how == 2) result->bytes = (char *)0xFFFFFFF0;
     if (how == 3) result->offsets[0] = 5;
     if (how == 4) result->valid = (uint8_t *)0x7FFFFFF0;
+}
+
+/* Of each four rows, the first gets its number and whether it came in a batch, the third NULL,
+ * and the others nothing. */
+void skip_some(uint32_t n_rows, const RouxUdfColumn *args, RouxUdfColumn *result)
+{
+    for (uint32_t row = 0; row < n_rows; row++) {
+        char text[32];
+        int64_t n = args[0].integers[row];
+        int length = snprintf(text, sizeof text, "%lld/%d", n, n_rows > 1);
+        if (n % 4 == 1)
+            roux_set_bytes(result, row, text, length);
+        result->valid[row] = n % 4 != 3;
+    }
+}
+
+/* Its third row overwrites its first, behind a NULL. */
+void overwrite(uint32_t n_rows, const RouxUdfColumn *args, RouxUdfColumn *result)
+{
+    static char all[1];
+    result->bytes = all;
+    for (uint32_t row = 0; row < n_rows; row++) {
+        all[0] = '0' + args[0].integers[row];
+        if ((result->valid[row] = args[0].integers[row] % 2))
+            result->offsets[row + 1] = 1;
+    }
 }
 
 static int by_size(const void *a, const void *b) { return *(int *)a - *(int *)b; }
@@ -103,6 +129,13 @@ declare("misbehave_in_columns", { "integer" }, "text")
 declare("leak", { "integer" }, "integer")
 declare("lie", { "integer" }, "text")
 declare("median_of_squares", { "integer" }, "integer")
+declare("skip_some", { "integer" }, "text")
+declare("overwrite", { "integer" }, "text")
+udf "wrong_arg" { source = "f.c", export = "skip_some", args = { "text" }, returns = "text" }
+udf "wrong_result" { source = "f.c", export = "skip_some", args = "integer", returns = "integer" }
+recipe.sql "few" { query = "VALUES (1), (2), (3), (4), (5), (6), (7), (8)" }
+recipe.prepare "skipped" { input = "few", steps = { step.apply { "skip_some", args = "column1" },
+                                                    step.apply { "overwrite", args = "column1" } } }
 declare("half", { "double" }, "double")
 declare("summarise", { "text", "double", "blob" }, "text", true)
 dataset "numbers" { file = "numbers.csv" }
@@ -132,6 +165,7 @@ int f(int n) { return base + ways[n % 2](n); }
 """
 
 F = '(func (export "f") (param i64) (result i64) {} local.get 0)'
+RANDOM = '(import "wasi_snapshot_preview1" "random_get" (func (param i32 i32) (result i32)))'
 REFUSED = {
     "uses SIMD": F.format("v128.const i64x2 0 0 drop"),
     "uses tail calls": F.format("local.get 0 return_call 0"),
@@ -140,6 +174,10 @@ REFUSED = {
     "is not a valid module": F.format("i32.add"),
     "imports env.launch": '(import "env" "launch" (func))' + F.format(""),
     "imports env.depth": '(import "env" "depth" (global i32))' + F.format(""),
+    "not --export-all": RANDOM
+    + '(global (export "__dso_handle") i32 (i32.const 0))'
+    + F.format(""),
+    "HashMap": RANDOM + F.format(""),
     "has the signature (f64) -> i64": '(func (export "f") (param f64) (result i64) i64.const 0)',
     'exports no function "f"': '(func (export "g"))',
     "cannot start: it trapped": "(func $s unreachable) (start $s)" + F.format(""),

@@ -10,7 +10,7 @@ enum {
     TICK_MS = 20,
     STACK_BYTES = 4 << 20,
     STACK_MARGIN_BYTES = 256 << 10, /* for one more frame, and a signal handler */
-    NEAR_ZERO_BYTES = 16 << 20,
+    NEAR_BYTES = 16 << 20,
 };
 
 typedef struct {
@@ -46,15 +46,20 @@ void roux_guard_trap(RouxTrap trap)
     siglongjmp(thread.escape, trap);
 }
 
+static bool is_near(uintptr_t offset, uintptr_t address)
+{
+    return offset >= address - NEAR_BYTES && offset < address + NEAR_BYTES;
+}
+
 static void on_fault(int number, siginfo_t *info, void *context)
 {
     (void)context;
     const RouxGuarded *running = thread.running;
     uintptr_t offset = running ? (uintptr_t)info->si_addr - (uintptr_t)running->memory : SIZE_MAX;
     if (offset < ROUX_WASM_REACH_BYTES)
-        roux_guard_trap(offset - (UINT32_MAX - NEAR_ZERO_BYTES) < 2 * (uintptr_t)NEAR_ZERO_BYTES
-                            ? ROUX_TRAP_BELOW_ZERO
-                            : ROUX_TRAP_BOUNDS);
+        roux_guard_trap(is_near(offset, UINT32_MAX)      ? ROUX_TRAP_BELOW_ZERO
+                        : is_near(offset, ROUX_NO_FIELD) ? ROUX_TRAP_NO_FIELD
+                                                         : ROUX_TRAP_BOUNDS);
     /* It is not a module's. A real fault comes again on return. */
     sigaction(number, &earlier_fault_action, NULL);
     if (info->si_code <= 0)

@@ -92,9 +92,10 @@ bool roux_wasm_check_imports(const RouxWasmModule *module, RouxError **err)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     size_t n_refused = 0;
-    bool wants_system = false;
+    bool wants_system = false, wants_randomness = false;
     for (size_t i = 0; i < module->imports->len; i++) {
         const RouxWasmImport *import = &g_array_index(module->imports, RouxWasmImport, i);
+        wants_randomness |= g_str_equal(import->shown, "random_get");
         if (roux_wasm_is_provided(import) || ++n_refused > MAX_NAMED)
             continue;
         g_autofree char *from = roux_excerpt(import->module, strlen(import->module));
@@ -106,7 +107,16 @@ bool roux_wasm_check_imports(const RouxWasmModule *module, RouxError **err)
         return true;
     roux_error_set(err, ROUX_ERROR_USAGE, "%s imports %s%s, which Roux does not provide",
                    module->path, names->str, n_refused > MAX_NAMED ? " and more" : "");
-    return roux_error_hint(err, wants_system ? "A function gets no file, network, clock or "
-                                               "randomness. Pass it what it needs as arguments."
-                                             : "Link all that it calls into the module.");
+    if (!wants_system)
+        return roux_error_hint(err, "Link all that it calls into the module.");
+    if (roux_wasm_find_export(module, "__dso_handle")) /* only --export-all shows it */
+        return roux_error_hint(err, "It exports everything, which brings in all of its library. "
+                                    "Link it with -Wl,--export=NAME, not --export-all.");
+    return roux_error_hint(
+        err,
+        "A function gets no file, network, clock or randomness. Pass it what it needs as "
+        "arguments.%s",
+        wants_randomness
+            ? " Rust's HashMap asks for randomness, unless it is built for wasm32-unknown-unknown."
+            : "");
 }

@@ -41,6 +41,8 @@ static bool describe_trap(const RouxWasmSpace *space, RouxTrap trap, RouxError *
         [ROUX_TRAP_BOUNDS] = {"an access out of bounds", "Check its indexes and pointers."},
         [ROUX_TRAP_BELOW_ZERO] = {"a stack overflow, or an access out of bounds below address 0",
                                   "Look for endless recursion, or a large local array."},
+        [ROUX_TRAP_NO_FIELD] = {"a column that it took for one of another type",
+                                "Check the udf's \"args\" and \"returns\" against its code."},
         [ROUX_TRAP_OVERFLOW] = {"an integer overflow", "Check its divisions and conversions."},
         [ROUX_TRAP_DIVISION] = {"a division by zero", "Have it test the divisor."},
         [ROUX_TRAP_CONVERSION] = {"a conversion of NaN to an integer", "Have it test for NaN."},

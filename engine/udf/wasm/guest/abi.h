@@ -7,10 +7,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Where a column's fields point if they do not apply: beyond the most memory that a udf may have.
+ */
+#define ROUX_NO_FIELD 0xFC000000U
+
 typedef enum {
     ROUX_TRAP_NONE,
     ROUX_TRAP_BOUNDS,
     ROUX_TRAP_BELOW_ZERO, /* out of bounds, just where a stack at address 0 overflows to */
+    ROUX_TRAP_NO_FIELD,   /* out of bounds, at ROUX_NO_FIELD */
     ROUX_TRAP_OVERFLOW,
     ROUX_TRAP_DIVISION,
     ROUX_TRAP_CONVERSION,
