@@ -47,18 +47,11 @@ static RouxReader *refuse_to_apply(G_GNUC_UNUSED void *child, const char *udf,
     return NULL;
 }
 
-static int refuse_udf(lua_State *L)
-{
-    refuse_to_apply(NULL, roux_lua_check_text(L, 1), NULL, roux_lua_error(L));
-    return roux_lua_raise(L);
-}
-
 static void push_module(lua_State *L)
 {
     static const luaL_Reg functions[] = {
         {"frame", roux_frame_construct},
         {"chart", roux_lua_child_chart},
-        {"udf", refuse_udf},
         {NULL, NULL},
     };
     luaL_newlib(L, functions);

@@ -13,11 +13,11 @@ typedef struct RouxCaller RouxCaller;
 
 /* The function is prepared and set up on the first call. */
 RouxCaller *roux_caller_new(const RouxUdf *udf);
-void roux_caller_free(RouxCaller *caller);
+void roux_caller_free(RouxCaller *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxCaller, roux_caller_free)
 
 /* One row. The result's bytes are valid until the next call. */
-bool roux_caller_call(RouxCaller *caller, const RouxValue *args, RouxValue *result,
+bool roux_caller_call(RouxCaller *self, const RouxValue *args, RouxValue *result,
                       RouxMonitor *monitor, RouxError **err);
 
 /* Names the function and the arguments in an error, as above. Returns false. */
@@ -36,6 +36,6 @@ typedef struct {
 
 /* Fills an empty column of the function's type, with NULL for a row at fault. False if it was told
  * to stop, or cannot go on. */
-bool roux_caller_run(RouxCaller *caller, const RouxCalls *calls, RouxColumnBuilder *results);
+bool roux_caller_run(RouxCaller *self, const RouxCalls *calls, RouxColumnBuilder *results);
 
 #endif

@@ -16,16 +16,16 @@ typedef struct {
 } RouxWorkshop;
 
 RouxWorkshop *roux_workshop_open(const RouxWasmTools *tools, RouxError **err);
-void roux_workshop_close(RouxWorkshop *workshop);
+void roux_workshop_close(RouxWorkshop *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxWorkshop, roux_workshop_close)
 
-char *roux_workshop_path(const RouxWorkshop *workshop, const char *name);
+char *roux_workshop_path(const RouxWorkshop *self, const char *name);
 /* `length` may be -1 for a text. */
-bool roux_workshop_write(const RouxWorkshop *workshop, const char *name, const void *bytes,
+bool roux_workshop_write(const RouxWorkshop *self, const char *name, const void *bytes,
                          gssize length, RouxError **err);
-GBytes *roux_workshop_read(const RouxWorkshop *workshop, const char *name, RouxError **err);
+GBytes *roux_workshop_read(const RouxWorkshop *self, const char *name, RouxError **err);
 /* In `dir`, or given NULL the workshop's. If the program fails, that is ROUX_ERROR_SCRIPT. */
-bool roux_workshop_run(RouxWorkshop *workshop, const char *dir, const char *const *argv,
+bool roux_workshop_run(RouxWorkshop *self, const char *dir, const char *const *argv,
                        RouxError **err);
 
 /* The program's path. If it is not on PATH, the error says to install `packages`. */
