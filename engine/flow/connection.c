@@ -42,7 +42,8 @@ static RouxConnection *add(RouxFlow *flow, const RouxDeclaration *declaration)
         .index = flow->connections->len,
         .connector = roux_registry_connector(flow->registry, url),
         .settings = {url, roux_options_text(options, "schema", NULL), flow->dir, flow->state_dir,
-                     roux_options_boolean(options, "read_only", false), roux_flow_udfs(flow)},
+                     roux_options_boolean(options, "read_only", false), roux_flow_udfs(flow),
+                     options},
     };
     const RouxConnector *connector = connection->connector;
     if (connector)

@@ -24,6 +24,7 @@ typedef struct {
     const char *state_dir; /* for caches; may not exist yet; NULL when there is no flow */
     bool read_only;        /* writes must be refused, by the database itself if it can */
     const RouxUdf *const *udfs; /* NULL-terminated; may be NULL */
+    const RouxOptions *options; /* all that the declaration has; may be NULL */
 } RouxConnSettings;
 
 /* What holds on one connection, beyond what holds on all. */
