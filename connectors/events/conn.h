@@ -3,12 +3,14 @@
 #define ROUX_CONNECTORS_EVENTS_CONN_H
 
 #include "connectors/events/events.h"
+#include "eventstore/archive/archive.h"
 #include "eventstore/store/writer.h"
 
 typedef struct {
     RouxConn base;
     const RouxConnSettings *settings;
     char *dir;
+    RouxLender lender;
 
     GHashTable *writers; /* a locked table's name to its RouxEventWriter, which removal closes */
 

@@ -71,6 +71,7 @@ static RouxEventHost host_of(RouxConn *conn)
                            .data = conn,
                            .udfs = ((RouxEventsConn *)conn)->settings->udfs,
                            .monitor = conn->monitor,
+                           .lender = &((RouxEventsConn *)conn)->lender,
                            .now_us = conn->now_us ? conn->now_us : g_get_real_time()};
 }
 
@@ -113,13 +114,17 @@ bool roux_events_query_temporary(RouxConn *conn, const char *name, const RouxSta
     return true;
 }
 
-/* A store has no views, so a name can only lead to the table of that name. */
-bool roux_events_inspect(RouxConn *conn, const char *sql, G_GNUC_UNUSED unsigned extras,
+/* A store has no views, so a name can only lead to the table of that name. But what is read from
+ * an archive may depend on the login. */
+bool roux_events_inspect(RouxConn *conn, const char *sql, unsigned extras,
                          RouxInspection *found, RouxError **err)
 {
     RouxEventHost host = host_of(conn);
     found->reads = roux_event_statement_reads(&host, sql, err);
-    if (found->reads)
-        found->meaning = roux_hash("", 0);
-    return found->reads != NULL;
+    g_autoptr(GString) logins = g_string_new(NULL);
+    if (!found->reads ||
+        !roux_event_statement_logins(&host, sql, extras & ROUX_INSPECT_RIGHTS, logins, err))
+        return false;
+    found->meaning = roux_hash(logins->str, logins->len);
+    return true;
 }

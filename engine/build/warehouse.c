@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include "build/lender.h"
+
 typedef struct {
     RouxConnSettings settings;
     RouxPool *pool;
@@ -99,6 +101,8 @@ RouxConn *roux_warehouse_borrow(RouxWarehouse *warehouse, const RouxConnection *
     if (is_known && (!as_role || roux_role_login(warehouse->role, connection, err)))
         conn =
             roux_pool_borrow(warehouse->connections[connection->index].pool, access, monitor, err);
+    if (conn)
+        roux_lender_serve(warehouse, conn);
     if (!conn && roux_monitor_check(monitor, NULL)) {
         if (as_role)
             roux_declaration_blame(warehouse->role->declaration, "logins", err);

@@ -86,7 +86,7 @@ static int cursor_start(sqlite3_vtab_cursor *base, G_GNUC_UNUSED int index,
     if (!inlet->plan)
         return SQLITE_OK;
     roux_event_query_free(cursor->query);
-    cursor->query = roux_event_query_new(inlet->relation->table, inlet->plan, inlet->monitor);
+    cursor->query = roux_event_query_new(inlet->table, inlet->plan, inlet->monitor);
     cursor->n_passed = 0;
     return cursor_fetch(cursor);
 }

@@ -18,6 +18,7 @@ struct RouxInlet {
     bool streams; /* it is read once, so its rows need not be stored */
 
     /* To be set before it is opened. */
+    const RouxEventTable *table;
     const RouxEventPlan *plan; /* NULL: it has no rows */
     RouxMonitor *monitor;
     /* Is told of new `stats` before SQLite sees their rows, and may stop it. */

@@ -7,6 +7,8 @@
 #include "base/reader.h"
 #include "base/value.h"
 #include "connection/connection.h"
+#include "eventstore/archive/rights.h"
+#include "eventstore/archive/span.h"
 #include "eventstore/query/scalar.h"
 #include "eventstore/sql/emit.h"
 #include "eventstore/sql/lower.h"
@@ -83,6 +85,9 @@ static bool open_inlet(Run *run, RouxInlet *inlet, RouxError **err)
         !(inlet->plan = roux_lower_plan(&self->lowerer, inlet->relation, inlet->outputs,
                                         inlet->filters, err)))
         return false;
+    inlet->table = inlet->relation->table;
+    if (inlet->plan && !roux_archive_span(self->tree, &self->host, &inlet->table, &inlet->plan, err))
+        return false;
     inlet->monitor = self->host.monitor;
     inlet->watch = watch_inlet;
     inlet->data = run;
@@ -120,9 +125,10 @@ static RouxReader *start_in_engine(Run *run, RouxError **err)
     for (size_t i = 0; i < relation->columns->len; i++)
         g_ptr_array_add(outputs, (RouxTerm *)roux_relation_column(relation, i)->term);
     const RouxEventPlan *plan = roux_lower_plan(&self->lowerer, relation, outputs, NULL, err);
-    if (!plan)
+    const RouxEventTable *table = relation->table;
+    if (!plan || !roux_archive_span(self->tree, &self->host, &table, &plan, err))
         return NULL;
-    run->query = roux_event_query_new(relation->table, plan, self->host.monitor);
+    run->query = roux_event_query_new(table, plan, self->host.monitor);
     return roux_rows_of_query(relation, run->query);
 }
 
@@ -337,4 +343,11 @@ json_t *roux_event_statement_reads(const RouxEventHost *host, const char *sql, R
         json_object_set_new_nocheck(reads, table, names);
     }
     return reads;
+}
+
+bool roux_event_statement_logins(const RouxEventHost *host, const char *sql, bool checks,
+                                 GString *marks, RouxError **err)
+{
+    g_autoptr(RouxTree) tree = parse(host, sql, err);
+    return tree && roux_archive_logins(tree, host, checks, marks, err);
 }

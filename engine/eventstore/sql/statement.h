@@ -28,6 +28,7 @@ typedef struct {
     void *data;
     const RouxUdf *const *udfs; /* as in RouxConnSettings; that SQLite has them too */
     RouxMonitor *monitor;
+    const struct RouxLender *lender; /* for archives; may be NULL */
     int64_t now_us;
     bool refuses_typos; /* an unquoted name that is near a field's, but is none */
 } RouxEventHost;
@@ -38,5 +39,8 @@ RouxReader *roux_event_statement_run(const RouxEventHost *host, const char *sql,
                                      RouxError **err);
 /* An object with the tables that it names, each with a list of the columns that it uses. */
 json_t *roux_event_statement_reads(const RouxEventHost *host, const char *sql, RouxError **err);
+/* See roux_archive_logins. */
+bool roux_event_statement_logins(const RouxEventHost *host, const char *sql, bool checks,
+                                 GString *marks, RouxError **err);
 
 #endif

@@ -38,5 +38,8 @@ void roux_contents_advance(RouxContents *contents, uint64_t change);
 struct stat;
 RouxEventTable *roux_event_table_new(const char *folder, const char *name, RouxContents *contents,
                                      int log_fd, const struct stat *status);
+/* A table with `n` RouxStoredBlock, which have no file, before the blocks of another. */
+RouxEventTable *roux_event_table_prepend(const RouxEventTable *table, void *const *blocks,
+                                         size_t n);
 
 #endif

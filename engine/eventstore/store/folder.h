@@ -4,6 +4,7 @@
  *   log.new      its replacement in the making; alone, the sign of a table before its first commit
  *   log.old-N    one that was replaced, for as long as a reader has it open
  *   N.block      a sealed block
+ *   last-move    the move to an archive that was begun last
  *   damaged/     what was set aside, which nothing reads or removes */
 #ifndef ROUX_EVENTSTORE_STORE_FOLDER_H
 #define ROUX_EVENTSTORE_STORE_FOLDER_H

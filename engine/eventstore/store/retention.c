@@ -46,6 +46,19 @@ static bool read_times(RouxEventWriter *writer, size_t index, const RouxBlock **
     return *times != NULL;
 }
 
+/* Without `kept`, all of the block's rows go. */
+static bool hand_over(const Pass *pass, size_t index, const uint8_t *kept, RouxError **err)
+{
+    const RouxRetention *retention = pass->retention;
+    if (!retention->take)
+        return true;
+    size_t n_rows = pass->table->blocks[index].n_rows;
+    g_autofree uint8_t *leaving = g_malloc(n_rows);
+    for (size_t row = 0; row < n_rows; row++)
+        leaving[row] = !kept || !kept[row];
+    return retention->take(retention->taker, pass->table, index, leaving, err);
+}
+
 static bool drop_old_rows(Pass *pass, size_t index, bool *is_changed, RouxError **err)
 {
     const RouxBlockInfo *info = &pass->table->blocks[index];
@@ -56,7 +69,9 @@ static bool drop_old_rows(Pass *pass, size_t index, bool *is_changed, RouxError 
         pass->n_ties -= info->n_rows;
         *is_changed = true;
     }
-    if (*is_changed || (info->min_time >= pass->cutoff && !has_ties))
+    if (*is_changed)
+        return hand_over(pass, index, NULL, err);
+    if (info->min_time >= pass->cutoff && !has_ties)
         return true;
     const RouxBlock *block;
     g_autofree RouxDatum *times = NULL;
@@ -69,7 +84,8 @@ static bool drop_old_rows(Pass *pass, size_t index, bool *is_changed, RouxError 
         kept[row] = times[row].i64 >= pass->cutoff && !is_tie;
         *is_changed |= !kept[row];
     }
-    return !*is_changed || roux_draft_copy(pass->draft, block, kept, NULL, err);
+    return !*is_changed || (hand_over(pass, index, kept, err) &&
+                            roux_draft_copy(pass->draft, block, kept, NULL, err));
 }
 
 static bool exclude_spared(Pass *pass, size_t index, uint8_t *due, RouxError **err)

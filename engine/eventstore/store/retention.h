@@ -9,6 +9,10 @@
 typedef bool (*RouxSparer)(void *data, const RouxEventTable *table, size_t block, uint8_t *spared,
                            RouxError **err);
 
+/* Is shown the rows of a block that are about to go by age or for size. Thinning shows none. */
+typedef bool (*RouxTaker)(void *data, const RouxEventTable *table, size_t block,
+                          const uint8_t *leaving, RouxError **err);
+
 /* A zero turns that part off. */
 typedef struct {
     int64_t now_us;
@@ -19,6 +23,8 @@ typedef struct {
     int64_t thin_after_us, thin_rate;
     RouxSparer spare; /* may be NULL */
     void *data;
+    RouxTaker take; /* may be NULL */
+    void *taker;
 } RouxRetention;
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "eventstore/archive/archive.h"
 #include "eventstore/store/folder.h"
 
 enum {
@@ -90,6 +91,8 @@ static const char *find_excess_field(const RouxContents *contents, const RouxBlo
 static void forget_unused_fields(RouxEventWriter *writer)
 {
     RouxContents *contents = writer->contents;
+    if (json_is_object(json_object_get(contents->state, ROUX_ARCHIVE_STATE)))
+        return; /* archived rows still have them */
     g_autoptr(RouxContents) used = roux_contents_new();
     for (size_t i = 0; i < contents->blocks->len; i++) {
         const RouxBlock *block = roux_stored_open(contents->blocks->pdata[i], writer->folder, NULL);

@@ -56,6 +56,18 @@ RouxEventTable *roux_event_table_new(const char *folder, const char *name, RouxC
     return &self->table;
 }
 
+RouxEventTable *roux_event_table_prepend(const RouxEventTable *table, void *const *blocks, size_t n)
+{
+    const Table *self = (const Table *)table;
+    RouxContents *contents = roux_contents_new();
+    for (size_t i = 0; i < n; i++)
+        roux_contents_add_block(contents, blocks[i]);
+    roux_contents_add_all(contents, self->contents);
+    g_ptr_array_remove(contents->damage, NULL);
+    return roux_event_table_new(self->folder, self->name, contents,
+                                fcntl(self->log_fd, F_DUPFD_CLOEXEC, 0), &self->status);
+}
+
 /* Once it is locked and still the log, no writer can have removed what it names. */
 static int open_log(const char *path)
 {
@@ -161,7 +173,7 @@ const RouxBlock *roux_event_table_block(const RouxEventTable *table, size_t inde
     RouxStoredBlock *stored = self->contents->blocks->pdata[index];
     struct stat now;
     /* Reading past the end of a log that was cut since would be SIGBUS. */
-    if (!stored->file && self->log_fd >= 0 && fstat(self->log_fd, &now) == 0 &&
+    if (!stored->file && stored->log_at && self->log_fd >= 0 && fstat(self->log_fd, &now) == 0 &&
         (uint64_t)now.st_size < stored->log_at + stored->info.n_bytes) {
         roux_error_set(err, ROUX_ERROR_DATA, "the log is cut short");
         return NULL;

@@ -201,7 +201,7 @@ static bool append_to_log(RouxEventWriter *writer, RouxError **err)
 }
 
 /* Only the members that differ, so that a commit that changes nothing writes nothing. */
-static void stage_state(RouxEventWriter *writer, const json_t *state)
+void roux_event_writer_set_state(RouxEventWriter *writer, const json_t *state)
 {
     g_autoptr(json_t) copy = json_deep_copy(state);
     const char *key;
@@ -232,7 +232,7 @@ bool roux_event_writer_commit(RouxEventWriter *writer, const json_t *state, Roux
     if (!roux_file_is_at(writer->lock_fd, writer->folder))
         return roux_error_set(err, ROUX_ERROR_IO, "%s was removed while it was being written",
                               writer->folder);
-    stage_state(writer, state);
+    roux_event_writer_set_state(writer, state);
     bool is_replaced = roux_staging_replaces_log(writer);
     writer->has_failed = !(is_replaced ? replace_log(writer, err) : append_to_log(writer, err));
     if (writer->has_failed)

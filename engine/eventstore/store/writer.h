@@ -23,6 +23,8 @@ RouxEventTable *roux_event_writer_table(RouxEventWriter *writer, RouxError **err
 bool roux_event_writer_add(RouxEventWriter *writer, GBytes *block, RouxError **err);
 /* Stages the removal of every row, those staged so far too. */
 void roux_event_writer_clear(RouxEventWriter *writer);
+/* Stages members that replace those of the table's state. */
+void roux_event_writer_set_state(RouxEventWriter *writer, const json_t *state);
 /* Makes all that is staged durable and visible at once, together with `state`, whose members
  * replace those of the table's. It may be NULL. Small blocks are merged as they add up. After a
  * failure, the writer can only be closed. */
