@@ -1,9 +1,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "api/builtins.h"
 #include "base/text.h"
-#include "cli/events.h"
+#include "cli/events_input.h"
 #include "connectors/events/feed.h"
 #include "connectors/events/ledger.h"
 #include "eventstore/intake/inflow.h"
@@ -15,12 +14,7 @@ enum { BUSY_COMMIT_US = 1000000, IDLE_COMMIT_US = 200000 };
 
 typedef struct {
     RouxCli *cli;
-    RouxEventTarget target;
-    char *time_field, *format, **option_flags;
-    int sample;
-    gboolean wants_json;
-
-    RouxFlow *file_flow; /* holds the options */
+    RouxEventInput input;
     RouxMonitor monitor; /* is never interrupted, so that Ctrl-C can still commit */
     RouxEventWriter *writer;
     RouxIntake *intake;
@@ -33,11 +27,7 @@ static void ingest_clear(Ingest *self)
 {
     roux_intake_free(self->intake);
     roux_event_writer_close(self->writer);
-    roux_flow_free(self->file_flow);
-    roux_event_target_clear(&self->target);
-    g_free(self->time_field);
-    g_free(self->format);
-    g_strfreev(self->option_flags);
+    roux_event_input_clear(&self->input);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ingest, ingest_clear)
 
@@ -73,9 +63,8 @@ static bool commit_if_due(Ingest *self, RouxFeed *feed, bool is_idle, int64_t *s
 
 static bool read_source(Ingest *self, int fd, const char *name, RouxError **err)
 {
-    const RouxDataset *file = self->file_flow->datasets->pdata[0];
     g_autofree char *shown = g_utf8_make_valid(name, -1), *label = g_path_get_basename(shown);
-    RouxFeedSource source = {shown, label, .options = file->place.options};
+    RouxFeedSource source = {shown, label, .options = self->input.options};
     g_autoptr(RouxFeed) feed = roux_feed_new(self->intake, source, &self->monitor, err);
     g_autoptr(RouxInflow) inflow = roux_inflow_new(fd, shown);
     for (int64_t since_us = 0; feed && roux_monitor_check(&self->cli->monitor, err);) {
@@ -127,34 +116,14 @@ static bool fail_midway(const Ingest *self, RouxError **err)
 {
     g_autofree char *count = roux_count_of(self->n_streamed_lines, "line is", "lines are");
     if (self->committed.n_good == 0)
-        return roux_error_wrap(err, "nothing was added to \"%s\"", self->target.name);
-    return roux_error_wrap(err, "only the first %s in \"%s\"", count, self->target.name);
-}
-
-static void print_outcome(const Ingest *self)
-{
-    RouxIntakeCounts counts = self->committed;
-    if (self->wants_json) {
-        g_autoptr(json_t) outcome = json_pack(
-            "{ss sI sI sI ss?}", "table", self->target.name, "added", (json_int_t)counts.n_stored,
-            "sampled_out", (json_int_t)(counts.n_good - counts.n_stored), "rejected",
-            (json_int_t)counts.n_bad, "rejects_file",
-            counts.n_bad ? roux_intake_rejects_path(self->intake) : NULL);
-        roux_cli_print_json(outcome);
-        return;
-    }
-    g_autofree char *n_stored = roux_count_of(counts.n_stored, "event", "events");
-    g_autofree char *n_good = roux_count_text(counts.n_good);
-    printf("added %s to %s", n_stored, self->target.name);
-    if (self->sample > 1)
-        printf(", a sample of %s", n_good);
-    putchar('\n');
+        return roux_error_wrap(err, "nothing was added to \"%s\"", self->input.target.name);
+    return roux_error_wrap(err, "only the first %s in \"%s\"", count, self->input.target.name);
 }
 
 static bool ingest(Ingest *self, RouxError **err)
 {
     RouxCli *cli = self->cli;
-    const RouxEventTarget *target = &self->target;
+    const RouxEventTarget *target = &self->input.target;
     if (target->settings.read_only)
         return roux_error_set(err, ROUX_ERROR_REFUSED, "the connection is read-only");
     self->monitor = (RouxMonitor){.interrupted = cli->interrupted, .say = cli->monitor.say};
@@ -162,8 +131,8 @@ static bool ingest(Ingest *self, RouxError **err)
     if (!self->writer)
         return false;
     self->monitor.interrupted = NULL;
-    RouxIntakeRules rules = {self->time_field, self->sample, cli->is_clock_set, cli->now_us};
-    self->intake = roux_intake_new(self->writer, target->dir, target->name, rules, &self->monitor);
+    self->intake =
+        roux_intake_new(self->writer, target->dir, target->name, self->input.rules, &self->monitor);
     if (!read_arguments(self, err) ||
         !(self->has_streamed || roux_monitor_check(&cli->monitor, err)) || !commit(self, err))
         return fail_midway(self, err);
@@ -172,7 +141,7 @@ static bool ingest(Ingest *self, RouxError **err)
         !roux_event_writer_commit(self->writer, NULL, err))
         return false;
     roux_intake_sum_up(self->intake, "--time ");
-    print_outcome(self);
+    roux_event_input_print(&self->input, self->committed, roux_intake_rejects_path(self->intake));
     if (self->committed.n_good > 0 || self->committed.n_bad == 0)
         return true;
     roux_error_set(err, ROUX_ERROR_DATA, "no line was good");
@@ -180,36 +149,10 @@ static bool ingest(Ingest *self, RouxError **err)
                                 "object and ends in LF, with no array around them.");
 }
 
-static bool read_flags(Ingest *self, RouxError **err)
-{
-    static const char *const formats[] = {"jsonl", "csv", "tsv", "ndjson", NULL};
-    RouxCli *cli = self->cli;
-    if (!roux_cli_check_least(cli, "--sample", self->sample, 1) ||
-        !roux_cli_choose(cli, "--format", self->format, formats, &(int){0}))
-        return false;
-    self->file_flow = roux_flow_for_file(&roux_builtins, ".", "-", self->option_flags, err);
-    if (self->file_flow && self->format) {
-        const RouxDataset *file = self->file_flow->datasets->pdata[0];
-        json_object_set_new(file->declaration->options, "format", json_string(self->format));
-    }
-    return self->file_flow != NULL;
-}
-
 static int run(RouxCli *cli)
 {
-    g_auto(Ingest) self = {cli, .sample = 1};
-    const GOptionEntry flags[] = {
-        ROUX_EVENT_TARGET_FLAGS(self.target),
-        ROUX_FLAG("time", FILENAME, &self.time_field, "The field that holds the time", "FIELD"),
-        ROUX_FLAG("sample", INT, &self.sample, "Keep one event in N, with N times its weight", "N"),
-        ROUX_FLAG("format", FILENAME, &self.format, "jsonl, csv or tsv", "FORMAT"),
-        ROUX_FLAG("option", FILENAME_ARRAY, &self.option_flags, "Read with this file option",
-                  "NAME=VALUE"),
-        ROUX_FLAG("json", NONE, &self.wants_json, "Print the counts as JSON", NULL),
-        {0},
-    };
-    if (!roux_cli_parse(cli, flags) || !read_flags(&self, &cli->error) ||
-        !roux_event_target_find(cli, &self.target))
+    g_auto(Ingest) self = {.cli = cli};
+    if (!roux_event_input_parse(cli, &self.input))
         return ROUX_EXIT_USAGE;
     return ingest(&self, &cli->error) ? ROUX_EXIT_DONE : roux_cli_failure(cli);
 }

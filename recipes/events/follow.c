@@ -298,12 +298,13 @@ static json_t *list_marks(const GPtrArray *marks)
     return list;
 }
 
-bool roux_logs_find_news(const char *dir, const RouxPlace *place, const json_t *memo,
-                         const char **news, RouxError **err)
+bool roux_logs_find_news(RouxLogs logs, const json_t *memo, RouxLogNews *news, RouxError **err)
 {
-    g_auto(RouxListing) listing = {.dir = dir, .pattern = place->name};
+    g_auto(RouxListing) listing = {.input = logs};
     bool is_listed = roux_listing_fill(&listing, json_object_get(memo, "files"), err);
-    *news = listing.has_changed ? "changed" : listing.is_waiting ? "has a line that waits" : NULL;
+    *news = listing.has_changed  ? ROUX_LOGS_CHANGED
+            : listing.is_waiting ? ROUX_LOGS_WAITING
+                                 : ROUX_LOGS_TAKEN;
     return is_listed;
 }
 
@@ -325,10 +326,10 @@ static bool take_all(Follower *self, json_t *memo, RouxError **err)
     return json_object_set_new(memo, "files", list_marks(listing->marks)) == 0;
 }
 
-bool roux_take_from_logs(const char *dir, const RouxPlace *place, json_t *memo, RouxIntake *intake,
-                         RouxMonitor *monitor, RouxError **err)
+bool roux_take_from_logs(RouxLogs logs, json_t *memo, RouxIntake *intake, RouxMonitor *monitor,
+                         RouxError **err)
 {
-    Follower self = {{.dir = dir, .pattern = place->name}, place->options, intake, monitor};
+    Follower self = {{.input = logs}, logs.options, intake, monitor};
     bool taken = take_all(&self, memo, err);
     roux_listing_clear(&self.listing);
     return taken;

@@ -5,12 +5,21 @@
 #include "eventstore/intake/intake.h"
 #include "roux/connector.h"
 
-/* Why there may be any, as words to follow the input's name; or NULL. It opens no file. The place's
- * name is relative to `dir`. */
-bool roux_logs_find_news(const char *dir, const RouxPlace *place, const json_t *memo,
-                         const char **news, RouxError **err);
+typedef struct {
+    const char *dir;
+    const char *const *patterns; /* names or globs, relative to `dir`; they end with NULL */
+    const RouxOptions *options;  /* of a file */
+    bool may_be_absent;          /* it is no error if nothing matches */
+} RouxLogs;
+
+typedef enum { ROUX_LOGS_TAKEN, ROUX_LOGS_WAITING, ROUX_LOGS_CHANGED } RouxLogNews;
+
+/* Whether a file of that name would be among them. */
+bool roux_logs_cover(RouxLogs logs, const char *name);
+/* Whether there may be lines to take. It opens no file. */
+bool roux_logs_find_news(RouxLogs logs, const json_t *memo, RouxLogNews *news, RouxError **err);
 /* Brings the memo up to date. */
-bool roux_take_from_logs(const char *dir, const RouxPlace *place, json_t *memo, RouxIntake *intake,
-                         RouxMonitor *monitor, RouxError **err);
+bool roux_take_from_logs(RouxLogs logs, json_t *memo, RouxIntake *intake, RouxMonitor *monitor,
+                         RouxError **err);
 
 #endif

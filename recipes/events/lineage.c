@@ -71,7 +71,7 @@ static void adopt(const RouxListing *listing, RouxLogFile *log, RouxMark *mark)
 {
     log->mark = mark;
     mark->is_gone = false;
-    if (!log->origin && roux_listing_covers(listing, mark->origin))
+    if (!log->origin && roux_logs_cover(listing->input, mark->origin))
         log->origin = g_strdup(mark->origin);
 }
 
@@ -107,7 +107,7 @@ static void adopt_heirs(const RouxListing *listing, const GPtrArray *open, bool 
 /* If a log was rotated more than once, there are files between the mark's and the newest. */
 static void want_files_since(const RouxListing *listing, const RouxMark *mark)
 {
-    if (mark->is_gone || !roux_listing_covers(listing, mark->origin))
+    if (mark->is_gone || !roux_logs_cover(listing->input, mark->origin))
         return;
     /* The mark's own file is among them if nothing of it was taken to know it by. */
     int64_t since_ns = mark->stamp.changed_ns - (mark->is_waiting && !mark->position.n_bytes);
@@ -148,7 +148,7 @@ static void settle_lost(const RouxListing *listing, RouxMark *mark, RouxMonitor 
 {
     RouxLogFile *log = g_hash_table_lookup(listing->by_name, mark->name);
     bool has_lines = !mark->is_copy && mark->position.n_bytes > 0;
-    mark->is_gone = !(has_lines && roux_listing_covers(listing, mark->origin) &&
+    mark->is_gone = !(has_lines && roux_logs_cover(listing->input, mark->origin) &&
                       may_be_half_zipped(listing, mark));
     mark->is_waiting |= !mark->is_gone;
     if (!has_lines || !mark->is_gone)
@@ -174,7 +174,7 @@ static void settle_lost(const RouxListing *listing, RouxMark *mark, RouxMonitor 
     roux_monitor_notice(monitor,
                         "%s has been replaced or truncated, and is read from its start; its "
                         "earlier content is not beside it, so any lines that were added to that "
-                        "since the last build are lost",
+                        "since it was last read are lost",
                         mark->name);
 }
 

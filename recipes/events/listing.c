@@ -46,10 +46,12 @@ bool roux_are_siblings(const char *name, const char *other)
     return roux_kinship(name, log_name) == ROUX_ROTATED;
 }
 
-bool roux_listing_covers(const RouxListing *listing, const char *name)
+bool roux_logs_cover(RouxLogs logs, const char *name)
 {
-    return g_str_equal(listing->pattern, name) ||
-           fnmatch(listing->pattern, name, FNM_PATHNAME) == 0;
+    for (const char *const *pattern = logs.patterns; *pattern; pattern++)
+        if (g_str_equal(*pattern, name) || fnmatch(*pattern, name, FNM_PATHNAME) == 0)
+            return true;
+    return false;
 }
 
 static RouxLogFile *add_take(RouxListing *self, RouxFile *file)
@@ -65,7 +67,7 @@ static RouxLogFile *add_take(RouxListing *self, RouxFile *file)
 static RouxLogFile *find_or_add(RouxListing *self, const char *name)
 {
     RouxLogFile *log = g_hash_table_lookup(self->by_name, name);
-    return log ? log : add_take(self, roux_file_new(self->dir, name));
+    return log ? log : add_take(self, roux_file_new(self->input.dir, name));
 }
 
 static GPtrArray *list_folder(RouxListing *self, const char *folder)
@@ -73,7 +75,7 @@ static GPtrArray *list_folder(RouxListing *self, const char *folder)
     GPtrArray *names = g_hash_table_lookup(self->folders, folder);
     if (names)
         return names;
-    g_autoptr(RouxFile) place = roux_file_new(self->dir, folder);
+    g_autoptr(RouxFile) place = roux_file_new(self->input.dir, folder);
     g_autoptr(GDir) entries = g_dir_open(place->path, 0, NULL);
     names = g_ptr_array_new_with_free_func(g_free);
     for (const char *entry; entries && (entry = g_dir_read_name(entries));)
@@ -106,7 +108,7 @@ static bool look_for_marks(RouxListing *self)
         if (mark->is_gone)
             continue;
         RouxLogFile *log = find_or_add(self, mark->name);
-        bool is_ours = roux_listing_covers(self, mark->origin);
+        bool is_ours = roux_logs_cover(self->input, mark->origin);
         if (log && roux_stamp_equal(log->stamp, mark->stamp)) {
             log->mark = mark;
             has_any |= is_ours;
@@ -121,6 +123,20 @@ static bool look_for_marks(RouxListing *self)
     return has_any;
 }
 
+static bool add_matches(RouxListing *self, const char *pattern, RouxError **err)
+{
+    g_autoptr(GPtrArray) matches = roux_files_match(self->input.dir, pattern, err);
+    for (guint i = 0; matches && i < matches->len; i++) {
+        const RouxFile *file = matches->pdata[i];
+        if (g_hash_table_contains(self->by_name, file->shown))
+            continue;
+        RouxLogFile *log = add_take(self, g_steal_pointer(&matches->pdata[i]));
+        if (log)
+            log->origin = g_strdup(roux_log_file_name(log));
+    }
+    return matches != NULL;
+}
+
 bool roux_listing_fill(RouxListing *listing, const json_t *marks, RouxError **err)
 {
     listing->marks = roux_marks_from_json(marks);
@@ -128,16 +144,14 @@ bool roux_listing_fill(RouxListing *listing, const json_t *marks, RouxError **er
     listing->by_name = g_hash_table_new(g_str_hash, g_str_equal);
     listing->folders =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(RouxError) error = NULL;
-    g_autoptr(GPtrArray) matches = roux_files_match(listing->dir, listing->pattern, &error);
-    for (guint i = 0; matches && i < matches->len; i++) {
-        RouxLogFile *log = add_take(listing, g_steal_pointer(&matches->pdata[i]));
-        if (log)
-            log->origin = g_strdup(roux_log_file_name(log));
+    g_autoptr(RouxError) absence = NULL;
+    for (const char *const *pattern = listing->input.patterns; *pattern; pattern++) {
+        g_clear_pointer(&absence, roux_error_free);
+        if (!add_matches(listing, *pattern, &absence) && absence->code != ROUX_ERROR_NOT_FOUND)
+            return roux_error_take(err, g_steal_pointer(&absence));
     }
-    bool has_earlier = look_for_marks(listing);
-    if (error && !(has_earlier && error->code == ROUX_ERROR_NOT_FOUND))
-        return roux_error_take(err, g_steal_pointer(&error));
+    if (!look_for_marks(listing) && absence && !listing->input.may_be_absent)
+        return roux_error_take(err, g_steal_pointer(&absence));
     for (guint i = 0; i < listing->logs->len; i++) {
         const RouxLogFile *log = listing->logs->pdata[i];
         listing->has_changed |= log->origin && !log->mark;

@@ -3,10 +3,11 @@
 #ifndef ROUX_RECIPES_EVENTS_LISTING_H
 #define ROUX_RECIPES_EVENTS_LISTING_H
 
+#include "recipes/events/follow.h"
 #include "recipes/events/log_file.h"
 
 typedef struct {
-    const char *dir, *pattern;
+    RouxLogs input;
     GPtrArray *marks;    /* RouxMark */
     GPtrArray *logs;     /* RouxLogFile; those that the input matches have an origin */
     GHashTable *by_name; /* the same */
@@ -15,14 +16,11 @@ typedef struct {
     bool is_waiting;     /* a file has more than could be taken then */
 } RouxListing;
 
-/* Start from (RouxListing){dir, pattern}. Files that are as their marks left them get those marks.
+/* Start from (RouxListing){input}. Files that are as their marks left them get those marks.
  * It is ROUX_ERROR_NOT_FOUND if nothing matches, unless that is in the middle of a rotation. */
 bool roux_listing_fill(RouxListing *listing, const json_t *marks, RouxError **err);
 void roux_listing_clear(RouxListing *listing);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RouxListing, roux_listing_clear)
-
-/* Whether the input would match a file of that name. */
-bool roux_listing_covers(const RouxListing *listing, const char *name);
 
 typedef enum {
     ROUX_UNRELATED,

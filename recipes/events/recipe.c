@@ -27,6 +27,11 @@ static const RouxDataset *output_of(const RouxRecipe *recipe)
     return recipe->outputs->pdata[0];
 }
 
+/* A macro, so that the list of patterns lives in the caller's block. */
+#define LOGS_OF(recipe)                                                                            \
+    ((RouxLogs){(recipe)->flow->dir, (const char *[]){input_of(recipe)->place.name, NULL},         \
+                .options = input_of(recipe)->place.options})
+
 static bool is_file(const RouxDataset *dataset)
 {
     return !roux_connection_has_sql(dataset->connection);
@@ -80,13 +85,14 @@ static bool find_work(const RouxRecipe *recipe, const char *memo_text, int64_t n
 {
     const RouxDataset *input = input_of(recipe), *output = output_of(recipe);
     g_autoptr(json_t) memo = read_memo(memo_text);
-    const char *news = NULL;
+    RouxLogNews news = ROUX_LOGS_TAKEN;
     if (is_file(input) && !input->producer &&
         !(roux_dataset_check_env(input, err) &&
-          roux_logs_find_news(recipe->flow->dir, &input->place, memo, &news, err)))
+          roux_logs_find_news(LOGS_OF(recipe), memo, &news, err)))
         return fail_in_input(input, err);
-    if (news) {
-        *reason = g_strdup_printf("input %s %s", input->name, news);
+    if (news != ROUX_LOGS_TAKEN) {
+        *reason = g_strdup_printf("input %s %s", input->name,
+                                  news == ROUX_LOGS_CHANGED ? "changed" : "has a line that waits");
     } else if (memo_text) {
         g_autofree char *dir = roux_events_dir(&output->connection->settings);
         g_autoptr(RouxEventTable) table = roux_event_table_open(dir, output->place.name, NULL);
@@ -114,8 +120,8 @@ static bool take_new_rows(RouxRun *run, RouxIntake *intake, json_t *memo, RouxEr
 {
     const RouxRecipe *recipe = roux_run_recipe(run);
     const RouxDataset *input = input_of(recipe);
-    bool taken = is_file(input) ? roux_take_from_logs(recipe->flow->dir, &input->place, memo,
-                                                      intake, roux_run_monitor(run), err)
+    bool taken = is_file(input) ? roux_take_from_logs(LOGS_OF(recipe), memo, intake,
+                                                      roux_run_monitor(run), err)
                                 : roux_take_past_cursor(run, input->name, memo, intake, err);
     if (!taken || !roux_intake_flush(intake, err) || !check_some_good(run, intake, err))
         return false;

@@ -3,6 +3,7 @@
  *
  *   follow   takes what is new in files. A mark says how far one has been read, and lineage finds
  *            the log_file that each mark is for, wherever it has been rotated to
+ *   tail     does that over and over, for `roux events tail`
  *   cursor   takes what is new in a table
  *   policy   drops and thins old rows */
 #ifndef ROUX_RECIPES_EVENTS_RECIPE_H
