@@ -18,3 +18,12 @@ recipe.sql "hourly" {
            count(*) FILTER (WHERE status >= 500) AS errors, percentile(latency_ms, 0.99) AS p99_ms
     FROM requests GROUP BY 1]],
 }
+
+alert "errors" {
+  description = "A host fails far more than it did in the last hour",
+  query = [[
+    SELECT host, count(*) FILTER (WHERE status >= 500) AS errors
+    FROM requests WHERE time >= :from AND time < :to GROUP BY host]],
+  every = "1m", window = "10m", deviation = 4, past = 6, direction = "up",
+  -- To be told, add: notify = { url = env "PAGER_URL" },
+}

@@ -38,7 +38,7 @@ extern const RouxCommand roux_init_command, roux_build_command, roux_status_comm
     roux_graph_command, roux_history_command, roux_schedule_command, roux_show_command,
     roux_schema_command, roux_sql_command, roux_check_command, roux_verify_command,
     roux_prune_command, roux_connections_command, roux_notebook_command, roux_events_command,
-    roux_udf_command, roux_serve_command, roux_user_command;
+    roux_udf_command, roux_serve_command, roux_user_command, roux_alert_command;
 
 /* Takes the common flags and the command's own, which may be NULL, out of the arguments. */
 bool roux_cli_parse(RouxCli *cli, const GOptionEntry *flags);

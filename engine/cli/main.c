@@ -9,11 +9,11 @@
 #include "notebook/lua_cell.h"
 
 static const RouxCommand *const commands[] = {
-    &roux_init_command,    &roux_build_command,       &roux_status_command, &roux_graph_command,
-    &roux_history_command, &roux_schedule_command,    &roux_show_command,   &roux_schema_command,
-    &roux_sql_command,     &roux_notebook_command,    &roux_events_command, &roux_udf_command,
-    &roux_serve_command,   &roux_user_command,        &roux_check_command,  &roux_verify_command,
-    &roux_prune_command,   &roux_connections_command,
+    &roux_init_command,    &roux_build_command,    &roux_status_command,      &roux_graph_command,
+    &roux_history_command, &roux_schedule_command, &roux_alert_command,       &roux_show_command,
+    &roux_schema_command,  &roux_sql_command,      &roux_notebook_command,    &roux_events_command,
+    &roux_udf_command,     &roux_serve_command,    &roux_user_command,        &roux_check_command,
+    &roux_verify_command,  &roux_prune_command,    &roux_connections_command,
 };
 
 /* A signal handler can reach nothing else. */

@@ -308,7 +308,8 @@ static void guard_random(lua_State *L)
 
 static int set_up(lua_State *L)
 {
-    static const char *const kinds[] = {"connection", "dataset", "schedule", "role", "udf"};
+    static const char *const kinds[] = {"connection", "dataset", "schedule",
+                                        "alert",      "role",    "udf"};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         push_declarer(L, kinds[i], NULL);
         lua_setglobal(L, kinds[i]);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "flow/alert.h"
 #include "flow/internal.h"
 #include "flow/role.h"
 #include "flow/schedule.h"
@@ -23,6 +24,7 @@ static RouxFlow *flow_new(const RouxRegistry *registry, const char *dir)
         .datasets = g_ptr_array_new_with_free_func((GDestroyNotify)roux_dataset_free),
         .recipes = g_ptr_array_new_with_free_func((GDestroyNotify)roux_recipe_free),
         .schedules = g_ptr_array_new_with_free_func((GDestroyNotify)roux_schedule_free),
+        .alerts = g_ptr_array_new_with_free_func((GDestroyNotify)roux_alert_free),
         .roles = g_ptr_array_new_with_free_func((GDestroyNotify)roux_role_free),
         .udfs = g_array_new(true, false, sizeof(RouxUdf *)),
         .datasets_by_name = g_hash_table_new(g_str_hash, g_str_equal),
@@ -92,6 +94,7 @@ void roux_flow_free(RouxFlow *flow)
     g_hash_table_unref(flow->recipes_by_name);
     g_hash_table_unref(flow->datasets_by_name);
     g_ptr_array_unref(flow->roles);
+    g_ptr_array_unref(flow->alerts);
     g_ptr_array_unref(flow->schedules);
     g_ptr_array_unref(flow->recipes);
     g_ptr_array_unref(flow->datasets);

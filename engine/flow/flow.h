@@ -69,6 +69,7 @@ struct RouxFlow {
     GPtrArray *datasets;     /* RouxDataset */
     GPtrArray *recipes;      /* RouxRecipe, each after those that it reads from */
     GPtrArray *schedules;    /* RouxSchedule */
+    GPtrArray *alerts;       /* RouxAlert */
     GPtrArray *roles;        /* RouxRole */
     GArray *udfs;            /* RouxUdf *, and then NULL */
     GHashTable *datasets_by_name, *recipes_by_name;

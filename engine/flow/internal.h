@@ -52,6 +52,9 @@ bool roux_flow_add_schedule(RouxFlow *flow, const RouxDeclaration *declaration,
 bool roux_flow_link_schedule(RouxFlow *flow, const RouxDeclaration *declaration,
                              const char **culprit, RouxError **err);
 
+bool roux_flow_add_alert(RouxFlow *flow, const RouxDeclaration *declaration, const char **culprit,
+                         RouxError **err);
+
 bool roux_flow_add_role(RouxFlow *flow, const RouxDeclaration *declaration, const char **culprit,
                         RouxError **err);
 

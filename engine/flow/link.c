@@ -114,5 +114,6 @@ bool roux_flow_link(RouxFlow *flow, RouxError **err)
            roux_flow_check_places(flow, err) && roux_flow_order(flow, err) &&
            add_each(flow, "schedule", roux_flow_add_schedule, err) &&
            add_each(flow, "schedule", roux_flow_link_schedule, err) &&
+           add_each(flow, "alert", roux_flow_add_alert, err) &&
            add_each(flow, "role", roux_flow_add_role, err);
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/zone.h"
 #include "flow/declaration.h"
+#include "flow/receivers.h"
 
 enum { DEFAULT_TIMEOUT_SECONDS = 6 * 3600, DEFAULT_POLL_SECONDS = 10 };
 
@@ -21,12 +22,6 @@ static const RouxOptionSpec schedule_options[] = {
     {"timeout", ROUX_OPTION_SCALAR, false},
     {"on_failure", ROUX_OPTION_TABLE, false},
     {"description", ROUX_OPTION_TEXT, false},
-    {0},
-};
-
-static const RouxOptionSpec alert_options[] = {
-    {"command", ROUX_OPTION_TEXTS, false},
-    {"url", ROUX_OPTION_TEXT, false},
     {0},
 };
 
@@ -90,25 +85,6 @@ static bool read_duration(const json_t *options, const char *name, double *secon
            roux_error_wrap(err, "option \"%s\"", name);
 }
 
-/* No message quotes the URL or an argument. */
-static bool check_alert(json_t *alert, RouxError **err)
-{
-    const char *culprit;
-    bool is_one_text = json_is_string(json_object_get(alert, "command"));
-    if (!roux_options_check(alert, alert_options, NULL, &culprit, err))
-        return false;
-    const char *url = roux_options_text(alert, "url", NULL);
-    if (is_one_text || (!url && !roux_options_item(alert, "command", 0))) {
-        roux_error_set(err, ROUX_ERROR_USAGE, "it needs a command, as a list, or a URL");
-        return roux_error_hint(err, "Write { command = { \"./alert.sh\", \"an argument\" } }, "
-                                    "which no shell reads, or { url = \"https://...\" }.");
-    }
-    if (!url || g_str_has_prefix(url, "http://") || g_str_has_prefix(url, "https://") ||
-        !roux_check_env_is_set(json_object_get(alert, "url"), NULL))
-        return true;
-    return roux_error_set(err, ROUX_ERROR_USAGE, "the URL must start with http:// or https://");
-}
-
 RouxSchedule *roux_schedule_new(const char *name, json_t *options, const char **culprit,
                                 RouxError **err)
 {
@@ -121,8 +97,8 @@ RouxSchedule *roux_schedule_new(const char *name, json_t *options, const char **
         !read_duration(options, "timeout", &schedule->timeout_seconds, culprit, err) ||
         !read_duration(options, "poll", &schedule->poll_seconds, culprit, err))
         return NULL;
-    json_t *alert = json_object_get(options, *culprit = "on_failure");
-    if (alert && !check_alert(alert, err)) {
+    json_t *receivers = json_object_get(options, *culprit = "on_failure");
+    if (receivers && !roux_receivers_check(receivers, err)) {
         roux_error_wrap(err, "on_failure");
         return NULL;
     }

@@ -1,14 +1,31 @@
 #include "schedule/manifest.h"
 
 #include "base/text.h"
+#include "flow/alert.h"
 #include "flow/schedule.h"
-#include "schedule/alert.h"
 #include "schedule/child.h"
+#include "schedule/notify.h"
 #include "schedule/state.h"
 
 #define STATE_NAME "_flow" /* which no schedule can have */
 
 enum { PAUSE_PER_TRY = 4 }; /* so that an endless flow does not take a whole core */
+
+/* Only a child needs an alert's query, which may hold a secret too. Its hash tells of edits. */
+static json_t *alerts_of(const RouxFlow *flow)
+{
+    json_t *alerts = json_object();
+    for (size_t i = 0; i < flow->alerts->len; i++) {
+        const RouxAlert *alert = flow->alerts->pdata[i];
+        json_t *options = json_deep_copy(alert->options);
+        g_autofree char *hash = roux_hash_json(json_object_get(options, "query"));
+        json_object_set_new(options, "query", json_string(hash));
+        roux_receivers_hide_environment(json_object_get(options, "notify"), flow->environment);
+        roux_receivers_hide_environment(json_object_get(options, "on_failure"), flow->environment);
+        json_object_set_new(alerts, alert->name, options);
+    }
+    return alerts;
+}
 
 json_t *roux_manifest_of_flow(const RouxFlow *flow)
 {
@@ -16,10 +33,11 @@ json_t *roux_manifest_of_flow(const RouxFlow *flow)
     for (size_t i = 0; i < flow->schedules->len; i++) {
         const RouxSchedule *schedule = flow->schedules->pdata[i];
         json_t *options = json_deep_copy(schedule->options);
-        roux_alert_hide_environment(json_object_get(options, "on_failure"), flow->environment);
+        roux_receivers_hide_environment(json_object_get(options, "on_failure"), flow->environment);
         json_object_set_new(schedules, schedule->name, options);
     }
-    return json_pack("{sO so}", "files", flow->file_hashes, "schedules", schedules);
+    return json_pack("{sO so so}", "files", flow->file_hashes, "schedules", schedules, "alerts",
+                     alerts_of(flow));
 }
 
 static bool adopt(RouxManifest *manifest, const json_t *json, RouxError **err)
@@ -34,7 +52,15 @@ static bool adopt(RouxManifest *manifest, const json_t *json, RouxError **err)
             return roux_error_wrap(err, "schedule \"%s\"", name);
         g_ptr_array_add(schedules, schedule);
     }
+    g_autoptr(GPtrArray) alerts = g_ptr_array_new_with_free_func((GDestroyNotify)roux_alert_free);
+    json_object_foreach (json_object_get(json, "alerts"), name, options) {
+        RouxAlert *alert = roux_alert_new(name, options, &culprit, err);
+        if (!alert)
+            return roux_error_wrap(err, "alert \"%s\"", name);
+        g_ptr_array_add(alerts, alert);
+    }
     roux_manifest_clear(manifest);
+    manifest->alerts = g_steal_pointer(&alerts);
     manifest->schedules = g_steal_pointer(&schedules);
     manifest->file_hashes = json_incref(json_object_get(json, "files"));
     return true;
@@ -124,6 +150,7 @@ bool roux_manifest_refresh(RouxManifest *manifest, const RouxSchedulerSettings *
 void roux_manifest_clear(RouxManifest *manifest)
 {
     g_clear_pointer(&manifest->schedules, g_ptr_array_unref);
+    g_clear_pointer(&manifest->alerts, g_ptr_array_unref);
     g_clear_pointer(&manifest->error, roux_error_free);
     g_clear_pointer(&manifest->file_hashes, json_decref);
 }

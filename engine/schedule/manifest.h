@@ -1,5 +1,6 @@
-/* A flow's schedules, as a child last read them from flow.lua. The last that were read are also
- * kept on disk, so that a broken flow still has its runs recorded as failed, and its alerts sent.
+/* A flow's schedules and alerts, as a child last read them from flow.lua. The last that were read
+ * are also kept on disk, so that a broken flow still has its runs recorded as failed, and its
+ * alerts sent.
  */
 #ifndef ROUX_SCHEDULE_MANIFEST_H
 #define ROUX_SCHEDULE_MANIFEST_H
@@ -10,12 +11,13 @@
 /* Starts zeroed. */
 typedef struct {
     GPtrArray *schedules; /* RouxSchedule; replaced, never changed. NULL if none were ever read */
+    GPtrArray *alerts;    /* RouxAlert; likewise */
     RouxError *error;     /* why the flow does not load; NULL if it does */
     json_t *file_hashes;  /* of flow.lua and its modules, at the last try */
     int64_t retry_us;     /* on the monotonic clock */
 } RouxManifest;
 
-/* The child's side. What on_failure took from the environment is left out, for alert.c to put
+/* The child's side. What receivers took from the environment is left out, for notify.c to put
  * back, so that it is never written down. */
 json_t *roux_manifest_of_flow(const RouxFlow *flow);
 

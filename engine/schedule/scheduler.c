@@ -4,8 +4,10 @@
 #include <poll.h>
 
 #include "build/history.h"
+#include "schedule/log.h"
 #include "schedule/manifest.h"
 #include "schedule/turn.h"
+#include "schedule/watchers.h"
 
 enum { TICK_MS = 250 };
 
@@ -23,19 +25,9 @@ typedef struct {
     const RouxSchedulerSettings *settings;
     RouxManifest manifest;
     GHashTable *workers; /* by schedule's name */
-    char *trouble;       /* as last logged */
+    RouxWatchers *watchers;
+    char *trouble; /* as last logged */
 } Scheduler;
-
-/* Logs an error, which may be NULL, unless it is the same as the last. */
-static void log_if_new(const RouxSchedulerSettings *settings, const char *schedule,
-                       const RouxError *error, char **last)
-{
-    char *text = error ? roux_error_format(error) : NULL;
-    if (text && g_strcmp0(text, *last) != 0)
-        settings->log(settings->data, schedule, true, text);
-    g_free(*last);
-    *last = text;
-}
 
 static void *work(void *data)
 {
@@ -45,7 +37,7 @@ static void *work(void *data)
     g_autoptr(RouxError) error = NULL;
     bool taken = roux_turn_take(turn, &result, &error);
     if (error || turn->polls)
-        log_if_new(turn->settings, turn->schedule->name, error, &worker->trouble);
+        roux_log_if_new(turn->settings, turn->schedule->name, error, &worker->trouble);
     if (turn->polls && result != ROUX_TURN_LOCKED)
         worker->next_poll_us =
             g_get_monotonic_time() + (int64_t)(turn->schedule->poll_seconds * G_USEC_PER_SEC);
@@ -100,6 +92,7 @@ static Worker *prepare_worker(Scheduler *scheduler, const RouxSchedule *schedule
 static void scheduler_clear(Scheduler *scheduler)
 {
     g_hash_table_unref(scheduler->workers);
+    roux_watchers_free(scheduler->watchers);
     roux_manifest_clear(&scheduler->manifest);
     g_free(scheduler->trouble);
     curl_global_cleanup();
@@ -109,8 +102,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scheduler, scheduler_clear)
 static Scheduler scheduler_for(const RouxSchedulerSettings *settings)
 {
     curl_global_init(CURL_GLOBAL_DEFAULT);
-    return (Scheduler){settings, .workers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                                                  (GDestroyNotify)worker_free)};
+    return (Scheduler){settings,
+                       .workers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                        (GDestroyNotify)worker_free),
+                       .watchers = roux_watchers_new(settings)};
 }
 
 static bool start(Scheduler *scheduler, RouxError **err)
@@ -126,7 +121,7 @@ static bool start(Scheduler *scheduler, RouxError **err)
         return true;
     if (!manifest->schedules)
         return roux_error_take(err, roux_error_copy(manifest->error));
-    if (!manifest->error && manifest->schedules->len == 0)
+    if (!manifest->error && manifest->schedules->len + manifest->alerts->len == 0)
         settings->log(settings->data, NULL, false, "the flow has no schedules");
     return true;
 }
@@ -142,7 +137,7 @@ static void follow_edits(Scheduler *scheduler)
             settings->log(settings->data, NULL, false, "read the flow again");
     }
     if (!*settings->interrupted)
-        log_if_new(settings, NULL, error ? error : manifest->error, &scheduler->trouble);
+        roux_log_if_new(settings, NULL, error ? error : manifest->error, &scheduler->trouble);
 }
 
 bool roux_scheduler_run(const RouxSchedulerSettings *settings, RouxError **err)
@@ -160,6 +155,7 @@ bool roux_scheduler_run(const RouxSchedulerSettings *settings, RouxError **err)
             if (worker)
                 worker->thread = g_thread_new("schedule", work, worker);
         }
+        roux_watchers_start_due(scheduler.watchers, &scheduler.manifest, now_us);
         poll(NULL, 0, TICK_MS); /* unlike g_usleep, it ends at a signal */
     }
     return true;
@@ -192,6 +188,7 @@ bool roux_scheduler_run_once(const RouxSchedulerSettings *settings, size_t *n_fa
     for (bool is_first = true;
          !*settings->interrupted && run_round(&scheduler, is_first, n_failed);)
         is_first = false;
+    *n_failed += roux_watchers_run_once(scheduler.watchers, &scheduler.manifest);
     const RouxError *flow_error = scheduler.manifest.error;
     return !flow_error || *settings->interrupted ||
            roux_error_take(err, roux_error_copy(flow_error));

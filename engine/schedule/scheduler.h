@@ -1,12 +1,16 @@
-/* schedule/ runs a flow's schedules. It runs none of the flow's code itself: child processes read
- * flow.lua, look at inputs and build, each within a time limit.
+/* schedule/ runs a flow's schedules and alerts. It runs none of the flow's code itself: child
+ * processes read flow.lua, look at inputs, build and query, each within a time limit.
  *
  *   scheduler.c  the loop, and its threads
  *   manifest.c   the schedules, as last read from flow.lua
  *   turn.c       one schedule: lock, decide, run, record
  *   due.c        which firing of a cron line is owed; inputs.c, which inputs have changed
  *   claim.c      one run, and its report whatever became of it
- *   alert.c      on_failure
+ *   watchers.c   the threads of the alerts
+ *   watch.c      one alert: lock, check, record, tell
+ *   measure.c    its query, over a window and its past; verdict.c, what the values mean
+ *   standing.c   which of its groups fire, and since when; outbox.c, who has yet to be told
+ *   notify.c     telling a command or a URL
  *   state.c      what is kept in .roux/schedules/
  *   child.c      a process with a time limit */
 #ifndef ROUX_SCHEDULE_SCHEDULER_H

@@ -2,10 +2,11 @@
 
 #include <inttypes.h>
 
-#include "schedule/alert.h"
 #include "schedule/claim.h"
 #include "schedule/due.h"
 #include "schedule/inputs.h"
+#include "schedule/log.h"
+#include "schedule/notify.h"
 #include "schedule/state.h"
 
 static void say(const RouxTurn *turn, const char *format, ...) ROUX_PRINTF(2);
@@ -55,6 +56,20 @@ static bool take_cue(const RouxTurn *turn, json_t *state, GPtrArray *causes, con
     return cue != NULL;
 }
 
+/* Each receiver is tried once. */
+static void tell_of_failure(const RouxTurn *turn, const json_t *report)
+{
+    const RouxSchedule *schedule = turn->schedule;
+    for (size_t i = 0; roux_receiver_kinds[i]; i++) {
+        RouxReceiver receiver = {schedule->name, schedule->options, "on_failure",
+                                 roux_receiver_kinds[i]};
+        g_autoptr(RouxError) error = NULL;
+        if (roux_receiver_exists(receiver) &&
+            !roux_notify(turn->settings, receiver, report, &error))
+            roux_log_error(turn->settings, schedule->name, error);
+    }
+}
+
 static bool conclude_take(const RouxTurn *turn, json_t *state, json_t *given,
                           RouxTurnResult *result, RouxError **err)
 {
@@ -74,7 +89,7 @@ static bool conclude_take(const RouxTurn *turn, json_t *state, json_t *given,
     say(turn, "run %" PRId64 " %s%s%s", run, status, cause ? ": " : "", cause ? cause : "");
     json_object_set_new(report, "schedule", json_string(turn->schedule->name));
     if (!succeeded)
-        roux_alert_send(turn->settings, turn->schedule, report);
+        tell_of_failure(turn, report);
     return true;
 }
 

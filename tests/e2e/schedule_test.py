@@ -49,15 +49,18 @@ def handles_sigterm(process: "subprocess.Popen[bytes]") -> bool:
 
 
 @contextmanager
-def alert_server(status: int) -> Iterator[tuple[str, list[tuple[str, str, Any]]]]:
-    """Gives its URL, and the path, content type and body of each request."""
+def alert_server(*statuses: int) -> Iterator[tuple[str, list[tuple[str, str, Any]]]]:
+    """Answers with each status in turn, and from then on with the last.
+
+    Gives its URL, and the path, content type and body of each request.
+    """
     requests: list[tuple[str, str, Any]] = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             requests.append((self.path, self.headers["Content-Type"], body))
-            self.send_response(status)
+            self.send_response(statuses[min(len(requests), len(statuses)) - 1])
             self.send_header("Location", "/elsewhere")
             self.end_headers()
             self.wfile.write(self.path.encode())

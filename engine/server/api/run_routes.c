@@ -1,4 +1,4 @@
-/* The history of builds, and the schedules. */
+/* The history of builds, the schedules and the alerts. */
 #include <inttypes.h>
 #include <microhttpd.h>
 
@@ -6,6 +6,7 @@
 #include "build/history.h"
 #include "build/journal.h"
 #include "schedule/turn.h"
+#include "schedule/watch.h"
 #include "server/api/past.h"
 #include "server/call.h"
 
@@ -150,6 +151,13 @@ static bool list_schedules(RouxCall *call, RouxError **err)
     return roux_answer_json_take(&call->answer, json_pack("{so}", "schedules", all));
 }
 
+static bool list_alerts(RouxCall *call, RouxError **err)
+{
+    json_t *all = roux_watch_describe_all(call->dir, call->flow->alerts,
+                                          roux_call_may(call, ROUX_RIGHT_BUILD), err);
+    return all && roux_answer_json_take(&call->answer, json_pack("{so}", "alerts", all));
+}
+
 static const RouxOptionSpec page_params[] = {
     {"before", ROUX_OPTION_INTEGER, false}, {"limit", ROUX_OPTION_INTEGER, false}, {0}};
 static const RouxOptionSpec show_params[] = {
@@ -166,5 +174,7 @@ const RouxRoute roux_run_routes[] = {
      cancel_params, "RunCancelled", .work = cancel_run, .needs_no_flow = true},
     {"GET", "schedules", ROUX_RIGHT_VIEW, "List the schedules, with their next firings", NULL,
      "ScheduleList", .work = list_schedules},
+    {"GET", "alerts", ROUX_RIGHT_VIEW, "List the alerts, and how they stand", NULL, "AlertList",
+     .work = list_alerts},
     {0},
 };

@@ -1,6 +1,7 @@
 import { useGet } from "../hooks";
 import { useTitle } from "../router";
 import { Age, Await, Empty } from "../ui";
+import { Alerts } from "./Alerts";
 import { Status } from "./parts";
 
 const POLL_MS = 10_000;
@@ -71,6 +72,7 @@ export function SchedulesScreen() {
           ? <div class="schedules">{schedules.map((schedule) => <Card key={schedule.name} schedule={schedule} />)}</div>
           : <Empty title="No schedules">Add one to flow.lua, such as<br /><code>{'schedule "nightly" { cron = "30 2 * * *" }'}</code></Empty>}
       </Await>
+      <Alerts />
     </div>
   );
 }

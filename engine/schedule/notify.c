@@ -1,4 +1,4 @@
-#include "schedule/alert.h"
+#include "schedule/notify.h"
 
 #include <curl/curl.h>
 #include <string.h>
@@ -7,9 +7,11 @@
 #include "schedule/child.h"
 
 enum {
-    ALERT_SECONDS = 30,
+    PATIENCE_SECONDS = 30,
     LEAST_SECRET_BYTES = 8, /* a shorter value would be found in texts that never came from it */
 };
+
+const char *const roux_receiver_kinds[] = {"command", "url", NULL};
 
 static void replace_in_text(json_t *text, const char *old, const char *new)
 {
@@ -18,31 +20,31 @@ static void replace_in_text(json_t *text, const char *old, const char *new)
         json_string_set_nocheck(text, result->str);
 }
 
-static void replace(json_t *alert, const char *old, const char *new)
+static void replace(json_t *receivers, const char *old, const char *new)
 {
-    const json_t *command = json_object_get(alert, "command");
+    const json_t *command = json_object_get(receivers, "command");
     for (size_t i = 0; i < json_array_size(command); i++)
         replace_in_text(json_array_get(command, i), old, new);
-    replace_in_text(json_object_get(alert, "url"), old, new);
+    replace_in_text(json_object_get(receivers, "url"), old, new);
 }
 
-void roux_alert_hide_environment(json_t *alert, json_t *environment)
+void roux_receivers_hide_environment(json_t *receivers, json_t *environment)
 {
     const char *name;
     json_t *value;
     json_object_foreach (environment, name, value) {
         g_autofree char *marker = g_strdup_printf(ROUX_UNSET_FORMAT, name);
         if (json_string_length(value) >= LEAST_SECRET_BYTES)
-            replace(alert, json_string_value(value), marker);
+            replace(receivers, json_string_value(value), marker);
     }
 }
 
-static void restore_environment(json_t *alert)
+static void restore_environment(json_t *receivers)
 {
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++) {
         g_autofree char *marker = g_strdup_printf(ROUX_UNSET_FORMAT, *name);
-        replace(alert, marker, g_getenv(*name));
+        replace(receivers, marker, g_getenv(*name));
     }
 }
 
@@ -51,9 +53,7 @@ static bool run_command(RouxChild child, const json_t *command, const char *body
     g_autofree const char **argv = g_new0(const char *, json_array_size(command) + 1);
     for (size_t i = 0; i < json_array_size(command); i++)
         argv[i] = json_string_value(json_array_get(command, i));
-    return (roux_check_env_is_set(command, err) &&
-            roux_child_run_command(child, argv, body, err)) ||
-           roux_error_wrap(err, "on_failure's command");
+    return roux_child_run_command(child, argv, body, err);
 }
 
 static size_t discard(const char *bytes, size_t size, size_t count, void *data)
@@ -74,7 +74,7 @@ static bool post(const char *url, const char *body, RouxError **err)
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, discard);
-    curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)ALERT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)PATIENCE_SECONDS);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     CURLcode code = curl_easy_perform(curl);
     long status = 0;
@@ -87,31 +87,26 @@ static bool post(const char *url, const char *body, RouxError **err)
                                                "the server answered with status %ld", status);
 }
 
-static bool call_url(const json_t *url, const char *body, RouxError **err)
+bool roux_receiver_exists(RouxReceiver receiver)
 {
-    return (roux_check_env_is_set(url, err) && post(json_string_value(url), body, err)) ||
-           roux_error_wrap(err, "on_failure's URL");
+    const json_t *address =
+        json_object_get(json_object_get(receiver.options, receiver.option), receiver.kind);
+    return json_is_string(address) || json_array_size(address);
 }
 
-static void log_error(RouxChild child, RouxError **err)
+bool roux_notify(const RouxSchedulerSettings *settings, RouxReceiver receiver,
+                 const json_t *message, RouxError **err)
 {
-    g_autofree char *text = roux_error_format(*err);
-    child.settings->log(child.settings->data, child.schedule, true, text);
-    g_clear_pointer(err, roux_error_free);
-}
-
-void roux_alert_send(const RouxSchedulerSettings *settings, const RouxSchedule *schedule,
-                     const json_t *report)
-{
-    g_autoptr(json_t) alert = json_deep_copy(json_object_get(schedule->options, "on_failure"));
-    restore_environment(alert);
-    g_autofree char *json = json_dumps(report, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    g_autoptr(json_t) receivers =
+        json_deep_copy(json_object_get(receiver.options, receiver.option));
+    restore_environment(receivers);
+    g_autofree char *json = json_dumps(message, JSON_COMPACT | JSON_REAL_PRECISION(15));
     g_autofree char *body = g_strconcat(json, "\n", NULL);
-    const json_t *command = json_object_get(alert, "command"), *url = json_object_get(alert, "url");
-    RouxChild child = {settings, schedule->name, .timeout_seconds = ALERT_SECONDS};
-    RouxError *error = NULL;
-    if (json_array_size(command) && !run_command(child, command, body, &error))
-        log_error(child, &error);
-    if (url && !call_url(url, body, &error))
-        log_error(child, &error);
+    const json_t *address = json_object_get(receivers, receiver.kind);
+    bool is_url = json_is_string(address);
+    RouxChild child = {settings, receiver.owner, .timeout_seconds = PATIENCE_SECONDS};
+    return (roux_check_env_is_set(address, err) &&
+            (is_url ? post(json_string_value(address), body, err)
+                    : run_command(child, address, body, err))) ||
+           roux_error_wrap(err, "%s's %s", receiver.option, is_url ? "URL" : "command");
 }
