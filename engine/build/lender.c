@@ -14,7 +14,8 @@ static RouxConn *borrow(void *warehouse, const char *name, bool to_write, RouxMo
     RouxConn *conn = roux_warehouse_borrow(
         warehouse, connection, to_write ? ROUX_ACCESS_WRITE : ROUX_ACCESS_LOOK, monitor, &error);
     if (!conn) {
-        roux_guard_conceal(&(RouxSession){warehouse, .monitor = monitor}, "connection", name, &error);
+        roux_guard_conceal(&(RouxSession){warehouse, .monitor = monitor}, "connection", name,
+                           &error);
         roux_error_take(err, error);
     }
     return conn;
@@ -22,8 +23,9 @@ static RouxConn *borrow(void *warehouse, const char *name, bool to_write, RouxMo
 
 static void give_back(void *warehouse, const char *name, RouxConn *conn, bool reusable)
 {
-    roux_warehouse_return(
-        warehouse, roux_flow_connection(roux_warehouse_flow(warehouse), name, NULL), conn, reusable);
+    roux_warehouse_return(warehouse,
+                          roux_flow_connection(roux_warehouse_flow(warehouse), name, NULL), conn,
+                          reusable);
 }
 
 static char *login(void *warehouse, const char *name)

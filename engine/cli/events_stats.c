@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/events.h"
 #include "cli/terminal.h"
+#include "eventstore/archive/archive.h"
 #include "eventstore/store/summary.h"
 #include "roux/options.h"
 
@@ -140,6 +141,9 @@ static int run(RouxCli *cli)
         table ? roux_table_summarise(table, &cli->monitor, &cli->error) : NULL;
     if (!summary)
         return roux_cli_failure(cli);
+    if (roux_archive_of(table))
+        roux_monitor_notice(&cli->monitor, "the events in archive \"%s\" are not counted here",
+                            roux_archive_text(roux_archive_of(table), "table"));
     g_autoptr(json_t) stats = to_json(table, summary);
     if (wants_json) {
         roux_cli_print_json(stats);

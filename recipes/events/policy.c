@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "eventstore/query/query.h"
 #include "eventstore/sql/condition.h"
+#include "flow/archive.h"
 
 #define THINNED_UNTIL "thinned_until"
 
@@ -94,7 +95,10 @@ bool roux_event_policy_read(const RouxRecipe *recipe, RouxEventPolicy *policy, R
             return roux_error_wrap(err, "option \"%s\"", readers[i].name);
         }
     }
-    return true;
+    if (roux_archive_option_read(recipe->flow, roux_recipe_options(recipe), &policy->archive, err))
+        return true;
+    roux_recipe_blame(recipe, "archive", err);
+    return roux_error_wrap(err, "option \"archive\"");
 }
 
 const char *roux_event_policy_due(const RouxEventPolicy *policy, const RouxEventTable *table,
@@ -124,11 +128,11 @@ static bool spare(void *condition, const RouxEventTable *table, size_t block, ui
     return roux_event_block_match(table, block, roux_event_condition_expr(condition), spared, err);
 }
 
-static void tell(RouxMonitor *monitor, int64_t n_rows, const char *why)
+static void tell(RouxMonitor *monitor, const char *verb, int64_t n_rows, const char *why)
 {
     g_autofree char *count = roux_count_of(n_rows, "event", "events");
     if (n_rows)
-        roux_monitor_notice(monitor, "dropped %s %s", count, why);
+        roux_monitor_notice(monitor, "%s %s %s", verb, count, why);
 }
 
 bool roux_event_policy_apply(const RouxEventPolicy *policy, RouxEventWriter *writer, json_t *memo,
@@ -147,14 +151,16 @@ bool roux_event_policy_apply(const RouxEventPolicy *policy, RouxEventWriter *wri
     retention.spare = keep ? spare : NULL;
     retention.data = keep;
     RouxRetained outcome;
-    g_autoptr(RouxEventTable) left = roux_retention_apply(writer, &retention, &outcome, err)
-                                         ? roux_event_writer_table(writer, err)
-                                         : NULL;
+    g_autoptr(RouxEventTable) left =
+        roux_archive_retain(writer, &policy->archive, &retention, &outcome, err)
+            ? roux_event_writer_table(writer, err)
+            : NULL;
     if (!left)
         return false;
-    tell(monitor, outcome.n_expired, "older than \"retain\"");
-    tell(monitor, outcome.n_thinned, "by thinning");
-    tell(monitor, outcome.n_evicted, "to stay within \"max_size\"");
+    const char *verb = policy->archive.table ? "archived" : "dropped";
+    tell(monitor, verb, outcome.n_expired, "older than \"retain\"");
+    tell(monitor, "dropped", outcome.n_thinned, "by thinning");
+    tell(monitor, verb, outcome.n_evicted, "to stay within \"max_size\"");
     json_object_set_new(memo, THINNED_UNTIL, json_integer(now_us - retention.thin_after_us));
     json_object_set_new(memo, "version", json_string(left->version));
     return true;

@@ -2,12 +2,13 @@
 #ifndef ROUX_RECIPES_EVENTS_POLICY_H
 #define ROUX_RECIPES_EVENTS_POLICY_H
 
-#include "eventstore/store/retention.h"
+#include "eventstore/archive/move.h"
 #include "roux/recipe.h"
 
 typedef struct {
-    RouxRetention retention; /* without a clock or a sparer */
-    const char *keep;        /* the condition of the rows that are not thinned; may be NULL */
+    RouxRetention retention;   /* without a clock or a sparer */
+    const char *keep;          /* the condition of the rows that are not thinned; may be NULL */
+    RouxArchiveTarget archive; /* whoever applies the policy sets its lender */
 } RouxEventPolicy;
 
 bool roux_event_policy_read(const RouxRecipe *recipe, RouxEventPolicy *policy, RouxError **err);

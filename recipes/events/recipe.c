@@ -1,5 +1,6 @@
 #include "recipes/events/recipe.h"
 
+#include "build/lender.h"
 #include "build/run.h"
 #include "connectors/events/events.h"
 #include "connectors/events/write.h"
@@ -8,13 +9,10 @@
 #include "recipes/events/policy.h"
 
 static const RouxOptionSpec options[] = {
-    {"input", ROUX_OPTION_TEXT, true},
-    {"time", ROUX_OPTION_TEXT, false},
-    {"sample", ROUX_OPTION_INTEGER, false},
-    {"retain", ROUX_OPTION_SCALAR, false},
-    {"max_size", ROUX_OPTION_SCALAR, false},
-    {"thin", ROUX_OPTION_TABLE, false},
-    {0},
+    {"input", ROUX_OPTION_TEXT, true},       {"time", ROUX_OPTION_TEXT, false},
+    {"sample", ROUX_OPTION_INTEGER, false},  {"retain", ROUX_OPTION_SCALAR, false},
+    {"max_size", ROUX_OPTION_SCALAR, false}, {"thin", ROUX_OPTION_TABLE, false},
+    {"archive", ROUX_OPTION_TABLE, false},   {0},
 };
 
 static const RouxDataset *input_of(const RouxRecipe *recipe)
@@ -141,7 +139,11 @@ static bool fill(RouxRun *run, RouxEventWriter *writer, RouxError **err)
         roux_intake_new(writer, dir, output->place.name, rules, roux_run_monitor(run));
     g_autoptr(json_t) memo = read_memo(roux_run_memo(run));
     RouxEventPolicy policy;
-    if (!take_new_rows(run, intake, memo, err) || !roux_event_policy_read(recipe, &policy, err) ||
+    if (!roux_event_policy_read(recipe, &policy, err))
+        return false;
+    policy.archive.lender = roux_lender_of(run->session.warehouse);
+    if ((run->is_afresh && !roux_archive_forget(writer, &policy.archive, err)) ||
+        !take_new_rows(run, intake, memo, err) ||
         !roux_event_policy_apply(&policy, writer, memo, rules.now_us, roux_run_monitor(run), err))
         return false;
     g_autofree char *memo_text = json_dumps(memo, JSON_COMPACT);

@@ -11,7 +11,9 @@ from harness.e2e import ProductTest
 
 ARCHIVE = 'archive = { connection = "default", table = "history" }'
 STORE = 'connection "live" { url = "events:store" }\ndataset "log" { file = "log.jsonl" }\n'
-ENDLESS = "WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c) SELECT i FROM c WHERE i < 0"
+ENDLESS = (
+    "WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c) SELECT i FROM c WHERE i < 0"
+)
 DOUBLE = re.compile(r"-?\d+\.\d+(e[+-]\d+)?")
 
 
@@ -30,7 +32,9 @@ class ArchiveTest(ProductTest):
 
     def add_days(self, *days: int, **fields: object) -> None:
         for day in days:
-            self.append(json.dumps({"time": f"2026-01-{day:02}T12:00:00Z", "n": day} | fields) + "\n")
+            self.append(
+                json.dumps({"time": f"2026-01-{day:02}T12:00:00Z", "n": day} | fields) + "\n"
+            )
 
     def ask(self, sql: str = "SELECT count(*), sum(n) FROM split") -> str:
         rows = self.roux("sql", "--format", "csv", "--limit", "0", sql).stdout
@@ -72,7 +76,7 @@ class Answers(ArchiveTest):
         self.assert_same(cases.WHOLE[0])
         self.assert_same(
             "SELECT date_trunc('week', time), host, ok, count(*), samples(), sum(n), avg(ms),"
-            " avg(big), max(time), count(tags), max(\"Host\") FROM {table}"
+            ' avg(big), max(time), count(tags), max("Host") FROM {table}'
             " WHERE time > '2026-01-02' AND (host >= 'web' OR n < 0) GROUP BY ALL"
         )
 
@@ -88,7 +92,7 @@ class Answers(ArchiveTest):
             "228.5,92,12294.0,99",
         )
         self.assertEqual(self.ask("SELECT n FROM split WHERE n = 7"), "7")
-        self.assertEqual(self.ask("SELECT sample_rate FROM split ORDER BY time DESC LIMIT 1"), '""')
+        self.assertEqual(self.ask("SELECT sample_rate FROM split LIMIT 2"), "2.5 2.5")
         for aggregate, name in (("median(n)", "median()"), ("margin(sum(n))", "margin()")):
             error = self.roux("sql", f"SELECT {aggregate} FROM split", status=1).stderr
             self.assertIn(f'{name} cannot be merged from archive "history"', error)
@@ -122,8 +126,13 @@ class Moves(ArchiveTest):
         self.build(*on_day(5))
         self.assertEqual(self.space.query("SELECT n FROM total"), "13")
         self.space.env["WAREHOUSE_URL"] = "sqlite:absent/warehouse.db"
-        self.assertIn("no event is dropped", self.roux("build", "split", *on_day(9), status=1).stderr)
+        self.assertIn(
+            "no event is dropped", self.roux("build", "split", *on_day(9), status=1).stderr
+        )
         self.assertEqual(self.ask("SELECT n FROM split WHERE time > '2026-01-02'"), "4 8")
+        self.assertEqual(self.ask("SELECT n FROM split ORDER BY time DESC LIMIT 2"), "8 4")
+        outliers = self.roux("events", "outliers", "split", "--where", "n = 4")
+        self.assertIn("only live events are compared", outliers.stderr)
         error = self.roux("sql", "SELECT count(*) FROM split", status=1).stderr
         self.assertIn('cannot read archive "history"', error)
 
@@ -131,11 +140,15 @@ class Moves(ArchiveTest):
         self.space.query("CREATE TABLE history (n integer); INSERT INTO history VALUES (1)")
         self.declare_events()
         self.add_days(1, 4)
-        self.assertIn("was not made as the archive", self.roux("build", *on_day(5), status=1).stderr)
+        self.assertIn(
+            "was not made as the archive", self.roux("build", *on_day(5), status=1).stderr
+        )
         self.space.query("DROP TABLE history")
         self.build(*on_day(5))
         shutil.rmtree(self.space.folder / "store")
-        self.assertIn("was not made as the archive", self.roux("build", *on_day(5), status=1).stderr)
+        self.assertIn(
+            "was not made as the archive", self.roux("build", *on_day(5), status=1).stderr
+        )
         self.assertEqual(self.archived(), 1)
 
     def test_a_restored_store_deletes_no_later_move(self) -> None:

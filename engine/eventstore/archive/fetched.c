@@ -54,16 +54,16 @@ static bool check_event(const RouxFetched *self, RouxError **err)
     bool is_sound = self->event->len && values->value.kind == ROUX_DATUM_TIME;
     for (size_t i = 1; is_sound && i < self->event->len; i++)
         is_sound = values[i].field != values[i - 1].field;
-    return is_sound || roux_error_set(err, ROUX_ERROR_DATA,
-                                      "a row has no " ROUX_ARCHIVE_TIME ", or two values for a field");
+    return is_sound ||
+           roux_error_set(err, ROUX_ERROR_DATA,
+                          "a row has no " ROUX_ARCHIVE_TIME ", or two values for a field");
 }
 
 bool roux_fetched_end_event(RouxFetched *self, RouxError **err)
 {
     if (++self->n_events > self->max_events) {
-        g_autofree char *most = roux_count_text((int64_t)self->max_events);
-        return roux_error_set(err, ROUX_ERROR_LIMIT, "it would have to send more than %s rows",
-                              most);
+        g_autofree char *most = roux_count_of((int64_t)self->max_events, "row", "rows");
+        return roux_error_set(err, ROUX_ERROR_LIMIT, "it would have to send more than %s", most);
     }
     if (!check_event(self, err))
         return false;

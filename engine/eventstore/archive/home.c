@@ -62,20 +62,25 @@ bool roux_home_make(RouxArchiveHome *home, const char *move_column, RouxError **
         roux_home_run_take(home, roux_sql_format(dialect, "CREATE SCHEMA IF NOT EXISTS %I", schema),
                            NULL);
     g_autoptr(GString) sql = g_string_new(NULL);
-    bool has_indexes = !dialect->has_catalogs; /* Trino's files know their own ranges */
     roux_sql_append(sql, dialect, "CREATE TABLE %I ", home->name);
     if (!roux_sql_columns(sql, dialect, home->columns, err) ||
         !roux_conn_execute(home->conn, sql->str, err))
         return false;
     home->exists = true;
+    return roux_home_index(home, move_column, err);
+}
+
+bool roux_home_index(const RouxArchiveHome *home, const char *move_column, RouxError **err)
+{
+    const RouxDialect *dialect = home->conn->dialect;
+    bool has_indexes = !dialect->has_catalogs; /* Trino's files know their own ranges */
     const char *const indexed[] = {ROUX_ARCHIVE_TIME, move_column};
     for (size_t i = 0; has_indexes && i < G_N_ELEMENTS(indexed); i++) {
         g_autofree char *index = g_strdup_printf("%s_index_%zu", move_column, i + 1);
-        if (!roux_home_run_take(
-                home,
-                roux_sql_format(dialect, "CREATE INDEX %I ON %I (%I)", index, home->name,
-                                indexed[i]),
-                err))
+        if (!roux_home_run_take(home,
+                                roux_sql_format(dialect, "CREATE INDEX IF NOT EXISTS %I ON %I (%I)",
+                                                index, home->name, indexed[i]),
+                                err))
             return false;
     }
     return true;
@@ -96,9 +101,8 @@ static char *stem_of(const char *field)
 
 static bool is_spoken_for(json_t *archive, const char *name)
 {
-    static const char *const reserved[] = {ROUX_TIME_FIELD, ROUX_RATE_FIELD, "tableoid", "ctid",
-                                           "xmin",          "xmax",          "cmin",     "cmax",
-                                           NULL};
+    static const char *const reserved[] = {
+        ROUX_TIME_FIELD, ROUX_RATE_FIELD, "tableoid", "ctid", "xmin", "xmax", "cmin", "cmax", NULL};
     const char *field;
     const json_t *forms;
     json_object_foreach (json_object_get(archive, "columns"), field, forms)

@@ -22,6 +22,7 @@ bool roux_home_add_column(RouxArchiveHome *home, json_t *archive, const char *fi
                           RouxError **err);
 /* Makes it with `columns`. */
 bool roux_home_make(RouxArchiveHome *home, const char *move_column, RouxError **err);
+bool roux_home_index(const RouxArchiveHome *home, const char *move_column, RouxError **err);
 bool roux_home_run_take(const RouxArchiveHome *home, char *sql, RouxError **err);
 /* Whether some row meets a condition. */
 bool roux_home_has_row(const RouxArchiveHome *home, const char *condition, bool *found,

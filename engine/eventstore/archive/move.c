@@ -6,8 +6,6 @@
 #include "eventstore/store/staging.h"
 #include "sql/quote.h"
 
-#define NOTE_FILE "last-move"
-
 enum { MAX_ABANDONED_RANGES = 32 }; /* older ones were deleted many moves ago */
 
 typedef struct {
@@ -65,13 +63,13 @@ static bool visit(Move *move, RouxError **err)
 
 static json_t *read_note(const RouxEventWriter *writer)
 {
-    g_autofree char *path = g_build_filename(writer->folder, NOTE_FILE, NULL);
+    g_autofree char *path = g_build_filename(writer->folder, ROUX_MOVE_FILE, NULL);
     return json_load_file(path, 0, NULL);
 }
 
 static bool write_note(const Move *move, bool is_first, RouxError **err)
 {
-    g_autofree char *path = g_build_filename(move->writer->folder, NOTE_FILE, NULL);
+    g_autofree char *path = g_build_filename(move->writer->folder, ROUX_MOVE_FILE, NULL);
     g_autofree char *draft = g_strconcat(path, ".new", NULL);
     g_autoptr(json_t) note =
         json_pack("{sO sO sb}", "move_column", json_object_get(move->archive, "move_column"),
@@ -172,6 +170,7 @@ static bool start(Move *move, RouxError **err)
     if (!move->home.exists)
         move->home.columns = roux_home_first_columns(move_column);
     else if (!check_not_ahead(move, last_begun, err) ||
+             (last_done == 0 && !roux_home_index(&move->home, move_column, err)) ||
              (last_begun > last_done && !abandon(move, last_done + 1, last_begun, err)))
         return false;
     json_object_set_new(move->archive, "last_move", json_integer(last_begun + 1));
@@ -277,7 +276,7 @@ bool roux_archive_forget(RouxEventWriter *writer, const RouxArchiveTarget *targe
                                     "or name another in option \"archive\".");
     }
     /* With the note, the old archive could pass for a first move that was never committed. */
-    g_autofree char *path = g_build_filename(writer->folder, NOTE_FILE, NULL);
+    g_autofree char *path = g_build_filename(writer->folder, ROUX_MOVE_FILE, NULL);
     remove(path);
     stage(writer, json_null());
     return true;

@@ -56,7 +56,8 @@ static bool probe(const RouxEventHost *host, const json_t *archive, json_t *fiel
                 roux_sql_append(sql, conn->dialect, ", %I", column);
         }
     }
-    roux_sql_append(sql, conn->dialect, " FROM %I WHERE 1 = 0", roux_archive_text(archive, "table"));
+    roux_sql_append(sql, conn->dialect, " FROM %I WHERE 1 = 0",
+                    roux_archive_text(archive, "table"));
     bool may = roux_conn_execute(conn, sql->str, err);
     lender->give_back(lender->data, connection, conn, may);
     return may;

@@ -5,7 +5,8 @@
 #include "eventstore/sql/tree.h"
 
 /* Appends a mark for each login through which the statement may read an archive, so nothing if its
- * times are all live. With `checks`, fails unless those logins may read the columns that it uses. */
+ * times are all live. With `checks`, fails unless those logins may read the columns that it uses.
+ */
 bool roux_archive_logins(RouxTree *tree, const RouxEventHost *host, bool checks, GString *marks,
                          RouxError **err);
 

@@ -139,12 +139,30 @@ static bool count_matches(Span *self, RouxError **err)
         void **block = self->fetched.blocks->pdata + self->n_blocks_counted;
         g_autoptr(RouxEventTable) table = roux_event_table_prepend(self->table, block, 1);
         memset(matches, !self->plan->filter, table->blocks->n_rows);
-        if (self->plan->filter && !roux_event_block_match(table, 0, self->plan->filter, matches, err))
+        if (self->plan->filter &&
+            !roux_event_block_match(table, 0, self->plan->filter, matches, err))
             return false;
         for (size_t row = 0; row < table->blocks->n_rows && self->n_wanted; row++)
             self->n_wanted -= matches[row];
     }
     return true;
+}
+
+/* Whether it asks for the newest events, and enough live ones are newer than any in the archive. */
+static bool live_events_suffice(const RouxEventTable *table, const RouxEventPlan *plan,
+                                RouxMonitor *monitor)
+{
+    if (!can_stop_early(plan) || !plan->n_sort_keys || !plan->sort_keys->descending ||
+        plan->limit > INT32_MAX || plan->offset > INT32_MAX)
+        return false;
+    RouxEventPlan last = {
+        plan->filter,    .n_outputs = 1, &plan->sort_keys->expr,        .n_sort_keys = 1,
+        plan->sort_keys, .limit = 1,     plan->offset + plan->limit - 1};
+    g_autoptr(RouxEventQuery) query = roux_event_query_new(table, &last, monitor);
+    g_autoptr(RouxError) met_again_later = NULL;
+    RouxEventRows rows;
+    return roux_event_query_next(query, &rows, &met_again_later) == ROUX_READ_BATCH &&
+           rows.data->i64 > roux_options_integer(roux_archive_of(table), "to", INT64_MAX);
 }
 
 /* Either way */
@@ -173,7 +191,8 @@ static bool fetch(Span *self, RouxConn *conn, RouxError **err)
 {
     self->sql.dialect = conn->dialect;
     self->summary = roux_summary_new(&self->sql, self->plan, &self->obstacle);
-    g_autofree char *query = self->summary ? roux_summary_query(self->summary) : query_for_rows(self);
+    g_autofree char *query =
+        self->summary ? roux_summary_query(self->summary) : query_for_rows(self);
     g_autofree char *sql = g_strdup_printf(
         "%s %s", query, roux_sql_limit(conn->dialect, self->fetched.max_events + 1).text);
     g_autoptr(RouxReader) rows = roux_conn_query(conn, sql, err);
@@ -203,13 +222,14 @@ static bool explain_take(const Span *self, RouxError *error, RouxError **err)
 {
     const char *name = roux_archive_text(self->sql.archive, "table");
     g_autoptr(GString) newest = g_string_new(NULL);
-    roux_datum_print(newest, roux_datum_i64(ROUX_DATUM_TIME,
-                                            roux_options_integer(self->sql.archive, "to", 0)));
+    roux_datum_print(
+        newest, roux_datum_i64(ROUX_DATUM_TIME, roux_options_integer(self->sql.archive, "to", 0)));
     RouxError *root = roux_error_root(error);
     g_clear_pointer(&root->sql, g_free); /* which the user never wrote */
     if (root->code == ROUX_ERROR_LIMIT) {
-        roux_error_hint(&error, "Narrow the time range, or query table \"%s\" of connection \"%s\".",
-                        name, roux_archive_text(self->sql.archive, "connection"));
+        roux_error_hint(&error,
+                        "Narrow the time range, or query table \"%s\" of connection \"%s\".", name,
+                        roux_archive_text(self->sql.archive, "connection"));
         roux_error_wrap(&error, "%s cannot be merged from archive \"%s\"", culprit_of(self), name);
     } else if (root->code != ROUX_ERROR_CANCELLED && root->code != ROUX_ERROR_TIMEOUT) {
         g_clear_pointer(&root->hint, g_free);
@@ -224,7 +244,8 @@ static bool visit(Span *self, const RouxEventHost *host, RouxError **err)
     const RouxLender *lender = host->lender;
     const char *connection = roux_archive_text(self->sql.archive, "connection");
     if (!lender || !lender->borrow)
-        return roux_error_set(err, ROUX_ERROR_USAGE, "only a flow has connection \"%s\"", connection);
+        return roux_error_set(err, ROUX_ERROR_USAGE, "only a flow has connection \"%s\"",
+                              connection);
     RouxConn *conn = lender->borrow(lender->data, connection, false, host->monitor, err);
     bool fetched = conn && fetch(self, conn, err);
     if (conn)
@@ -235,7 +256,8 @@ static bool visit(Span *self, const RouxEventHost *host, RouxError **err)
 bool roux_archive_span(RouxTree *tree, const RouxEventHost *host, const RouxEventTable **table,
                        const RouxEventPlan **plan, RouxError **err)
 {
-    if ((*plan)->limit == 0 || !roux_archive_is_reached(*table, (*plan)->filter))
+    if ((*plan)->limit == 0 || !roux_archive_is_reached(*table, (*plan)->filter) ||
+        live_events_suffice(*table, *plan, host->monitor))
         return true;
     g_auto(Span) self = {*table,
                          *plan,

@@ -30,8 +30,8 @@ typedef struct {
 struct RouxSummary {
     const RouxArchiveSql *sql;
     const RouxEventPlan *plan;
-    json_t *uses;    /* by field, a Use */
-    json_t *keys;    /* an object whose keys are the SQL to group by */
+    json_t *uses; /* by field, a Use */
+    json_t *keys; /* an object whose keys are the SQL to group by */
     GArray *parts;
     const char *obstacle;
 };
@@ -120,7 +120,8 @@ static void study_aggregate(RouxSummary *self, const RouxAggregate *aggregate)
 
 static bool is_added_up(const RouxEventPlan *plan, const char *field)
 {
-    for (const RouxAggregate *at = plan->aggregates; at < plan->aggregates + plan->n_aggregates; at++)
+    for (const RouxAggregate *at = plan->aggregates; at < plan->aggregates + plan->n_aggregates;
+         at++)
         if (at->kind >= ROUX_AGGREGATE_SUM && at->kind <= ROUX_AGGREGATE_PERCENTILE &&
             at->argument->op == ROUX_OP_FIELD && g_str_equal(at->argument->name, field))
             return true;
@@ -159,11 +160,8 @@ RouxSummary *roux_summary_new(const RouxArchiveSql *sql, const RouxEventPlan *pl
     if (!plan->n_keys && !plan->n_aggregates)
         return NULL;
     g_autoptr(RouxSummary) self = g_new(RouxSummary, 1);
-    *self = (RouxSummary){sql,
-                          plan,
-                          json_object(),
-                          json_object(),
-.parts = g_array_new(false, false, sizeof(Part))};
+    *self = (RouxSummary){sql, plan, json_object(), json_object(),
+                          .parts = g_array_new(false, false, sizeof(Part))};
     note_use(self, ROUX_TIME_FIELD, USE_RANGE);
     study(self, plan->filter);
     for (size_t i = 0; i < plan->n_keys; i++)
@@ -206,7 +204,8 @@ static void select_part(const RouxSummary *self, const Part *part, GString *sql)
     if (part->is_summed && part->held == ROUX_HELD_DOUBLE)
         g_string_append_printf(sql, ", sum(%s)", value);
     else if (part->is_summed)
-        g_string_append_printf(sql, ", CAST(sum(%s / " HALF ") AS %s), CAST(sum(%s %% " HALF ") AS %s)",
+        g_string_append_printf(sql,
+                               ", CAST(sum(%s / " HALF ") AS %s), CAST(sum(%s %% " HALF ") AS %s)",
                                value, integer, value, integer);
 }
 
@@ -294,7 +293,7 @@ static bool add_stand_in(RouxSummary *self, int64_t *at, int64_t end, RouxFetche
         else
             roux_fetched_put(fetched, part->field, value);
         /* The engine's notice counts the values that it leaves out one by one. */
-        if (value.kind && part->held > ROUX_HELD_DOUBLE && is_added_up(self->plan, part->field))
+        if (value.kind && part->held >= ROUX_HELD_TEXT && is_added_up(self->plan, part->field))
             end = *at + 1;
     }
     RouxDatum weight = weight_of(rate, end - *at);

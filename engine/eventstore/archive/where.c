@@ -76,10 +76,10 @@ bool roux_comparison_is_exact(const RouxComparison *comparison)
 static void test_column(const RouxArchiveSql *self, const RouxComparison *comparison, RouxHeld held,
                         const char *column, GString *sql)
 {
-    static const char *const signs[] = {[ROUX_OP_EQUAL] = "=",   [ROUX_OP_NOT_EQUAL] = "<>",
-                                        [ROUX_OP_LESS] = "<",    [ROUX_OP_AT_MOST] = "<=",
-                                        [ROUX_OP_GREATER] = ">", [ROUX_OP_AT_LEAST] = ">=",
-                                        [ROUX_OP_IS] = "="};
+    static const char *const signs[] = {
+        [ROUX_OP_EQUAL] = "=",    [ROUX_OP_NOT_EQUAL] = "<>", [ROUX_OP_LESS] = "<",
+        [ROUX_OP_AT_MOST] = "<=", [ROUX_OP_GREATER] = ">",    [ROUX_OP_AT_LEAST] = ">=",
+        [ROUX_OP_IS] = "="};
     RouxDatum constant = comparison->constant;
     g_autofree char *name = roux_sql_format(self->dialect, "%I", column);
     if (held <= ROUX_HELD_DOUBLE && roux_comparison_is_exact(comparison)) {

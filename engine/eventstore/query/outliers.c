@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/monitor.h"
+#include "eventstore/archive/span.h"
 
 enum { N_COMMON_VALUES = 20, N_COMMON_LISTS = 500, MIN_VALUES_FOR_RANGES = 8 };
 enum { ELSEWHERE, CHOSEN };
@@ -337,6 +338,8 @@ RouxBuilder *roux_outliers_find(RouxContrast *contrast, RouxError **err)
     search.quiet = (RouxMonitor){
         .interrupted = contrast->monitor->interrupted, .say = say_once, .data = &search};
     contrast->coverage = 1;
+    if (roux_archive_is_reached(contrast->table, contrast->within))
+        roux_monitor_notice(contrast->monitor, "only live events are compared, not archived ones");
     if (!search_all(&search, err))
         return NULL;
     g_array_sort(found, compare_by_score);

@@ -86,7 +86,8 @@ static bool open_inlet(Run *run, RouxInlet *inlet, RouxError **err)
                                         inlet->filters, err)))
         return false;
     inlet->table = inlet->relation->table;
-    if (inlet->plan && !roux_archive_span(self->tree, &self->host, &inlet->table, &inlet->plan, err))
+    if (inlet->plan &&
+        !roux_archive_span(self->tree, &self->host, &inlet->table, &inlet->plan, err))
         return false;
     inlet->monitor = self->host.monitor;
     inlet->watch = watch_inlet;

@@ -15,6 +15,7 @@
 
 #define ROUX_LOG_FILE "log"
 #define ROUX_NEW_LOG_FILE "log.new"
+#define ROUX_MOVE_FILE "last-move"
 #define ROUX_ASIDE_FOLDER "damaged"
 
 /* The path of a table's folder, which is within the store whatever the name. */

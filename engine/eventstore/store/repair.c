@@ -51,6 +51,10 @@ char **roux_event_table_repair(const char *dir, const char *name, const json_t *
     g_autoptr(RouxEventWriter) writer = roux_staging_open(dir, name, monitor, err);
     if (!writer)
         return NULL;
+    /* With no state, a move that was committed would seem abandoned, and its rows be deleted. */
+    g_autofree char *last_move = g_build_filename(writer->folder, ROUX_MOVE_FILE, NULL);
+    if (!writer->log.has_snapshot)
+        remove(last_move);
     RouxContents *contents = writer->contents;
     int64_t n_before = contents->n_rows;
     g_autoptr(GStrvBuilder) report = g_strv_builder_new();
