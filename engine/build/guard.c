@@ -140,15 +140,15 @@ static bool quotes_secret(const RouxFlow *flow, const char *text)
     return false;
 }
 
-static bool holds_secret(const RouxFlow *flow, const json_t *value)
+bool roux_guard_holds_secret(const RouxFlow *flow, const json_t *value)
 {
     const char *name;
     const json_t *item;
     json_object_foreach ((json_t *)value, name, item)
-        if (quotes_secret(flow, name) || holds_secret(flow, item))
+        if (quotes_secret(flow, name) || roux_guard_holds_secret(flow, item))
             return true;
     for (size_t i = 0; i < json_array_size(value); i++)
-        if (holds_secret(flow, json_array_get(value, i)))
+        if (roux_guard_holds_secret(flow, json_array_get(value, i)))
             return true;
     g_autofree char *number = json_is_number(value) ? json_dumps(value, JSON_ENCODE_ANY) : NULL;
     const char *text = number ? number : json_string_value(value);
@@ -159,7 +159,7 @@ bool roux_guard_check_variable(const RouxSession *session, const char *name, con
                                RouxError **err)
 {
     const RouxRole *role = roux_guarded_role(session);
-    if (!role || !holds_secret(roux_session_flow(session), value))
+    if (!role || !roux_guard_holds_secret(roux_session_flow(session), value))
         return true;
     roux_error_set(err, ROUX_ERROR_REFUSED, "role \"%s\" may not read variable \"%s\"", role->name,
                    name);

@@ -18,7 +18,9 @@ bool roux_guard_check_names(const RouxSession *session, const RouxBound *bound,
                             const RouxStatement *statement, RouxError **err);
 /* Once it is bound, and before it runs. */
 bool roux_guard_check_bound(const RouxSession *session, const RouxBound *bound, RouxError **err);
-/* A variable may hold what env() gave, or a URL. */
+/* Whether a variable's value holds what env() gave, or a URL. */
+bool roux_guard_holds_secret(const RouxFlow *flow, const json_t *value);
+/* Refuses such a one. */
 bool roux_guard_check_variable(const RouxSession *session, const char *name, const json_t *value,
                                RouxError **err);
 /* A new object with the flow's variables that pass that check. */

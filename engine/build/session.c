@@ -330,6 +330,8 @@ bool roux_session_is_scratch(const RouxSession *session, const char *table)
 const json_t *roux_session_variable(RouxSession *session, const char *name, RouxError **err)
 {
     const json_t *value = roux_flow_variable(roux_session_flow(session), name, err);
+    if (!value && err && roux_guarded_role(session)) /* it may suggest a secret's name */
+        g_clear_pointer(&(*err)->hint, g_free);
     roux_fingerprint_note_variable(session->fingerprint, name, value);
     bool is_usable = value && roux_check_env_is_set(value, err) &&
                      roux_guard_check_variable(session, name, value, err);

@@ -220,6 +220,16 @@ static bool check_same(const Case *self, RouxError **err)
     return !roux_connection_has_logins(self->connection) || check_columns_remain(self, err);
 }
 
+static bool check_no_secret(const json_t *record, RouxError **err)
+{
+    const char *variable = text_of(record, "secret");
+    if (!variable)
+        return true;
+    roux_error_set(err, ROUX_ERROR_REFUSED, "it may not read variable \"%s\"", variable);
+    return roux_error_hint(err, "It holds a URL or a value of env(), which may be secret. Use it "
+                                "in a recipe, and have the cell read that.");
+}
+
 static bool open_case(Case *self, RouxError **err)
 {
     const char *connection = text_of(self->record, "connection");
@@ -243,7 +253,7 @@ RouxVerdict roux_access_judge(RouxSession *session, const json_t *record, RouxEr
                  .record = record};
     g_assert(self.role);
     RouxVerdict verdict = ROUX_VERDICT_DENIED;
-    if (open_case(&self, why) && check_allowed(&self, session, why))
+    if (check_no_secret(record, why) && open_case(&self, why) && check_allowed(&self, session, why))
         verdict = check_same(&self, why) ? ROUX_VERDICT_SAME_ROWS : ROUX_VERDICT_OTHER_ROWS;
     if (verdict == ROUX_VERDICT_OTHER_ROWS)
         roux_error_hint(why, RUN_AGAIN);

@@ -16,6 +16,11 @@ typedef struct {
 json_t *roux_access_record(RouxSession *session, const RouxBound *bound, const RouxCarried *carried,
                            size_t n_carried);
 
+/* Adds a record to a result's `statements` if a variable behind it, or with NULL any, holds a
+ * secret. That is settled now, since the secret may be another by the time that the rows are shown.
+ */
+void roux_access_record_variable(json_t *statements, const RouxFlow *flow, const char *name);
+
 /* In order: the verdict on several statements is the greatest of theirs. */
 typedef enum {
     ROUX_VERDICT_SAME_ROWS,  /* the role could run it now, and it would mean the same */

@@ -8,11 +8,14 @@
  *   doubt             why the database could not tell
  *   coverage          added once it has run, if the answer was partial
  *   is_sampled        likewise, if its rows are raw events with weights
- *   stands_alone      it depends on nothing but its temporary tables */
+ *   stands_alone      it depends on nothing but its temporary tables
+ *
+ * The record of a secret variable has only its name, as `secret`. */
 #include "notebook/access_record.h"
 
 #include "base/text.h"
 #include "base/type.h"
+#include "build/guard.h"
 #include "notebook/access.h"
 #include "sql/quote.h"
 #include "sql/reach.h"
@@ -143,4 +146,13 @@ json_t *roux_access_record(RouxSession *session, const RouxBound *bound, const R
                   temporaries, "meaning", found.meaning, "reads", found.reads, "personal",
                   found.personal, "doubt", doubt, "stands_alone", stands_alone);
     return record ? record : json_object();
+}
+
+void roux_access_record_variable(json_t *statements, const RouxFlow *flow, const char *name)
+{
+    const char *each;
+    const json_t *value;
+    json_object_foreach (flow->variables, each, value)
+        if ((!name || g_str_equal(name, each)) && roux_guard_holds_secret(flow, value))
+            json_object_set_new(statements, ":secret", json_pack("{ss}", "secret", each));
 }

@@ -3,6 +3,7 @@
 #include "base/reader.h"
 #include "base/text.h"
 #include "build/guard.h"
+#include "notebook/access.h"
 #include "notebook/chart.h"
 #include "notebook/lua_cell.h"
 #include "notebook/statement.h"
@@ -109,6 +110,17 @@ static bool fetch(RouxCellStatement *statement, Demand demand, RouxResult *resul
            roux_builder_finish(result->rows, err);
 }
 
+static void record_params(const RouxGraph *graph, const RouxNode *node, json_t *statements)
+{
+    g_autoptr(GPtrArray) upstream = roux_graph_upstream(graph, node, NULL, NULL);
+    for (size_t i = 0; i < upstream->len; i++) {
+        const GArray *params = ((const RouxNode *)upstream->pdata[i])->statement->params;
+        for (size_t j = 0; j < params->len; j++)
+            roux_access_record_variable(statements, graph->flow,
+                                        g_array_index(params, RouxParamRef, j).name);
+    }
+}
+
 static RouxResult *run_sql(RouxRunner *runner, const RouxNode *node, Demand demand)
 {
     g_autoptr(RouxCellStatement) statement = roux_cell_statement_new(runner, node);
@@ -122,23 +134,26 @@ static RouxResult *run_sql(RouxRunner *runner, const RouxNode *node, Demand dema
     }
     roux_cell_statement_note_scan(statement);
     result->statements = json_incref(statement->statements);
+    record_params(runner->graph, node, result->statements);
     return g_steal_pointer(&result);
 }
 
 /* Lua and chart cells */
 
-static void note_variables(RouxSession *session, const json_t *names)
+static void note_variables(RouxSession *session, const json_t *names, json_t *statements)
 {
-    const json_t *all = roux_session_flow(session)->variables;
+    const RouxFlow *flow = roux_session_flow(session);
+    const json_t *all = flow->variables;
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
         roux_fingerprint_note_variable(session->fingerprint, name,
                                        name ? json_object_get(all, name) : all);
+        roux_access_record_variable(statements, flow, name);
     }
 }
 
 static RouxResult *run_lua(RouxRunner *runner, const RouxNode *node, const RouxCellInput *inputs,
-                           RouxError **err)
+                           json_t *statements, RouxError **err)
 {
     g_autoptr(json_t) variables = roux_guard_variables(runner->session);
     g_autoptr(json_t) variables_read = json_array();
@@ -151,7 +166,7 @@ static RouxResult *run_lua(RouxRunner *runner, const RouxNode *node, const RouxC
                         .notebook = runner->graph->notebook,
                         .flow = runner->graph->flow};
     RouxResult *result = roux_lua_cell_run(&call, err);
-    note_variables(runner->session, variables_read);
+    note_variables(runner->session, variables_read, statements);
     return result;
 }
 
@@ -178,7 +193,7 @@ static RouxResult *run_in_memory(RouxRunner *runner, const RouxNode *node)
     }
     RouxError *error = NULL;
     RouxResult *result = node->cell->kind == ROUX_CELL_LUA
-                             ? run_lua(runner, node, inputs, &error)
+                             ? run_lua(runner, node, inputs, statements, &error)
                              : run_chart(node, node->inputs->len ? inputs : NULL, &error);
     if (!result)
         return fail_here_take(runner, node, error);

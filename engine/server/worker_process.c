@@ -59,15 +59,28 @@ void roux_worker_end(RouxWorker *self)
 }
 
 /* Mapped files, such as blocks of events, are left out: the system can take those back. */
-static size_t megabytes_of(const RouxWorker *self)
+static size_t megabytes_in(long pid)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/statm", self->pid);
+    g_autofree char *path = g_strdup_printf("/proc/%ld/statm", pid);
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, NULL))
         return 0;
     char *at = text + strcspn(text, " ");
     size_t n_resident = g_ascii_strtoull(at, &at, 10), n_shared = g_ascii_strtoull(at, &at, 10);
     return (n_resident - n_shared) * (size_t)getpagesize() >> 20;
+}
+
+/* With the process of a Lua cell, which could otherwise set its own limit. */
+static size_t megabytes_of(const RouxWorker *self)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/children", self->pid, self->pid);
+    g_autofree char *children = NULL;
+    g_file_get_contents(path, &children, NULL, NULL);
+    size_t total = megabytes_in(self->pid);
+    long child;
+    for (char *at = children; at && (child = strtol(at, &at, 10));)
+        total += megabytes_in(child);
+    return total;
 }
 
 bool roux_worker_is_fit(const RouxWorker *self)

@@ -79,6 +79,25 @@ class RoleTest(ProductTest):
 class ReadList(RoleTest):
     databases = ("sqlite", "odbc_sqlite")
 
+    def test_secret_variables(self) -> None:
+        self.space.env["API_KEY"] = "opensesame"
+        self.declare("{}", 'variables { region = "north", key = env "API_KEY" }')
+        self.space.query("CREATE TABLE any (a int)")
+        cells = {
+            "sql plain": "SELECT :region AS a",
+            "sql keyed": "SELECT :key AS a",
+            "sql built_on": "SELECT upper(a) AS a FROM keyed",
+            "lua plain_lua": "return roux.frame{columns={'a'}, rows={{roux.vars.region}}}",
+            "lua keyed_lua": "return roux.vars.key:reverse()",
+            "lua passed_on": "return keyed_lua",
+            "lua listed": "for _, value in pairs(roux.vars) do print(value) end",
+        }
+        self.space.write("n.md", "".join(f"```{h}\n{text}\n```\n" for h, text in cells.items()))
+        self.roux("notebook", "run", "n.md")
+        self.declare("{}")  # what was a secret stays one
+        for name in (head.split()[1] for head in cells):
+            self.expect(name, "north" if "plain" in name else '!may not read variable "key"')
+
     def test_columns(self) -> None:
         self.space.query("""
             CREATE TABLE staff (id INTEGER PRIMARY KEY, "Name" text, wage int, twice AS (wage * 2));

@@ -76,7 +76,18 @@ class Datasets(FlowTest):
                 results, [("unique id", "passed", False), ("range wage", "warned", True)]
             )
             seen = server.ask("GET", "datasets/people/checks", token=viewer)["checks"]
-            self.assertEqual([check["message"] for check in seen], [None, None])
+            self.assertEqual(
+                [(c["check"], c["message"]) for c in seen], [("unique id", None), ("range", None)]
+            )
+
+    def test_a_viewer_is_shown_no_folders(self) -> None:
+        self.space.write("flow.lua", 'dataset "a" { file = "/srv/layoffs/a.csv" } role "viewer" {}')
+        with served(self.space) as server:
+            viewer = server.add_user("vic", "viewer")
+            self.assertEqual(server.ask("GET", "flow")["datasets"][0]["file"], "/srv/layoffs/a.csv")
+            self.assertEqual(
+                server.ask("GET", "flow", token=viewer)["datasets"][0]["file"], "a.csv"
+            )
 
 
 class Recipes(FlowTest):

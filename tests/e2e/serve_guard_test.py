@@ -270,6 +270,10 @@ class LimitTest(ServeTest):
             self.assertIn(
                 "200 MB", server.ask("POST", "query", status=422, sql=hog)["error"]["message"]
             )
+            cell = "local t = {} for i = 1, 400 do t[i] = ('x'):rep(1e6) end while true do end"
+            self.space.write("n.md", f"```lua hog memory=2GB timeout=1m\n{cell}\n```\n")
+            stopped = server.ask("POST", "notebook/run", status=422, path="n.md")
+            self.assertIn("200 MB", stopped["error"]["message"])
             self.assertEqual(server.ask("POST", "query", sql="SELECT 1")["rows"], [[1]])
 
     def test_the_scheduler_runs_inside(self) -> None:

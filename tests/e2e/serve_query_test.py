@@ -111,6 +111,22 @@ class Owner(QueryTest):
             server.ask("GET", "sample", table="staff; DROP TABLE staff", status=404)
 
 
+class Sampling(QueryTest):
+    databases = ("postgres",)
+
+    def test_names_with_dots(self) -> None:
+        self.space.query("""
+            CREATE SCHEMA "a.b";
+            CREATE TABLE "a.b"."c.d'e" AS SELECT 1 AS n;
+            CREATE TABLE "a.b".f AS SELECT 0 AS n;
+            CREATE TABLE f AS SELECT 2 AS n;
+        """)
+        self.declare("{}", 'dataset "alias" { table = "f" }')
+        with served(self.space) as server:
+            self.assertEqual(server.ask("GET", "sample", table="a.b.c.d'e")["rows"], [[1]])
+            self.assertEqual(server.ask("GET", "sample", table="alias")["rows"], [[2]])
+
+
 class ReadList(QueryTest):
     databases = ("sqlite", "odbc_sqlite")
 
@@ -150,6 +166,8 @@ class ReadList(QueryTest):
             server.ask("POST", "query.csv", token=token, status=REFUSED, sql="SELECT * FROM staff")
             slip = server.ask("POST", "query", token=token, status=FAILS, sql="SELECT x FROM staff")
             self.assertEqual(slip["error"]["offset"], 7)
+            slip = server.ask("POST", "query", token=token, status=FAILS, sql="SELECT :heade")
+            self.assertIsNone(slip["error"]["hint"])
             catalog = server.ask("GET", "tables", token=token)
             self.assertEqual(listed(catalog), {"staff": "id name", "payroll": "total"})
             sample = server.ask("GET", "sample", token=token, table="staff")

@@ -13,8 +13,7 @@ static const char server_columns[] =
     " FROM information_schema.columns c JOIN information_schema.tables t"
     " ON t.table_schema = c.table_schema AND t.table_name = c.table_name"
     " WHERE c.table_schema NOT IN"
-    " ('information_schema', 'pg_catalog', 'mysql', 'performance_schema', 'sys')"
-    " ORDER BY 1, 2, c.ordinal_position";
+    " ('information_schema', 'pg_catalog', 'mysql', 'performance_schema', 'sys')";
 static const char sqlite_tables[] =
     "SELECT name, type FROM sqlite_schema WHERE type IN ('table', 'view')"
     " AND name NOT GLOB 'sqlite_*' ORDER BY name";
@@ -24,6 +23,7 @@ typedef struct {
     const RouxConnection *connection;
     RouxConn *conn; /* NULL for files */
     json_t *tables;
+    const GPtrArray *only; /* the names of the tables worth a look; NULL for all */
 } Lister;
 
 static void append_name(GString *sql, const RouxDialect *dialect, const char *name)
@@ -84,10 +84,23 @@ static void add_table(const Lister *self, const char *schema, const char *table,
     add(self, schema, table, strcasestr(type, "view") ? "view" : "table", columns);
 }
 
+static char *server_columns_sql(const Lister *self)
+{
+    const RouxDialect *dialect = self->conn->dialect;
+    const char *test =
+        dialect->names_ignore_case ? "%s lower(c.table_name) = lower(%L)" : "%s c.table_name = %L";
+    GString *sql = g_string_new(server_columns);
+    for (size_t i = 0; self->only && i < self->only->len; i++)
+        roux_sql_append(sql, dialect, test, i ? " OR" : " AND (", self->only->pdata[i]);
+    g_string_append_printf(sql, "%s ORDER BY 1, 2, c.ordinal_position", self->only ? ")" : "");
+    return g_string_free(sql, false);
+}
+
 static bool list_server(const Lister *self, RouxError **err)
 {
     enum { SCHEMA, TABLE, TABLE_TYPE, COLUMN, COLUMN_TYPE };
-    g_autoptr(json_t) rows = roux_conn_fetch(self->conn, server_columns, err);
+    g_autofree char *sql = server_columns_sql(self);
+    g_autoptr(json_t) rows = roux_conn_fetch(self->conn, sql, err);
     g_autoptr(json_t) columns = json_array();
     for (size_t i = 0; i < json_array_size(rows); i++) {
         const char *schema = roux_json_cell(rows, i, SCHEMA);
@@ -104,10 +117,19 @@ static bool list_server(const Lister *self, RouxError **err)
     return rows != NULL;
 }
 
+static bool is_worth_a_look(const Lister *self, const char *table)
+{
+    for (size_t i = 0; self->only && i < self->only->len; i++)
+        if (g_ascii_strcasecmp(self->only->pdata[i], table) == 0)
+            return true;
+    return !self->only;
+}
+
 /* One that cannot be read, such as a view of what is gone, is left out. */
 static void probe_table(const Lister *self, const char *table, const char *type)
 {
-    if (!roux_guard_allows(self->session, self->connection, table, NULL))
+    if (!is_worth_a_look(self, table) ||
+        !roux_guard_allows(self->session, self->connection, table, NULL))
         return;
     g_autofree char *sql = roux_sql_format(self->conn->dialect, "SELECT * FROM %I LIMIT 0", table);
     g_autoptr(RouxReader) rows = roux_conn_query(self->conn, sql, NULL);
@@ -154,11 +176,12 @@ static void list_files(const Lister *self)
     }
 }
 
-json_t *roux_catalog_list(RouxSession *session, const RouxConnection *connection, RouxError **err)
+static json_t *list(RouxSession *session, const RouxConnection *connection, const GPtrArray *only,
+                    RouxError **err)
 {
     g_autoptr(json_t) tables = json_array();
     g_autoptr(RouxError) error = NULL;
-    Lister self = {session, connection, NULL, tables};
+    Lister self = {session, connection, NULL, tables, only};
     if (!roux_connection_has_sql(connection))
         list_files(&self);
     else if ((self.conn = roux_session_conn(session, connection, ROUX_ACCESS_LOOK, &error)))
@@ -168,6 +191,21 @@ json_t *roux_catalog_list(RouxSession *session, const RouxConnection *connection
         return NULL;
     }
     return roux_monitor_check(session->monitor, err) ? g_steal_pointer(&tables) : NULL;
+}
+
+json_t *roux_catalog_list(RouxSession *session, const RouxConnection *connection, RouxError **err)
+{
+    return list(session, connection, NULL, err);
+}
+
+/* The tables that could be listed under a name. Any dot in it may be the one after a schema. */
+static GPtrArray *tables_behind(const char *name, const RouxDataset *dataset)
+{
+    GPtrArray *tables = g_ptr_array_new();
+    g_ptr_array_add(tables, (char *)(dataset ? dataset->place.name : name));
+    for (const char *dot = name; (dot = strchr(dot, '.'));)
+        g_ptr_array_add(tables, (char *)++dot);
+    return tables;
 }
 
 static RouxReader *select_listed(RouxSession *session, const RouxConnection *connection,
@@ -193,7 +231,8 @@ RouxReader *roux_catalog_sample(RouxSession *session, const RouxConnection *conn
     const RouxDataset *dataset = roux_flow_dataset(roux_session_flow(session), name, NULL);
     if (dataset && dataset->connection == connection && !roux_connection_has_sql(connection))
         return roux_session_read(session, dataset, (RouxReadRequest){.rows_wanted = n_rows}, err);
-    g_autoptr(json_t) tables = roux_catalog_list(session, connection, err);
+    g_autoptr(GPtrArray) candidates = tables_behind(name, dataset);
+    g_autoptr(json_t) tables = list(session, connection, candidates, err);
     for (size_t i = 0; i < json_array_size(tables); i++)
         if (g_str_equal(roux_options_text(json_array_get(tables, i), "name", ""), name))
             return select_listed(session, connection, json_array_get(tables, i), n_rows, err);

@@ -9,10 +9,26 @@
 
 enum { PROFILE_ROWS = 200000 };
 
+static void drop_folders(json_t *datasets)
+{
+    size_t i;
+    json_t *dataset;
+    json_array_foreach (datasets, i, dataset) {
+        const char *slash = strrchr(roux_options_text(dataset, "file", ""), '/');
+        if (slash)
+            json_object_set_new(dataset, "file", json_string(slash + 1));
+    }
+}
+
 static bool show_flow(RouxCall *call, RouxError **err)
 {
     g_autofree RouxChoice *all = roux_flow_select(call->flow, &(RouxSelection){0}, err);
-    return all && roux_answer_json_take(&call->answer, roux_flow_describe(call->flow, all));
+    if (!all)
+        return false;
+    json_t *graph = roux_flow_describe(call->flow, all);
+    if (!roux_call_may(call, ROUX_RIGHT_BUILD))
+        drop_folders(json_object_get(graph, "datasets"));
+    return roux_answer_json_take(&call->answer, graph);
 }
 
 static bool show_pulse(RouxCall *call, RouxError **err)
@@ -71,6 +87,16 @@ static json_t *take_result(json_t *results, const RouxCheck *check, const char *
     return is_for_others ? NULL : json_object();
 }
 
+/* Only its kind, unless all its columns are `readable`, which is NULL if none is. */
+static const char *title_for_role(const RouxCheck *check, const RouxSchema *readable)
+{
+    for (size_t i = 0; i < json_array_size(check->columns); i++)
+        if (!readable ||
+            roux_schema_find(readable, json_string_value(json_array_get(check->columns, i))) < 0)
+            return roux_options_text(check->call, "name", "");
+    return check->title;
+}
+
 static bool show_checks(RouxCall *call, RouxError **err)
 {
     const RouxDataset *dataset = find_dataset(call, err);
@@ -80,14 +106,20 @@ static bool show_checks(RouxCall *call, RouxError **err)
     size_t n_checks = recipe && recipe->rejects != dataset ? recipe->checks->len : 0;
     g_autoptr(json_t) last = n_checks ? roux_past_attempt(recipe) : NULL;
     bool sees_all = roux_call_may(call, ROUX_RIGHT_BUILD);
+    g_autoptr(RouxReader) readable =
+        n_checks && !sees_all
+            ? roux_catalog_sample(&call->session, dataset->connection, dataset->name, 1, NULL)
+            : NULL;
     json_t *checks = json_array();
     for (size_t i = 0; i < n_checks; i++) {
         const RouxCheck *check = &g_array_index(recipe->checks, RouxCheck, i);
         g_autoptr(json_t) result =
             take_result(json_object_get(last, "checks"), check, dataset->name);
+        const char *title =
+            sees_all ? check->title : title_for_role(check, readable ? readable->schema : NULL);
         if (result)
             json_array_append_new(checks,
-                                  json_pack("{ss sO? sO?}", "check", check->title, "status",
+                                  json_pack("{ss sO? sO?}", "check", title, "status",
                                             json_object_get(result, "status"), "message",
                                             sees_all ? json_object_get(result, "message") : NULL));
     }
