@@ -14,8 +14,8 @@ typedef struct {
 
 /* Around a statement */
 
-/* A read-only transaction that has taken its snapshot cannot be made to write, whatever the
- * statement sets. Within the user's own transaction, a savepoint contains a failure. */
+/* A read-only transaction that has taken its snapshot cannot be set to write. Within the user's own
+ * transaction, a savepoint contains a failure. */
 static bool begin_statement(RouxPg *pg, RouxError **err)
 {
     if (pg->read_only)
@@ -70,8 +70,9 @@ static bool end_statement(RouxPg *pg, const char *tag, RouxError **err)
     bool had_savepoint = pg->in_user_transaction;
     bool is_open = PQtransactionStatus(pg->server) == PQTRANS_INTRANS;
     pg->in_user_transaction = is_open && !pg->read_only;
+    /* Before version 16, a query can still reset transaction_read_only, or make a large object. */
     if (is_open && pg->read_only)
-        roux_pg_clean_up(pg, "COMMIT");
+        roux_pg_clean_up(pg, g_str_has_prefix(tag, "SELECT") ? "ROLLBACK" : "COMMIT");
     else if (is_open && had_savepoint && !g_strv_contains(moves_savepoints, tag))
         roux_pg_clean_up(pg, "RELEASE roux_statement");
     return check_fixed_settings(pg, err) && (strcmp(tag, "SET") != 0 || note_isolation(pg, err));

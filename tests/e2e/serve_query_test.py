@@ -284,6 +284,27 @@ class Logins(QueryTest):
         self.assertEqual(self.space.query("SELECT count(*) FROM staff"), "2")
 
 
+class SideEffects(QueryTest):
+    databases = ("postgres",)
+
+    def test_a_role_s_query_leaves_nothing(self) -> None:
+        self.space.query(STAFF)
+        self.space.query(f"""
+            GRANT SELECT (id), DELETE ON staff TO {self.add_user()};
+            CREATE FUNCTION wipe() RETURNS int AS 'DELETE FROM staff RETURNING 1' LANGUAGE sql;
+        """)
+        left = "SELECT count(*), (SELECT count(*) FROM pg_largeobject_metadata) FROM staff"
+        with served(self.space) as server:
+            token = server.add_user("ann", "analyst")
+            for sql in (  # whether these fail depends on the server's version
+                "SELECT set_config('transaction_read_only', NULL, true), wipe()",
+                "SELECT lo_from_bytea(0, 'x')",
+            ):
+                self.attempt(server, token, {"SELECT min(id) FROM staff": [[1]]})
+                server.call("POST", "query", token=token, sql=sql)
+                self.assertEqual(self.space.query(left), "2|0", sql)
+
+
 class OtherServer(QueryTest):
     databases = ("mariadb",)
 
