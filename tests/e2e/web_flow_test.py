@@ -6,7 +6,10 @@ from harness.e2e import ProductTest
 from harness.served import served
 
 SELECTED = ".node[aria-selected=true] .name"
-SLOW = '\nrecipe.lua "slow" { inputs = { "sfo_pivot" }, script = "slow.lua" }\n'
+SLOW = """
+dataset "slow_notes" { file = "notes.csv" }
+recipe.lua "slow" { inputs = { "sfo_pivot" }, script = "slow.lua" }
+"""
 
 
 class FlowScreen(ProductTest):
@@ -60,9 +63,10 @@ class FlowScreen(ProductTest):
 
     def cancel_a_slow_build(self, page: Browser) -> None:
         page.fill("input[type=search]", "slow")
-        page.wait_for("[role=status]", "1 found")
+        page.wait_for("[role=status]", "2 found")
         page.press("Enter")
         page.wait_for(SELECTED, "slow")
+        self.assertEqual(page.each(SELECTED), ["slow"])
         page.click(".details button", "Build")
         page.wait_for(".node", "slow: running")
         page.click(".run-bar a", "Run 2")

@@ -60,7 +60,11 @@ export function FlowScreen() {
     (!filter.state || standingOf(node).state === filter.state) &&
     (!filter.tag || !!node.recipe?.tags.includes(filter.tag));
   const wanted = nodes.filter(isWanted);
-  const selectNextMatch = () => select(wanted[(wanted.findIndex((node) => node === selected) + 1) % wanted.length]);
+  const selectNextMatch = () => {
+    const at = wanted.findIndex((node) => node === selected);
+    const exact = at < 0 ? wanted.find((node) => node.name === filter.search) : undefined;
+    select(exact ?? wanted[(at + 1) % wanted.length]);
+  };
   const toggleList = () => show({ list: isList ? undefined : "" });
 
   function toggleFocus(towards: Direction): void {
