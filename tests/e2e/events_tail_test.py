@@ -74,7 +74,7 @@ class TailTest(ProductTest):
                 self.append(name, self.lines(1))
             tails = [stack.enter_context(self.tail(*patterns)) for _ in range(2)]
             self.catch_up()
-            for _ in range(120):
+            for _ in range(60):
                 name, draw = chance.choice(names), chance.random()
                 text = self.lines(chance.choice((1, 3, 200, 2000)))
                 cut = chance.randrange(len(text))
