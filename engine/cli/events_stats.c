@@ -6,6 +6,7 @@
 #include "cli/events.h"
 #include "cli/terminal.h"
 #include "eventstore/archive/archive.h"
+#include "eventstore/kind_names.h"
 #include "eventstore/store/summary.h"
 #include "roux/options.h"
 
@@ -21,14 +22,10 @@ static json_t *names_to_json(const char *const *names, size_t n, unsigned bits)
 
 static json_t *field_to_json(const char *name, const RouxFieldSummary *field, int64_t n_rows)
 {
-    static const char *const types[] = {
-        [ROUX_DATUM_BOOLEAN] = "boolean",  [ROUX_DATUM_INTEGER] = "integer",
-        [ROUX_DATUM_DOUBLE] = "double",    [ROUX_DATUM_TEXT] = "text",
-        [ROUX_DATUM_TIME] = "timestamptz", [ROUX_DATUM_LIST] = "list"};
     return json_pack("{ss so sI sf sI so}", "name", name, "types",
-                     names_to_json(types, G_N_ELEMENTS(types), field->kinds), "rows",
-                     (json_int_t)field->n_values, "share", (double)field->n_values / (double)n_rows,
-                     "bytes", (json_int_t)field->n_bytes, "encodings",
+                     roux_datum_kinds_to_json(field->kinds), "rows", (json_int_t)field->n_values,
+                     "share", (double)field->n_values / (double)n_rows, "bytes",
+                     (json_int_t)field->n_bytes, "encodings",
                      names_to_json(roux_encoding_names, ROUX_N_ENCODINGS, field->encodings));
 }
 

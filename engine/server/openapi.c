@@ -12,11 +12,12 @@ EMBED_SCHEMAS(query);
 EMBED_SCHEMAS(flow);
 EMBED_SCHEMAS(run);
 EMBED_SCHEMAS(notebook);
+EMBED_SCHEMAS(explore);
 
 static json_t *all_schemas(void)
 {
-    const char *const texts[] = {roux_server_schemas, roux_query_schemas, roux_flow_schemas,
-                                 roux_run_schemas, roux_notebook_schemas};
+    const char *const texts[] = {roux_server_schemas, roux_query_schemas,    roux_flow_schemas,
+                                 roux_run_schemas,    roux_notebook_schemas, roux_explore_schemas};
     json_t *schemas = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         json_object_update_new(schemas, json_loads(texts[i], 0, NULL));

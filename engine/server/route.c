@@ -4,9 +4,9 @@
 
 const RouxRoute *roux_route_at(size_t index)
 {
-    static const RouxRoute *const groups[] = {roux_server_routes, roux_query_routes,
-                                              roux_flow_routes, roux_run_routes,
-                                              roux_notebook_routes};
+    static const RouxRoute *const groups[] = {roux_server_routes,   roux_query_routes,
+                                              roux_flow_routes,     roux_run_routes,
+                                              roux_notebook_routes, roux_explore_routes};
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
         for (const RouxRoute *route = groups[i]; route->method; route++)
             if (index-- == 0)

@@ -39,7 +39,7 @@ typedef struct {
 
 /* Each ends with a zeroed route. The schemas of api/NAME_routes.c are in api/NAME.json. */
 extern const RouxRoute roux_server_routes[], roux_query_routes[], roux_flow_routes[],
-    roux_run_routes[], roux_notebook_routes[];
+    roux_run_routes[], roux_notebook_routes[], roux_explore_routes[];
 
 /* All of those in one list; NULL past its end. */
 const RouxRoute *roux_route_at(size_t index);

@@ -6,6 +6,7 @@
 
 #include "base/monitor.h"
 #include "eventstore/archive/span.h"
+#include "eventstore/kind_names.h"
 
 enum { N_COMMON_VALUES = 20, N_COMMON_LISTS = 500, MIN_VALUES_FOR_RANGES = 8 };
 enum { ELSEWHERE, CHOSEN };
@@ -79,6 +80,7 @@ static GArray *ask(Search *search, RouxEventPlan plan, RouxError **err)
     }
     RouxScanStats stats = roux_event_query_stats(query);
     search->contrast->coverage = MIN(search->contrast->coverage, roux_scan_coverage(&stats));
+    search->contrast->rows_scanned += stats.rows_scanned;
     return read == ROUX_READ_END ? g_steal_pointer(&all) : NULL;
 }
 
@@ -267,22 +269,37 @@ static int compare_by_score(const void *a, const void *b)
     return (left < right) - (left > right);
 }
 
-static RouxBuilder *tabulate(const GArray *found, RouxError **err)
+static void append_condition(RouxBuilder *rows, size_t column, const Suspect *one)
 {
+    const char *test = one->op == ROUX_OP_AT_LEAST  ? ">="
+                       : one->op == ROUX_OP_AT_MOST ? "<="
+                       : one->op == ROUX_OP_HAS_ANY ? "has"
+                                                    : "=";
+    const char *type = roux_datum_kind_name(one->value.kind);
+    roux_append_bytes(&rows->columns[column], test, strlen(test));
+    roux_append_bytes(&rows->columns[column + 1], type, strlen(type));
+}
+
+static RouxBuilder *tabulate(const GArray *found, bool wants_conditions, RouxError **err)
+{
+    enum { N_USUAL_COLUMNS = 6 };
     static const RouxField columns[] = {{"field", {ROUX_TEXT, 0, 0}, false},
                                         {"value", {ROUX_TEXT, 0, 0}, false},
                                         {"events", {ROUX_INTEGER, 0, 0}, false},
                                         {"share", {ROUX_DOUBLE, 0, 0}, false},
                                         {"share_elsewhere", {ROUX_DOUBLE, 0, 0}, false},
-                                        {"score", {ROUX_DOUBLE, 0, 0}, false}};
-    g_autoptr(RouxBuilder) rows =
-        roux_builder_new(&(RouxSchema){G_N_ELEMENTS(columns), (RouxField *)columns});
+                                        {"score", {ROUX_DOUBLE, 0, 0}, false},
+                                        {"test", {ROUX_TEXT, 0, 0}, false},
+                                        {"type", {ROUX_TEXT, 0, 0}, false}};
+    size_t n_columns = wants_conditions ? G_N_ELEMENTS(columns) : N_USUAL_COLUMNS;
+    g_autoptr(RouxBuilder) rows = roux_builder_new(&(RouxSchema){n_columns, (RouxField *)columns});
     g_autoptr(GString) value = g_string_new(NULL);
     for (size_t i = 0; i < found->len; i++) {
         const Suspect *one = &g_array_index(found, Suspect, i);
-        g_string_assign(value, one->op == ROUX_OP_AT_LEAST  ? ">= "
-                               : one->op == ROUX_OP_AT_MOST ? "<= "
-                                                            : "");
+        g_string_assign(value, wants_conditions              ? ""
+                               : one->op == ROUX_OP_AT_LEAST ? ">= "
+                               : one->op == ROUX_OP_AT_MOST  ? "<= "
+                                                             : "");
         roux_datum_print(value, one->value);
         roux_append_bytes(&rows->columns[0], one->field, strlen(one->field));
         if (one->value.kind)
@@ -293,6 +310,8 @@ static RouxBuilder *tabulate(const GArray *found, RouxError **err)
         const double figures[] = {one->shares[CHOSEN], one->shares[ELSEWHERE], one->score};
         for (size_t j = 0; j < G_N_ELEMENTS(figures); j++)
             roux_append_f64(&rows->columns[3 + j], round(figures[j] * 1000) / 1000);
+        if (wants_conditions)
+            append_condition(rows, N_USUAL_COLUMNS, one);
     }
     return roux_builder_finish(rows, err) ? g_steal_pointer(&rows) : NULL;
 }
@@ -321,6 +340,7 @@ static bool search_all(Search *search, RouxError **err)
         const RouxEventField *field = &contrast->table->fields[i];
         bool is_ranked = !g_str_equal(field->name, ROUX_TIME_FIELD) &&
                          !g_str_equal(field->name, ROUX_RATE_FIELD) &&
+                         !(contrast->hidden_fields && contrast->hidden_fields[i]) &&
                          !names_field(contrast->chosen, field->name);
         if (is_ranked && !search_field(search, field, err))
             return roux_error_wrap(err, "field \"%s\"", field->name);
@@ -343,5 +363,5 @@ RouxBuilder *roux_outliers_find(RouxContrast *contrast, RouxError **err)
     if (!search_all(&search, err))
         return NULL;
     g_array_sort(found, compare_by_score);
-    return tabulate(found, err);
+    return tabulate(found, contrast->wants_conditions, err);
 }

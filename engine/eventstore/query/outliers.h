@@ -10,10 +10,13 @@ typedef struct {
     const RouxExpr *chosen; /* the fields that it names are not ranked */
     const RouxExpr *within; /* the events to compare at all; may be NULL */
     RouxMonitor *monitor;
+    const bool *hidden_fields; /* for each of the table's, whether to pass over it; may be NULL */
+    bool wants_conditions;     /* gives each value bare, with columns for its "test" and "type" */
 
     /* Filled in. */
     double n_chosen, n_others; /* weighted */
     double coverage;
+    int64_t rows_scanned; /* by all of its queries */
 } RouxContrast;
 
 /* Rows of field, value, events, share, share_elsewhere and score, the best first. The score is by

@@ -2,7 +2,8 @@
 import "./frame.css";
 import { useErrorBoundary, useLayoutEffect, useState } from "preact/hooks";
 import { api, problemOf } from "../api";
-import { useAction, useKey } from "../hooks";
+import type { EventTables } from "../explore/schema";
+import { useAction, useGet, useKey } from "../hooks";
 import { decodePath, navigate, useLocation } from "../router";
 import { type Screen, screens } from "../screens";
 import { useSession } from "../session";
@@ -31,6 +32,8 @@ export function Frame({ onSignedOut }: { onSignedOut: () => void }) {
   const signOut = useAction();
   const [showsHelp, setShowsHelp] = useState(false);
   const allowed = screens.filter(({ right }) => !right || can.includes(right));
+  const hasEvents = Boolean(useGet<EventTables>("explore/tables").data?.stores.length);
+  const listed = allowed.filter(({ needsEvents }) => hasEvents || !needsEvents);
   const asked = screens.find(({ path }) => `${pathname}/`.startsWith(`${path}/`));
 
   useKey("?", () => setShowsHelp(true));
@@ -43,7 +46,7 @@ export function Frame({ onSignedOut }: { onSignedOut: () => void }) {
       <header class="top-bar">
         <a class="brand" href="/" title="Roux">{flow}</a>
         <nav aria-label="Screens">
-          {allowed.map((screen, i) => <ScreenLink key={screen.path} screen={screen} digit={i + 1} isCurrent={screen === asked} />)}
+          {listed.map((screen, i) => <ScreenLink key={screen.path} screen={screen} digit={i + 1} isCurrent={screen === asked} />)}
         </nav>
         <span class="who">{user} {role !== null && <Badge>{role}</Badge>}</span>
         <Button kind="quiet" icon="keyboard" label="Keyboard shortcuts" onClick={() => setShowsHelp(true)} />
@@ -58,7 +61,7 @@ export function Frame({ onSignedOut }: { onSignedOut: () => void }) {
           pathname !== "/" && <Empty title={asked ? "Your role has no access to this page" : "There is no such page"}><a href="/">Go to the start</a></Empty>
         )}
       </main>
-      {showsHelp && <Shortcuts screens={allowed} onClose={() => setShowsHelp(false)} />}
+      {showsHelp && <Shortcuts screens={listed} onClose={() => setShowsHelp(false)} />}
     </>
   );
 }

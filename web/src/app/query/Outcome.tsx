@@ -21,6 +21,11 @@ function Running() {
   return <Loading>Running… {seconds > 0 && `${seconds} s`}</Loading>;
 }
 
+/** Nothing for a whole answer. */
+export function Coverage({ share }: { share: number }) {
+  return share < 1 ? <Badge tone="warn">Partial: {Math.floor(share * 1000) / 10}% of the events</Badge> : null;
+}
+
 function Summary({ result, children }: { result: QueryResult; children: ComponentChildren }) {
   const { seconds, rows, coverage = 1, rows_scanned } = result.stats;
   const hasRows = result.columns.length > 0;
@@ -29,7 +34,7 @@ function Summary({ result, children }: { result: QueryResult; children: Componen
       <strong role="status">{hasRows ? `${result.has_more ? "First " : ""}${formatCount(rows, "row")}` : "Done"}</strong>
       <span class="muted">{formatDuration(seconds)}</span>
       {rows_scanned !== undefined && <span class="muted">{formatCount(rows_scanned, "event")} scanned</span>}
-      {coverage < 1 && <Badge tone="warn">Partial: {Math.floor(coverage * 1000) / 10}% of the events</Badge>}
+      <Coverage share={coverage} />
       <span class="spacer" />
       {hasRows && children}
     </div>

@@ -12,10 +12,11 @@ import { Outcome, type Query, type QueryResult } from "./Outcome";
 
 const ROW_LIMIT = 1000;
 
-/** It outlives a reload and a visit to another screen, but not the tab. */
+/** It outlives a reload and a visit to another screen, but not the tab. One that the address brings is kept apart from the usual one. */
 function useDraft(): [Query, (change: Partial<Query>) => void] {
-  const key = `roux.query.${useSession().user}`;
-  const [draft, setDraft] = useState(() => JSON.parse(sessionStorage.getItem(key) ?? '{"sql": ""}') as Query);
+  const [search] = useState(location.search);
+  const key = `roux.query.${useSession().user}${search}`;
+  const [draft, setDraft] = useState(() => ({ sql: "", ...Object.fromEntries(new URLSearchParams(search)), ...(JSON.parse(sessionStorage.getItem(key) ?? "{}") as Partial<Query>) }));
   useEffect(() => sessionStorage.setItem(key, JSON.stringify(draft)), [draft]);
   return [draft, (change) => setDraft((old) => ({ ...old, ...change }))];
 }
