@@ -46,6 +46,12 @@ class ExploreTest(ProductTest):
         self.space.write("events.jsonl", "".join(json.dumps(event) + "\n" for event in events))
         self.roux("events", "ingest", table, "events.jsonl")
 
+    def make_torn_table(self, store: str) -> None:
+        """Four fifths of its events are in a block that is gone."""
+        self.ingest("torn", [{"n": i % 2} for i in range(40_000)])
+        next((self.space.folder / store / "torn").glob("*.block")).unlink()
+        self.ingest("torn", [{"n": i % 2} for i in range(10_000)])
+
 
 class Routes(ExploreTest):
     def setUp(self) -> None:
@@ -91,6 +97,11 @@ class Routes(ExploreTest):
             self.rank(server, 404, table="nothing")
             self.rank(server, 400, connection="default")
             self.rank(server, 400, limit=-1)
+
+            self.make_torn_table("store")
+            partial = self.rank(server, table="torn", where="n = 1")
+            self.assertAlmostEqual(partial["stats"]["coverage"], 0.2)
+            self.assertRegex(partial["notices"][0], "damaged")
 
     def test_a_role_gets_only_its_own_fields(self) -> None:
         with served(self.space) as server:
@@ -163,6 +174,7 @@ class Screen(ExploreTest):
             self.walk_the_views(tab)
             self.read_odd_values(tab, server)
             self.take_the_sql_along(tab)
+            self.see_what_is_partial(tab, server)
             self.assertEqual(tab.errors(), [])
 
     def find_the_build(self, tab: Browser) -> None:
@@ -220,7 +232,7 @@ class Screen(ExploreTest):
         tab.fill("[aria-label=Value]", "web-2")
         tab.press("Enter")
         tab.wait_for(".explore-sql", "'web-2'")
-        self.assertEqual({row[2] for row in rows_of(tab, ANSWER)}, {"web-2"})
+        self.assertEqual({row[3] for row in rows_of(tab, ANSWER)}, {"web-2"})
 
     def read_odd_values(self, tab: Browser, server: Served) -> None:
         tab.load(f"{server.url}/explore?table=strange&refresh=1s&range=soon")
@@ -258,3 +270,17 @@ class Screen(ExploreTest):
         tab.click("button", "Run")
         tab.wait_for(".data-table", "stored_events")
         self.assertEqual(tab.each("tbody td"), ["4", "4"])
+
+    def see_what_is_partial(self, tab: Browser, server: Served) -> None:
+        self.make_torn_table("events")
+        self.space.write("torn.md", "```sql n connection=live dashboard=yes\nSELECT sum(n) FROM torn\n```\n")
+        self.roux("notebook", "run", "torn.md")
+        tab.load(f"{server.url}/explore?table=torn")
+        tab.wait_for(f"{ANSWER} .badge", "Partial: 20%")
+        tab.wait_for(".explore-notice", "damaged")
+        tab.click("a", "Open in Query")
+        tab.click("button", "Run")
+        tab.wait_for(".query-summary .badge", "Partial: 20%")
+        for screen in ("notebooks", "dashboards"):
+            tab.load(f"{server.url}/{screen}/torn.md")
+            tab.wait_for(".badge", "partial: 20%")

@@ -1,5 +1,5 @@
 // The parts of a question. Each change is asked at once.
-import { useState } from "preact/hooks";
+import { useId, useLayoutEffect, useState } from "preact/hooks";
 import { useAction } from "../hooks";
 import { Button } from "../ui";
 import type { Exploring } from "./Answer";
@@ -16,8 +16,12 @@ const SHIFTS = ["previous", "1h", "1d", "7d"];
 export const lengthName = (length: string) => lengthText(parseLength(length));
 
 function Ends({ span, onChange }: { span: Span; onChange: (span: Span) => void }) {
-  const [texts, setTexts] = useState({ from: timeText(span.from), to: timeText(span.to) });
+  const [texts, setTexts] = useState({ from: "", to: "" });
   const [fault, setFault] = useState("");
+  useLayoutEffect(() => {
+    setTexts({ from: timeText(span.from), to: timeText(span.to) });
+    setFault("");
+  }, [span.from, span.to]);
   function apply(): void {
     const [from, to] = [parseTime(texts.from), parseTime(texts.to)];
     if (from < to) onChange({ from, to });
@@ -52,24 +56,26 @@ function Range({ exploring: { table, question, change, showLatest } }: { explori
         <Button title="Move the range so that it ends with the latest event that matches" onClick={showLatest}>Latest</Button>
       </div>
       {fixing.error && <small role="alert">{fixing.error.message}</small>}
-      {typeof range !== "string" && <Ends key={`${range.from} ${range.to}`} span={range} onChange={(span) => change({ range: span })} />}
+      {typeof range !== "string" && <Ends span={range} onChange={(span) => change({ range: span })} />}
     </fieldset>
   );
 }
 
 function Metrics({ exploring: { table, question: { metrics }, change } }: { exploring: Exploring }) {
   const [aggregate, setAggregate] = useState<Aggregate | "">("");
+  const id = useId();
   const fields = ownFields(table).filter((field) => aggregate === "distinct" || holdsNumbers(field));
   function add(chosen: Aggregate, field: string): void {
     change({ metrics: [...metrics, { aggregate: chosen, field }] });
     setAggregate("");
+    document.getElementById(id)?.focus();
   }
   return (
     <fieldset>
       <legend>Metrics</legend>
       <Chips items={metrics} text={metricText} onChange={metrics.length > 1 ? (left) => change({ metrics: left }) : undefined} />
       <div class="explore-row">
-        <Choice label="Metric" blank="Add a metric…" value={aggregate} options={AGGREGATES} onChange={(chosen) => (chosen === "count" ? add(chosen, "") : setAggregate(chosen))} />
+        <Choice id={id} label="Metric" blank="Add a metric…" value={aggregate} options={AGGREGATES} onChange={(chosen) => (chosen === "count" ? add(chosen, "") : setAggregate(chosen))} />
         {aggregate && <Choice label="Metric of" blank="of…" value="" options={fields.map(({ name }) => name)} onChange={(field) => add(aggregate, field)} />}
       </div>
     </fieldset>

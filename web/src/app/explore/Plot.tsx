@@ -5,6 +5,7 @@ import { type Axis, cellAt, edgeOf, ticksOf } from "./axes";
 import type { Span } from "./time";
 
 export type Scale = (value: number) => number;
+export type Reading = [name: string, figure: string, colour?: string];
 type Cell = [column: number, row: number];
 
 interface Props {
@@ -17,8 +18,8 @@ interface Props {
   selected: [x?: Span, y?: Span];
   /** With nothing, to drop the selection. */
   onSelect: (x?: Span, y?: Span) => void;
-  /** A heading, and lines of a name and a figure. */
-  describe: (...cell: Cell) => [string, ...[string, string][]];
+  /** A heading, and lines of a name, a figure and perhaps a colour. */
+  describe: (...cell: Cell) => [string, ...Reading[]];
   children: (x: Scale, y: Scale) => ComponentChildren;
 }
 
@@ -124,7 +125,7 @@ export function Plot({ label, x, y, height, hasRows, selected, onSelect, describ
         {heading && (
           <dl class="tooltip" style={cursorX < width / 2 ? { left: `${cursorX + 16}px` } : { right: `${width - cursorX + 16}px` }}>
             <strong>{heading}</strong>
-            {lines.map((line) => line && <><dt>{line[0]}</dt><dd>{line[1]}</dd></>)}
+            {lines.map((line) => line && <><dt class={line[2] && "explore-key"} style={{ "--colour": line[2] }}>{line[0]}</dt><dd>{line[1]}</dd></>)}
           </dl>
         )}
       </div>

@@ -1,7 +1,7 @@
 // Each metric over time, with a line for each of the top groups and one for the rest.
 import { Answer, type Exploring } from "./Answer";
 import { Outliers } from "./Outliers";
-import { Plot, type Scale } from "./Plot";
+import { Plot, type Reading, type Scale } from "./Plot";
 import { type Axis, cellAt, edgeOf, heightAxis, timeAxis } from "./axes";
 import type { Inquiry } from "./inquiry";
 import { type Metric, drilledInto, metricText, shiftOf, spanOf } from "./question";
@@ -10,7 +10,7 @@ import { type Span, lengthText, parseTime, spanText } from "./time";
 import { formatNumber, numberOf } from "./values";
 
 const TOP_GROUPS = 8;
-const MOST_BUCKETS = 150;
+const MOST_BUCKETS = { alone: 150, grouped: 100 };
 const REST = "(the rest)";
 
 /** For each bucket. */
@@ -49,7 +49,7 @@ async function loadPoints(inquiry: Inquiry, axis: Axis, lines: Line[], shift: nu
 async function load(inquiry: Inquiry) {
   const { table, question } = inquiry;
   const span = spanOf(question, await inquiry.now());
-  const axis = timeAxis(span, MOST_BUCKETS);
+  const axis = timeAxis(span, question.groups.length > 0 ? MOST_BUCKETS.grouped : MOST_BUCKETS.alone);
   const ranking = { columns: question.metrics.slice(0, 1).map((metric) => metricSql(table, metric)), where: [rangeSql(question)], limit: TOP_GROUPS };
   const top = question.groups.length > 0 ? await inquiry.groups(question.groups, ranking, false) : [];
   const lines: Line[] = top.map(({ tokens }, i) => ({ label: tokens.join(", "), tokens, colour: `var(--series-${i})` }));
@@ -89,7 +89,7 @@ function MetricPlot({ exploring, found, name, index, height }: { exploring: Expl
         selected={[exploring.question.region?.during]} onSelect={(during) => exploring.change({ region: during && { during } })}
         describe={(cell) => [
           spanText(bucketOf(axis, cell, span)) + (cutShort.includes(cell) ? " (part of a bucket)" : ""),
-          ...drawn.map(({ label, now, then }): [string, string] => [label || name, figure(now[cell]) + (earlier ? `, was ${figure(then[cell])}` : "")]),
+          ...drawn.map(({ label, colour, now, then }): Reading => [label || name, figure(now[cell]) + (earlier ? `, was ${figure(then[cell])}` : ""), colour]),
         ]}
       >
         {(x, y) => (
@@ -112,7 +112,7 @@ export function Series({ exploring }: { exploring: Exploring }) {
           {asked.metrics.map((metric, i) => <MetricPlot key={i} exploring={exploring} found={found} name={metricText(metric)} index={i} height={asked.metrics.length > 1 ? 170 : 280} />)}
           <ul class="explore-legend">
             {found.lines.filter(({ label }) => label).map(({ label, tokens, colour }) => (
-              <li key={label} style={{ "--colour": colour }}>
+              <li key={label} class="explore-key" style={{ "--colour": colour }}>
                 {tokens ? <button type="button" title="Keep only this group" onClick={() => exploring.change(drilledInto(asked, tokens))}>{label}</button> : label}
               </li>
             ))}

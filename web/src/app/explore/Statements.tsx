@@ -58,7 +58,7 @@ export function Statements({ table, statements }: Props) {
           <>
             <Button small icon="plus" busy={adding.running} onClick={add}>Add to notebook</Button>
             <select aria-label="Notebook" value={chosen} onChange={(event) => setChosen(event.currentTarget.value)}>
-              <option value="">A new one</option>
+              <option value="">New notebook</option>
               {notebooks.map(({ path }) => <option key={path} value={path}>{path}</option>)}
             </select>
           </>

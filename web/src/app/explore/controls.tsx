@@ -14,8 +14,14 @@ interface ChoiceProps<T> {
 /** A value that came with the address is among the options too. */
 export function Choice<T extends string>({ id, label, blank, value, options, text = String, onChange }: ChoiceProps<T>) {
   const all = value === "" || options.includes(value) ? options : [...options, value];
+  /** In a closed list these keys would choose at once, before the user has seen the options. */
+  function open(event: KeyboardEvent): void {
+    if (value !== "" || !/^(ArrowDown|\w)$/.test(event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    (event.currentTarget as HTMLSelectElement).showPicker();
+  }
   return (
-    <select id={id} aria-label={label} value={value} onChange={(event) => onChange(event.currentTarget.value as T)}>
+    <select id={id} aria-label={label} value={value} onKeyDown={"showPicker" in HTMLSelectElement.prototype ? open : undefined} onChange={(event) => onChange(event.currentTarget.value as T)}>
       {blank !== undefined && <option value="">{blank}</option>}
       {all.map((option) => <option key={option} value={option}>{text(option)}</option>)}
     </select>
