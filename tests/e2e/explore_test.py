@@ -273,7 +273,9 @@ class Screen(ExploreTest):
 
     def see_what_is_partial(self, tab: Browser, server: Served) -> None:
         self.make_torn_table("events")
-        self.space.write("torn.md", "```sql n connection=live dashboard=yes\nSELECT sum(n) FROM torn\n```\n")
+        self.space.write(
+            "torn.md", "```sql n connection=live dashboard=yes\nSELECT sum(n) FROM torn\n```\n"
+        )
         self.roux("notebook", "run", "torn.md")
         tab.load(f"{server.url}/explore?table=torn")
         tab.wait_for(f"{ANSWER} .badge", "Partial: 20%")

@@ -31,7 +31,7 @@ export function QueryScreen() {
   const saving = useAction();
 
   const databases = catalog.data?.connections.filter(({ runs_sql }) => runs_sql).map(({ name }) => name) ?? [];
-  const connection = databases.find((name) => name === draft.connection) ?? databases.find((name) => name === "default") ?? databases[0];
+  const connection = databases.find((name) => name === draft.connection) ?? databases.find((name) => name === "default") ?? databases[0] ?? draft.connection;
   const relations = useMemo(
     () => catalog.data?.tables.filter((table) => table.kind === "dataset" || table.connection === connection),
     [catalog.data, connection],
