@@ -1,12 +1,12 @@
 // A cell's result and how far it can be trusted, in the editor and on a dashboard.
 import "./result.css";
-import { Age, Badge, Chart, DataTable } from "../ui";
+import { Age, Badge, Chart, DataTable, formatCoverage } from "../ui";
 import type { Result } from "./schema";
 
 export function ResultMarks({ result, isOutdated = result.is_outdated }: { result: Result; isOutdated?: boolean }) {
   return (
     <>
-      {result.coverage < 1 && <Badge tone="warn" title="Its query did not reach all the data">partial: {Math.floor(result.coverage * 1000) / 10}%</Badge>}
+      {result.coverage < 1 && <Badge tone="warn" title="Its query did not reach all the data">partial: {formatCoverage(result.coverage)}</Badge>}
       {isOutdated && <Badge tone="warn" title="The cell, or something that it needs, has changed since">out of date</Badge>}
       <Age time={result.at} />
     </>

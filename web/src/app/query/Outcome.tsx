@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Rows } from "../api";
 import { type Action, useNow } from "../hooks";
-import { Badge, DataTable, Empty, ErrorBox, Keys, Loading, formatCount, formatDuration } from "../ui";
+import { Badge, DataTable, Empty, ErrorBox, Keys, Loading, formatCount, formatCoverage, formatDuration } from "../ui";
 
 export interface Query {
   sql: string;
@@ -23,7 +23,7 @@ function Running() {
 
 /** Nothing for a whole answer. */
 export function Coverage({ share }: { share: number }) {
-  return share < 1 ? <Badge tone="warn">Partial: {Math.floor(share * 1000) / 10}% of the events</Badge> : null;
+  return share < 1 ? <Badge tone="warn">Partial: {formatCoverage(share)} of the events</Badge> : null;
 }
 
 function Summary({ result, children }: { result: QueryResult; children: ComponentChildren }) {

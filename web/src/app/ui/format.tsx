@@ -32,3 +32,6 @@ export function Age({ time }: { time: string | number }) {
   const title = date.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" });
   return <time dateTime={date.toJSON()} title={title}>{formatAge((now - date.getTime()) / 1000)}</time>;
 }
+
+/** Of a partial answer. It is rounded down, but 1 - 0.8 is still 20%. */
+export const formatCoverage = (share: number) => `${Math.min(Math.floor(share * 1000 + 1e-6), 999) / 10}%`;

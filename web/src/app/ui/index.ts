@@ -8,5 +8,5 @@ export { Dialog } from "./Dialog";
 export { ErrorBox } from "./ErrorBox";
 export { Icon, type IconName } from "./Icon";
 export { Tabs } from "./Tabs";
-export { Age, formatAge, formatCount, formatDuration } from "./format";
+export { Age, formatAge, formatCount, formatCoverage, formatDuration } from "./format";
 export { Badge, Empty, Keys, Loading, type Tone, Await } from "./marks";
