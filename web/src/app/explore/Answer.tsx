@@ -75,7 +75,7 @@ export function Answer<T>({ exploring, load, children, after }: Props<T>) {
         ) : children(found, inquiry.question)}
         <Trust inquiry={inquiry} />
       </section>
-      {after}
+      {found !== undefined && after}
       {inquiry.shown.length > 0 && <Statements table={inquiry.table} statements={inquiry.shown} />}
     </>
   );

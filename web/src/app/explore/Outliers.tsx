@@ -67,7 +67,8 @@ function Ranking({ exploring: { question, change }, found }: { exploring: Explor
 function RegionPanel({ exploring, region }: { exploring: Exploring; region: Region }) {
   const { question, change, round } = exploring;
   const key = addressOf({ ...question, groups: [], metrics: [], compare: undefined, refresh: undefined });
-  const { data, error, running, again } = useAnswer(exploring, [key, round], rank);
+  // A ranking may take longer than a refresh, which would then abort it every time.
+  const { data, error, running, again } = useAnswer(exploring, [key, question.refresh === undefined && round], rank);
   const { during, between } = region;
   return (
     <section class="card explore-outliers" aria-label="Outliers" aria-busy={running}>
