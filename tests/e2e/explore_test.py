@@ -245,7 +245,7 @@ class Screen(ExploreTest):
         self.ingest("strange", [{ODD_FIELD: False}] * 20)
         tab.wait_for(f"{ANSWER} tbody tr", "false21")
         choose(tab, "Refresh", "")
-        groups = rows_of(tab, ANSWER)
+        groups = rows_of(tab, ".explore-answer")  # a last refresh may be under way
         self.assertEqual(sorted(token for token, _ in groups), sorted(ODD_TOKENS))
         self.assertEqual(tab.each("img"), [])
         for i, (token, count) in enumerate(groups):
