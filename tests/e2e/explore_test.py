@@ -113,6 +113,8 @@ class Routes(ExploreTest):
             self.assertEqual([each["name"] for each in table["fields"]], ["time", "status", "host"])
             found = self.rank(server, token=token, where="STATUS >= 500")
             self.assertEqual([row[:2] for row in found["rows"]], [["host", "b"]])
+            figures = server.ask("POST", "query", token=token, sql="SELECT samples() FROM hits")
+            self.assertEqual(figures["rows"], [[400]])
 
             conditions = {
                 "hosts IS NULL": 400,

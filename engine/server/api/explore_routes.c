@@ -32,22 +32,31 @@ static bool may_read(const Source *source, const char *field)
     return roux_guard_allows(&source->call->session, source->store, source->name, field);
 }
 
-/* `name` is a dataset's, or else a table's. A refusal is the same whether or not it exists. */
-static bool open_source(Source *source, const char *name, RouxError **err)
+/* A refusal is the same whether or not the table exists. */
+static bool check_source(const Source *source, const char *name, RouxError **err)
 {
-    RouxCall *call = source->call;
-    const RouxDataset *dataset = roux_flow_dataset(call->flow, name, NULL);
-    source->name = dataset && dataset->connection == source->store ? dataset->place.name : name;
     if (!may_read(source, NULL))
         return roux_error_set(err, ROUX_ERROR_REFUSED,
-                              "role \"%s\" may read no table called \"%s\"", call->role->name,
-                              name);
-    if (!roux_connection_holds_events(source->store))
-        return roux_error_set(err, ROUX_ERROR_USAGE, "connection \"%s\" is no event store",
-                              source->store->name);
-    RouxConn *conn = roux_session_conn(&call->session, source->store, ROUX_ACCESS_LOOK, err);
+                              "role \"%s\" may read no table called \"%s\"",
+                              roux_guarded_role(&source->call->session)->name, name);
+    return roux_connection_holds_events(source->store) ||
+           roux_error_set(err, ROUX_ERROR_USAGE, "connection \"%s\" is no event store",
+                          source->store->name);
+}
+
+/* `name` is a dataset's, or else a table's. */
+static bool open_source(Source *source, const char *name, RouxError **err)
+{
+    RouxSession *session = &source->call->session;
+    const RouxDataset *dataset = roux_flow_dataset(source->call->flow, name, NULL);
+    source->name = dataset && dataset->connection == source->store ? dataset->place.name : name;
+    if (!check_source(source, name, err))
+        return false;
+    RouxConn *conn = roux_session_conn(session, source->store, ROUX_ACCESS_LOOK, err);
     source->events = conn ? roux_events_table((RouxEventsConn *)conn, source->name, err) : NULL;
-    return source->events || roux_guard_conceal(&call->session, "table", name, err);
+    if (!source->events)
+        roux_guard_conceal(session, "table", name, err);
+    return source->events != NULL;
 }
 
 /* Listing */
@@ -119,7 +128,7 @@ static bool check_fields(const Source *source, const RouxExpr *expr, RouxError *
 {
     if (expr->op == ROUX_OP_FIELD && !may_read(source, expr->name))
         return roux_error_set(err, ROUX_ERROR_REFUSED, "role \"%s\" may not read field \"%s\"",
-                              source->call->role->name, expr->name);
+                              roux_guarded_role(&source->call->session)->name, expr->name);
     for (size_t i = 0; i < expr->n_args; i++)
         if (!check_fields(source, expr->args[i], err))
             return false;

@@ -125,7 +125,7 @@ export function Plot({ label, x, y, height, hasRows, selected, onSelect, describ
         {heading && (
           <dl class="tooltip" style={cursorX < width / 2 ? { left: `${cursorX + 16}px` } : { right: `${width - cursorX + 16}px` }}>
             <strong>{heading}</strong>
-            {lines.map((line) => line && <><dt class={line[2] && "explore-key"} style={{ "--colour": line[2] }}>{line[0]}</dt><dd>{line[1]}</dd></>)}
+            {lines.map((line) => <><dt class={line[2] && "explore-key"} style={{ "--colour": line[2] }}>{line[0]}</dt><dd>{line[1]}</dd></>)}
           </dl>
         )}
       </div>
