@@ -12,6 +12,14 @@
 static const RouxGuarantees guarantees = {
     .whole_swap = true, .one_commit = true, .enforces_read_only = true};
 
+static const RouxOptionSpec dataset_options[] = {
+    {"retain", ROUX_OPTION_SCALAR, false},
+    {"max_size", ROUX_OPTION_SCALAR, false},
+    {"thin", ROUX_OPTION_TABLE, false},
+    {"archive", ROUX_OPTION_TABLE, false},
+    {0},
+};
+
 char *roux_events_dir(const RouxConnSettings *settings)
 {
     const char *path = settings->url + strlen(URL_PREFIX);
@@ -78,6 +86,7 @@ const RouxConnector roux_events_connector = {
     .name = "events",
     .url_prefixes = (const char *const[]){URL_PREFIX, NULL},
     .dialect = &roux_sqlite_dialect,
+    .dataset_options = dataset_options,
     .open = open_store,
     .close = close_store,
     .read_ledger = roux_events_read_ledger,

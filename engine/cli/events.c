@@ -9,8 +9,8 @@
 #define NAME_PREFIX "events "
 
 static const RouxCommand *const actions[] = {
-    &roux_events_ingest_command, &roux_events_tail_command,     &roux_events_stats_command,
-    &roux_events_repair_command, &roux_events_outliers_command,
+    &roux_events_ingest_command, &roux_events_tail_command,   &roux_events_stats_command,
+    &roux_events_repair_command, &roux_events_retain_command, &roux_events_outliers_command,
 };
 
 static const RouxConnection *find_connection(const RouxFlow *flow, const char *name,
@@ -103,7 +103,7 @@ static int run(RouxCli *cli)
 
 const RouxCommand roux_events_command = {
     .name = "events",
-    .usage = "ingest|tail|stats|repair|outliers TABLE",
+    .usage = "ingest|tail|stats|repair|retain|outliers TABLE",
     .summary = "Add to an event table, size it up, or find what sets some rows apart",
     .details = "\"roux events ACTION --help\" has each action's flags.\n\n"
                "Examples:\n"

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "flow/internal.h"
+#include "flow/retention.h"
 
 bool roux_flow_check_name(const char *kind, const char *name, RouxError **err)
 {
@@ -111,8 +112,8 @@ bool roux_flow_link(RouxFlow *flow, RouxError **err)
            roux_flow_add_standard_connections(flow, err) &&
            add_each(flow, "dataset", roux_flow_add_dataset, err) &&
            add_each(flow, "recipe", roux_flow_add_recipe, err) && find_inputs(flow, err) &&
-           roux_flow_check_places(flow, err) && roux_flow_order(flow, err) &&
-           add_each(flow, "schedule", roux_flow_add_schedule, err) &&
+           roux_flow_check_places(flow, err) && roux_flow_check_retention(flow, err) &&
+           roux_flow_order(flow, err) && add_each(flow, "schedule", roux_flow_add_schedule, err) &&
            add_each(flow, "schedule", roux_flow_link_schedule, err) &&
            add_each(flow, "alert", roux_flow_add_alert, err) &&
            add_each(flow, "role", roux_flow_add_role, err);

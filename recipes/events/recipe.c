@@ -63,7 +63,7 @@ static bool declare(RouxRecipe *recipe, RouxError **err)
         return roux_recipe_blame(recipe, "sample", err);
     }
     return roux_recipe_add_inputs(recipe, "input", err) && check_cursor(recipe, err) &&
-           roux_event_policy_read(recipe, &policy, err);
+           roux_event_policy_read(recipe->flow, recipe->declaration, &policy, err);
 }
 
 static json_t *read_memo(const char *text)
@@ -95,7 +95,7 @@ static bool find_work(const RouxRecipe *recipe, const char *memo_text, int64_t n
         g_autofree char *dir = roux_events_dir(&output->connection->settings);
         g_autoptr(RouxEventTable) table = roux_event_table_open(dir, output->place.name, NULL);
         RouxEventPolicy policy;
-        if (table && roux_event_policy_read(recipe, &policy, NULL))
+        if (table && roux_event_policy_read(recipe->flow, recipe->declaration, &policy, NULL))
             *reason = g_strdup(roux_event_policy_due(&policy, table, memo, now_us));
     }
     return true;
@@ -139,7 +139,7 @@ static bool fill(RouxRun *run, RouxEventWriter *writer, RouxError **err)
         roux_intake_new(writer, dir, output->place.name, rules, roux_run_monitor(run));
     g_autoptr(json_t) memo = read_memo(roux_run_memo(run));
     RouxEventPolicy policy;
-    if (!roux_event_policy_read(recipe, &policy, err))
+    if (!roux_event_policy_read(recipe->flow, recipe->declaration, &policy, err))
         return false;
     policy.archive.lender = roux_lender_of(run->session.warehouse);
     if ((run->is_afresh && !roux_archive_forget(writer, &policy.archive, err)) ||

@@ -13,7 +13,9 @@
 enum { STRETCH_MB = 16, MAX_THREADS = 16 };
 
 struct RouxIntake {
-    RouxEventWriter *writer;
+    RouxEventWriter *writer; /* NULL if it gathers into these two */
+    GPtrArray *blocks;
+    GString *gathered_rejects;
     RouxIntakeRules rules;
     RouxMonitor *monitor;
     RouxEventRejects rejects;
@@ -31,18 +33,27 @@ struct RouxIntake {
     RouxPacker *packer;   /* of what is not in a stretch */
 };
 
+RouxIntake *roux_intake_new_gathering(GPtrArray *blocks, GString *rejects, RouxIntakeRules rules,
+                                      RouxMonitor *monitor)
+{
+    RouxIntake *self = g_new(RouxIntake, 1);
+    *self = (RouxIntake){.blocks = blocks,
+                         .gathered_rejects = rejects,
+                         .rules = rules,
+                         .monitor = monitor,
+                         .names = g_string_chunk_new(BUFSIZ),
+                         .unfinished = g_string_new(NULL),
+                         .packer = roux_packer_new(rules)};
+    return self;
+}
+
 RouxIntake *roux_intake_new(RouxEventWriter *writer, const char *dir, const char *name,
                             RouxIntakeRules rules, RouxMonitor *monitor)
 {
     g_autofree char *folder = roux_folder_path(dir, name, NULL);
-    RouxIntake *self = g_new(RouxIntake, 1);
-    *self = (RouxIntake){.writer = writer,
-                         .rules = rules,
-                         .monitor = monitor,
-                         .rejects.path = g_build_filename(folder, ROUX_REJECTS_FILE, NULL),
-                         .names = g_string_chunk_new(BUFSIZ),
-                         .unfinished = g_string_new(NULL),
-                         .packer = roux_packer_new(rules)};
+    RouxIntake *self = roux_intake_new_gathering(NULL, NULL, rules, monitor);
+    self->writer = writer;
+    self->rejects.path = g_build_filename(folder, ROUX_REJECTS_FILE, NULL);
     return self;
 }
 
@@ -92,15 +103,37 @@ static void count(RouxIntake *self, RouxHaul *haul)
         self->monitor->rows_moved += more.n_good;
 }
 
+static bool stage_block(RouxIntake *self, GBytes *block, RouxError **err)
+{
+    if (self->writer)
+        return roux_event_writer_add(self->writer, block, err);
+    g_ptr_array_add(self->blocks, g_bytes_ref(block));
+    return true;
+}
+
+static bool stage_rejects(RouxIntake *self, const GString *text, RouxError **err)
+{
+    if (self->writer)
+        return roux_event_rejects_stage(&self->rejects, text->str, text->len, err);
+    GString *gathered = self->gathered_rejects;
+    size_t most = (size_t)ROUX_MAX_GATHERED_REJECTS_KB << 10;
+    if (gathered->len >= most)
+        return true;
+    g_string_append_len(gathered, text->str, (gssize)MIN(text->len, most - gathered->len));
+    if (gathered->len == most && gathered->str[most - 1] != '\n')
+        g_string_append_c(gathered, '\n');
+    return true;
+}
+
 static bool stage_haul(RouxIntake *self, RouxPacker *packer, RouxError **err)
 {
     RouxHaul *haul = roux_packer_haul(packer);
     if (haul->failure)
         return roux_error_take(err, g_steal_pointer(&haul->failure));
     for (guint i = 0; i < haul->blocks->len; i++)
-        if (!roux_event_writer_add(self->writer, haul->blocks->pdata[i], err))
+        if (!stage_block(self, haul->blocks->pdata[i], err))
             return false;
-    if (!roux_event_rejects_stage(&self->rejects, haul->rejects->str, haul->rejects->len, err))
+    if (!stage_rejects(self, haul->rejects, err))
         return false;
     count(self, haul);
     roux_haul_empty(haul);
@@ -196,7 +229,7 @@ static bool continue_line(RouxIntake *self, const char *bytes, size_t length, Ro
         return added;
     }
     if ((!self->n_overlong_bytes && !reject_unfinished(self, err)) ||
-        !roux_event_rejects_stage(&self->rejects, line->str, line->len, err))
+        !stage_rejects(self, line, err))
         return false;
     self->n_overlong_bytes = has_ended ? 0 : self->n_overlong_bytes + line->len;
     self->origin.n_lines_before += has_ended;

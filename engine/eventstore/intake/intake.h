@@ -18,6 +18,7 @@
 enum {
     ROUX_MAX_EVENT_MB = 8,      /* a longer line is a bad one */
     ROUX_MAX_BAD_LINE_MB = 256, /* a longer one fails the intake */
+    ROUX_MAX_GATHERED_REJECTS_KB = 256,
 };
 
 typedef struct RouxIntake RouxIntake;
@@ -25,6 +26,10 @@ typedef struct RouxIntake RouxIntake;
 /* Borrows the writer, which is that of table `name` in the store at `dir`, and the rules' text. */
 RouxIntake *roux_intake_new(RouxEventWriter *writer, const char *dir, const char *name,
                             RouxIntakeRules rules, RouxMonitor *monitor);
+/* One with no table, which adds what it stages to `blocks`, as GBytes. `rejects` gets the first
+ * ROUX_MAX_GATHERED_REJECTS_KB of what a rejects file would. */
+RouxIntake *roux_intake_new_gathering(GPtrArray *blocks, GString *rejects, RouxIntakeRules rules,
+                                      RouxMonitor *monitor);
 void roux_intake_free(RouxIntake *intake);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxIntake, roux_intake_free)
 

@@ -40,8 +40,29 @@ static bool make_folder(const char *path, RouxError **err)
     return true;
 }
 
+/* A writer shows that it waits by a lock of another kind, which shuts nobody out. */
+static void show_waiting(int fd, bool is_waiting)
+{
+    fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = is_waiting ? F_RDLCK : F_UNLCK});
+}
+
+bool roux_folder_is_wanted(int fd)
+{
+    struct flock lock = {.l_type = F_WRLCK};
+    return fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+/* Those who wait look only now and then, so one that keeps coming back would always be first. */
+static void give_way(int fd)
+{
+    for (int waited_ms = 0; waited_ms < 2 * ROUX_POLL_MS && roux_folder_is_wanted(fd); waited_ms++)
+        g_usleep(1000);
+}
+
 static bool wait_for_lock(int fd, const char *folder, RouxMonitor *monitor, RouxError **err)
 {
+    give_way(fd);
+    show_waiting(fd, true);
     for (int attempt = 0; flock(fd, LOCK_EX | LOCK_NB) != 0; attempt++) {
         if (errno != EWOULDBLOCK)
             return roux_error_errno(err, "cannot lock %s", folder);
@@ -50,6 +71,7 @@ static bool wait_for_lock(int fd, const char *folder, RouxMonitor *monitor, Roux
         if (!roux_monitor_pause(monitor, attempt, err))
             return false;
     }
+    show_waiting(fd, false);
     return true;
 }
 

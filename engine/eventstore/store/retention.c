@@ -21,6 +21,7 @@ typedef struct {
     int64_t cutoff; /* the pass is for the rows before this time */
     size_t n_ties;  /* and for this many at it */
     size_t n_loose_bytes;
+    size_t *n_thinned_blocks;
 } Pass;
 
 /* Fills the draft with what remains of a block and sets `is_changed`, or does neither. */
@@ -101,10 +102,16 @@ static bool exclude_spared(Pass *pass, size_t index, uint8_t *due, RouxError **e
     return true;
 }
 
+static bool has_thinned_enough(const Pass *pass)
+{
+    size_t most = pass->retention->max_thinned_blocks;
+    return most && *pass->n_thinned_blocks == most;
+}
+
 static bool thin_old_rows(Pass *pass, size_t index, bool *is_changed, RouxError **err)
 {
     int64_t rate = pass->retention->thin_rate;
-    if (pass->table->blocks[index].min_time >= pass->cutoff)
+    if (pass->table->blocks[index].min_time >= pass->cutoff || has_thinned_enough(pass))
         return true;
     const RouxBlock *block = roux_event_table_block(pass->table, index, NULL);
     if (block && roux_thinning_is_done(block, rate))
@@ -121,6 +128,7 @@ static bool thin_old_rows(Pass *pass, size_t index, bool *is_changed, RouxError 
         !exclude_spared(pass, index, due, err))
         return false;
     *is_changed = memchr(due, 1, block->n_rows) != NULL;
+    *pass->n_thinned_blocks += *is_changed;
     return !*is_changed || roux_thinning_copy(pass->draft, block, due, rate, index, err);
 }
 
@@ -276,8 +284,9 @@ static int64_t time_before(int64_t now_us, int64_t age_us)
 bool roux_retention_apply(RouxEventWriter *writer, const RouxRetention *retention,
                           RouxRetained *outcome, RouxError **err)
 {
-    *outcome = (RouxRetained){0};
-    Pass pass = {.writer = writer, .retention = retention};
+    *outcome = (RouxRetained){.is_archived = retention->take != NULL};
+    uint64_t version = writer->contents->version;
+    Pass pass = {.writer = writer, .retention = retention, .n_thinned_blocks = &(size_t){0}};
     pass.cutoff = time_before(retention->now_us, retention->retain_us);
     if (retention->retain_us > 0 && !run_pass(pass, drop_old_rows, &outcome->n_expired, err))
         return false;
@@ -285,5 +294,10 @@ bool roux_retention_apply(RouxEventWriter *writer, const RouxRetention *retentio
     if (retention->thin_after_us > 0 && retention->thin_rate > 1 &&
         !run_pass(pass, thin_old_rows, &outcome->n_thinned, err))
         return false;
-    return retention->max_bytes <= 0 || evict(pass, &outcome->n_evicted, err);
+    outcome->is_unfinished = has_thinned_enough(&pass);
+    if (retention->max_bytes > 0 && !outcome->is_unfinished &&
+        !evict(pass, &outcome->n_evicted, err))
+        return false;
+    outcome->is_changed = writer->contents->version != version;
+    return true;
 }

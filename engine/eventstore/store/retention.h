@@ -21,7 +21,8 @@ typedef struct {
     /* Of older events, one in `thin_rate` is kept, with its sample_rate multiplied by that. No
      * event is thinned twice by one setting. */
     int64_t thin_after_us, thin_rate;
-    RouxSparer spare; /* may be NULL */
+    size_t max_thinned_blocks; /* in one call */
+    RouxSparer spare;          /* may be NULL */
     void *data;
     RouxTaker take; /* may be NULL */
     void *taker;
@@ -29,6 +30,9 @@ typedef struct {
 
 typedef struct {
     int64_t n_expired, n_evicted, n_thinned; /* rows removed by age, for size, and by thinning */
+    bool is_archived;   /* those that went by age or for size were handed to `take` */
+    bool is_changed;    /* as it may be though no row went, by their weights */
+    bool is_unfinished; /* it stopped at `max_thinned_blocks`, and has not yet looked at size */
 } RouxRetained;
 
 /* Stages the changes, which also cover the rows that are staged. */

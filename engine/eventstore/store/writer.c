@@ -140,6 +140,11 @@ void roux_event_writer_close(RouxEventWriter *writer)
     g_free(writer);
 }
 
+bool roux_event_writer_is_wanted(const RouxEventWriter *writer)
+{
+    return roux_folder_is_wanted(writer->lock_fd);
+}
+
 RouxEventTable *roux_event_writer_table(RouxEventWriter *writer, RouxError **err)
 {
     struct stat status = {0};

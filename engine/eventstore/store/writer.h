@@ -15,6 +15,9 @@ RouxEventWriter *roux_event_writer_open(const char *dir, const char *name, RouxM
 void roux_event_writer_close(RouxEventWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxEventWriter, roux_event_writer_close)
 
+/* Whether another is waiting for the table. */
+bool roux_event_writer_is_wanted(const RouxEventWriter *writer);
+
 /* The table as it would be after a commit now. Read its blocks before the next commit. */
 RouxEventTable *roux_event_writer_table(RouxEventWriter *writer, RouxError **err);
 
