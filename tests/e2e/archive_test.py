@@ -8,6 +8,7 @@ import shutil
 from e2e import archive_cases as cases
 from e2e.role_test import RoleTest
 from harness.e2e import ProductTest
+from harness.served import served
 
 ARCHIVE = 'archive = { connection = "default", table = "history" }'
 STORE = 'connection "live" { url = "events:store" }\ndataset "log" { file = "log.jsonl" }\n'
@@ -136,6 +137,24 @@ class Moves(ArchiveTest):
         error = self.roux("sql", "SELECT count(*) FROM split", status=1).stderr
         self.assertIn('cannot read archive "history"', error)
 
+    def test_a_dataset_is_archived_without_a_recipe(self) -> None:
+        schema = ', schema = "old"' if self.space.database == "postgres" else ""
+        cold = f'connection "cold" {{ url = env "WAREHOUSE_URL"{schema} }}\n'
+        flow = STORE + cold + 'dataset "split" { connection = "live", retain = "2d", ARCHIVE }'
+        archive = ARCHIVE.replace("default", "cold")
+        self.space.write("flow.lua", flow.replace("ARCHIVE", archive))
+        self.add_days(1, 4)
+        for answer in ("2,5", "4,10"):
+            self.roux("events", "ingest", "split", "log.jsonl")
+            self.assertIn("archived 1 event", self.roux("events", "retain", *on_day(5)).stderr)
+            self.assertEqual(self.ask(), answer)
+        history = "old.history" if schema else "history"
+        self.assertEqual(self.space.query(f"SELECT count(*) FROM {history}"), "2")
+        for options, answer in (("", "2,8"), (archive, "4,10")):
+            self.space.write("flow.lua", flow.replace("ARCHIVE", options))
+            self.roux("events", "retain", *on_day(5))
+            self.assertEqual(self.ask(), answer)
+
     def test_a_table_of_another_is_left_alone(self) -> None:
         self.space.query("CREATE TABLE history (n integer); INSERT INTO history VALUES (1)")
         self.declare_events()
@@ -201,5 +220,12 @@ class Roles(ArchiveTest, RoleTest):
         self.check({"spanning": (both, "5")})
         self.space.query(f"REVOKE SELECT ON history FROM {user}")
         self.expect("spanning", "!permission denied")
+        with served(self.space) as server:
+            token = server.add_user("ann", "analyst")
+            self.assertEqual(server.ask("POST", "query", sql=both)["rows"], [[5]])
+            self.assertEqual(server.ask("POST", "query", token=token, sql=recent)["rows"], [[4]])
+            self.assertIn(b"archive", server.call("POST", "query", token=token, sql=both).body)
+            self.space.query(f"GRANT SELECT ON history TO {user}")
+            self.assertEqual(server.ask("POST", "query", token=token, sql=both)["rows"], [[5]])
         self.declare_events(more='role "analyst" { read = { "split" } }')
         self.check({"recent": (recent, "4"), "spanning": (both, "!login")})

@@ -53,17 +53,28 @@ RouxSchema *roux_home_first_columns(const char *move_column)
     return columns;
 }
 
-bool roux_home_make(RouxArchiveHome *home, const char *move_column, RouxError **err)
+/* PostgreSQL wants the right to make a schema even if it is there, so this looks first. */
+static bool make_schema(const RouxArchiveHome *home, RouxError **err)
 {
     const RouxDialect *dialect = home->conn->dialect;
     const char *schema = home->conn->default_schema;
-    /* If it is missing and cannot be made, the next statement says so. */
-    if (schema)
-        roux_home_run_take(home, roux_sql_format(dialect, "CREATE SCHEMA IF NOT EXISTS %I", schema),
-                           NULL);
+    if (!schema)
+        return true;
+    g_autofree char *sql = roux_sql_format(
+        dialect, "SELECT 1 FROM information_schema.schemata WHERE schema_name = %L", schema);
+    g_autoptr(json_t) found = roux_conn_fetch(home->conn, sql, err);
+    if (!found || json_array_size(found))
+        return found != NULL;
+    return roux_home_run_take(
+        home, roux_sql_format(dialect, "CREATE SCHEMA IF NOT EXISTS %I", schema), err);
+}
+
+bool roux_home_make(RouxArchiveHome *home, const char *move_column, RouxError **err)
+{
+    const RouxDialect *dialect = home->conn->dialect;
     g_autoptr(GString) sql = g_string_new(NULL);
     roux_sql_append(sql, dialect, "CREATE TABLE %I ", home->name);
-    if (!roux_sql_columns(sql, dialect, home->columns, err) ||
+    if (!make_schema(home, err) || !roux_sql_columns(sql, dialect, home->columns, err) ||
         !roux_conn_execute(home->conn, sql->str, err))
         return false;
     home->exists = true;
