@@ -116,8 +116,8 @@ bool roux_events_query_temporary(RouxConn *conn, const char *name, const RouxSta
 
 /* A store has no views, so a name can only lead to the table of that name. But what is read from
  * an archive may depend on the login. */
-bool roux_events_inspect(RouxConn *conn, const char *sql, unsigned extras,
-                         RouxInspection *found, RouxError **err)
+bool roux_events_inspect(RouxConn *conn, const char *sql, unsigned extras, RouxInspection *found,
+                         RouxError **err)
 {
     RouxEventHost host = host_of(conn);
     found->reads = roux_event_statement_reads(&host, sql, err);

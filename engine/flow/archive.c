@@ -52,3 +52,14 @@ bool roux_archive_option_read(const RouxFlow *flow, const RouxOptions *options,
     const RouxConnection *connection = roux_flow_connection(flow, target->connection, err);
     return connection && check_connection(connection, err) && check_table(target->table, err);
 }
+
+bool roux_archive_option_check_store(const RouxDataset *dataset, const RouxDeclaration *home,
+                                     RouxError **err)
+{
+    if (!json_object_get(home->options, "archive") ||
+        !json_object_get(dataset->connection->settings.options, "leaves"))
+        return true;
+    roux_error_set(err, ROUX_ERROR_USAGE, "a table on a connection with \"leaves\" has no archive");
+    roux_error_hint(err, "Remove \"archive\", or keep the table in a store without leaves.");
+    return roux_declaration_blame(home, "archive", err);
+}

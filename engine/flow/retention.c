@@ -134,7 +134,8 @@ bool roux_flow_check_retention(const RouxFlow *flow, RouxError **err)
 {
     for (size_t i = 0; i < flow->datasets->len; i++) {
         const RouxDataset *dataset = flow->datasets->pdata[i];
-        if (!check_dataset(flow, dataset, err))
+        if (!check_dataset(flow, dataset, err) ||
+            !roux_archive_option_check_store(dataset, roux_event_policy_home(dataset), err))
             return roux_error_wrap(err, "dataset \"%s\"", dataset->name);
     }
     return true;

@@ -43,7 +43,8 @@ bool roux_events_retain(const RouxFlow *flow, const RouxDataset *dataset, int64_
     g_autoptr(RouxEventTable) table = roux_event_table_open(dir, dataset->place.name, &error);
     if (!table)
         return error->code == ROUX_ERROR_NOT_FOUND || roux_error_take(err, g_steal_pointer(&error));
-    if (!roux_event_policy_due(&policy, table, NULL, now_us))
+    if (!roux_event_policy_due(&policy, table, NULL, now_us) &&
+        roux_archive_agrees(table->state, &policy.archive))
         return true;
     g_clear_pointer(&table, roux_event_table_unref); /* or it would keep its blocks on the disk */
     policy.retention.max_thinned_blocks = BLOCKS_THINNED_IN_A_TURN;

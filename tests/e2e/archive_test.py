@@ -155,6 +155,15 @@ class Moves(ArchiveTest):
             self.roux("events", "retain", *on_day(5))
             self.assertEqual(self.ask(), answer)
 
+    def test_a_bad_option_is_refused_by_name(self) -> None:
+        for option, complaint in (
+            ('{ connection = "live", table = "t" }', '"live" cannot hold an archive'),
+            ('{ table = "old.History" }', "is not a plain name"),
+            ('{ tabel = "t" }', "tabel"),
+        ):
+            self.declare_events(f"archive = {option}")
+            self.assertIn(complaint, self.roux("build", status=2).stderr)
+
     def test_a_table_of_another_is_left_alone(self) -> None:
         self.space.query("CREATE TABLE history (n integer); INSERT INTO history VALUES (1)")
         self.declare_events()

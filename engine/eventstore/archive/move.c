@@ -104,8 +104,9 @@ static bool refuse_missing(const json_t *known, RouxError **err)
                    "the table is not there, though earlier events went to \"%s\" of connection "
                    "\"%s\"",
                    roux_archive_text(known, "table"), roux_archive_text(known, "connection"));
-    return roux_error_hint(err, "Restore or rename that table. To give those events up, apply the "
-                                "retention once without \"archive\" and without limits.");
+    return roux_error_hint(
+        err, "Restore or rename that table. To give those events up, apply a very long "
+             "\"retain\" once without \"archive\".");
 }
 
 static bool identify(Move *move, const json_t *note, RouxError **err)
@@ -206,7 +207,19 @@ static bool take_rows(void *data, const RouxEventTable *table, size_t index, con
            roux_draft_copy(move->waiting, block, leaving, NULL, err);
 }
 
-/* Either changes which events a query sees, and so the table's version. */
+bool roux_archive_agrees(const json_t *state, const RouxArchiveTarget *target)
+{
+    const json_t *known = json_object_get(state, ROUX_ARCHIVE_STATE);
+    bool is_detached = roux_options_boolean(known, "is_detached", false);
+    if (!json_is_object(known))
+        return true;
+    if (is_detached || !target->table)
+        return is_detached && !target->table;
+    return g_str_equal(roux_archive_text(known, "connection"), target->connection) &&
+           g_str_equal(roux_archive_text(known, "table"), target->table);
+}
+
+/* Attaching or detaching changes which events a query sees, and so the table's version. */
 static void restage(RouxEventWriter *writer, json_t *archive)
 {
     stage(writer, archive);
@@ -229,10 +242,7 @@ static void detach(RouxEventWriter *writer)
 /* With nothing to move, the option may still have come back, or name the table's new place. */
 static bool follow_option(Move *move, RouxError **err)
 {
-    const json_t *known = committed(move->writer);
-    if (!known || (g_str_equal(roux_archive_text(known, "connection"), move->target->connection) &&
-                   g_str_equal(roux_archive_text(known, "table"), move->target->table) &&
-                   !roux_options_boolean(known, "is_detached", false)))
+    if (roux_archive_agrees(move->writer->contents->state, move->target))
         return true;
     if (!visit(move, err) || !identify(move, NULL, err))
         return roux_error_wrap(err, "archive \"%s\"", move->target->table);

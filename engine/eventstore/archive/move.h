@@ -21,6 +21,8 @@ typedef struct {
  * one. It touches the warehouse only if it must. After a failure, nothing may be committed. */
 bool roux_archive_retain(RouxEventWriter *writer, const RouxArchiveTarget *target,
                          const RouxRetention *retention, RouxRetained *outcome, RouxError **err);
+/* Whether the table's state needs no change to agree with the target. */
+bool roux_archive_agrees(const json_t *state, const RouxArchiveTarget *target);
 /* For a table that starts over. Fails while the target still holds its earlier events. */
 bool roux_archive_forget(RouxEventWriter *writer, const RouxArchiveTarget *target, RouxError **err);
 
