@@ -13,12 +13,13 @@ enum {
     DEFAULT_TIMEOUT_SECONDS = 60,
     DEFAULT_MEMORY_MB = 1024,
     DEFAULT_PATIENCE_SECONDS = 10,
+    DEFAULT_RETAIN_SECONDS = 60,
     SAFE_TOKEN_LENGTH = 20,
 };
 
 typedef struct {
     int port, memory_mb;
-    char *host, *certificate, *key, *timeout, *patience;
+    char *host, *certificate, *key, *timeout, *patience, *retain_every;
     char **more_hosts;
     gboolean no_schedule, is_worker;
 } Flags;
@@ -84,10 +85,12 @@ static int serve(RouxCli *cli, const Flags *flags)
         .timeout_seconds = DEFAULT_TIMEOUT_SECONDS,
         .memory_mb = (size_t)flags->memory_mb,
         .patience_seconds = DEFAULT_PATIENCE_SECONDS,
+        .retain_seconds = DEFAULT_RETAIN_SECONDS,
     };
     if (!check_flags(cli, flags) ||
         !roux_cli_duration(cli, "--timeout", flags->timeout, &settings.timeout_seconds) ||
         !roux_cli_duration(cli, "--patience", flags->patience, &settings.patience_seconds) ||
+        !roux_cli_duration(cli, "--retain-every", flags->retain_every, &settings.retain_seconds) ||
         !check_flow(&settings.flow, &cli->error))
         return ROUX_EXIT_USAGE;
     g_autoptr(RouxServer) server = roux_server_start(&settings, &cli->error);
@@ -114,6 +117,8 @@ static int run(RouxCli *cli)
         ROUX_FLAG("memory", INT, &flags.memory_mb, "For a query or cell (default 1024)", "MB"),
         ROUX_FLAG("patience", FILENAME, &flags.patience,
                   "For a client to send its request (default 10s)", "TIME"),
+        ROUX_FLAG("retain-every", FILENAME, &flags.retain_every,
+                  "Apply the retention of events (default 60s)", "TIME"),
         {"worker", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &flags.is_worker, NULL, NULL},
         {0},
     };
@@ -127,6 +132,7 @@ static int run(RouxCli *cli)
     g_free(flags.key);
     g_free(flags.timeout);
     g_free(flags.patience);
+    g_free(flags.retain_every);
     g_strfreev(flags.more_hosts);
     return status;
 }

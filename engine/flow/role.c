@@ -114,7 +114,7 @@ static bool check_logins(const RouxFlow *flow, json_t *logins, RouxError **err)
 
 static bool check_rights(const json_t *options, RouxError **err)
 {
-    static const char *const rights[] = {"build", "edit", NULL};
+    static const char *const rights[] = {"build", "edit", "ingest", NULL};
     const char *right;
     for (size_t i = 0; (right = roux_options_item(options, "can", i)); i++) {
         if (!g_strv_contains(rights, right)) {

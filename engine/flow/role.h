@@ -16,7 +16,7 @@ void roux_role_free(RouxRole *role);
 /* A miss is an error that suggests a name. */
 const RouxRole *roux_flow_role(const RouxFlow *flow, const char *name, RouxError **err);
 
-/* Whether its users may "build" or "edit" through the server. */
+/* Whether its users may "build", "edit" or "ingest" through the server. */
 bool roux_role_can(const RouxRole *role, const char *right);
 
 /* A hash of its declaration, without passwords. */

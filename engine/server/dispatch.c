@@ -6,9 +6,7 @@
 bool roux_request_route(RouxRequest *request, const char *method, const char *path, RouxError **err)
 {
     g_autoptr(GString) allowed = g_string_new(NULL);
-    if (g_str_has_prefix(path, ROUX_API_PREFIX))
-        request->route =
-            roux_route_find(method, path + strlen(ROUX_API_PREFIX), request->params, allowed);
+    request->route = roux_route_find(method, path, request->params, allowed);
     if (request->route)
         return true;
     if (allowed->len) {
@@ -68,7 +66,7 @@ static bool read_params(RouxRequest *request, RouxError **err)
            roux_options_check(request->params, route->params, NULL, &culprit, err);
 }
 
-static bool have_it_done(RouxRequest *request, RouxError **err)
+bool roux_request_ask_worker(RouxRequest *request, RouxAnswer *answer, RouxError **err)
 {
     RouxServer *server = request->server;
     const RouxUser *user = &request->user;
@@ -80,15 +78,29 @@ static bool have_it_done(RouxRequest *request, RouxError **err)
                           json_pack("{sI ss ss* sO sI}", "route", number, "user", user->name,
                                     "role", user->role, "params", request->params, "now", now_us));
     RouxErrand errand = {text, user->role ? user->name : NULL, roux_request_socket(request)};
-    return roux_workers_call(server->workers, errand, &request->answer, err);
+    return roux_workers_call(server->workers, errand, answer, err);
+}
+
+bool roux_request_admit(RouxRequest *request, RouxError **err)
+{
+    const RouxRoute *route = request->route;
+    if (!route->admit)
+        return true;
+    roux_patience_rest(request->server->patience, roux_request_socket(request));
+    bool is_admitted = read_params(request, err) && route->admit(request, err);
+    roux_patience_wait(request->server->patience, roux_request_socket(request));
+    return is_admitted;
 }
 
 bool roux_request_dispatch(RouxRequest *request, RouxError **err)
 {
     const RouxRoute *route = request->route;
+    if (route->takes)
+        return route->handle(request, err);
     if (strchr(route->answer, '/'))
         request->media_type = route->answer;
-    if (!read_params(request, err) || (route->work && !have_it_done(request, err)))
+    if (!read_params(request, err) ||
+        (route->work && !roux_request_ask_worker(request, &request->answer, err)))
         return false;
     return !route->handle || request->answer.status >= MHD_HTTP_BAD_REQUEST ||
            route->handle(request, err);

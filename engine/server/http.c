@@ -22,13 +22,15 @@ void roux_http_on_connection(void *server, struct MHD_Connection *connection, vo
 
 static size_t max_body_bytes(const RouxRequest *request)
 {
+    if (request->delivery)
+        return (size_t)ROUX_MAX_BATCH_MB << 20;
     return request->user.name ? (size_t)ROUX_MAX_BODY_MB << 20 : MAX_PUBLIC_BODY_BYTES;
 }
 
 static bool check_body_size(RouxRequest *request, size_t n_bytes, RouxError **err)
 {
     if (n_bytes <= max_body_bytes(request))
-        return true;
+        return !request->delivery || roux_delivery_hold(request, n_bytes, err);
     g_autofree char *most = g_format_size_full(max_body_bytes(request), G_FORMAT_SIZE_IEC_UNITS);
     roux_request_refuse(request, MHD_HTTP_CONTENT_TOO_LARGE, err, "the request is too large");
     return roux_error_hint(err, "Send at most %s at a time.", most);
@@ -50,11 +52,13 @@ static bool accept_head(RouxRequest *request, const char *method, const char *pa
     return roux_request_check_origin(request, false, err) &&
            roux_request_route(request, method, path, err) &&
            (request->route->right == ROUX_RIGHT_PUBLIC || roux_request_identify(request, err)) &&
+           roux_request_admit(request, err) &&
            check_body_size(request, stated_length(request), err);
 }
 
 static enum MHD_Result respond(RouxRequest *request)
 {
+    roux_request_drop_body(request);
     enum MHD_Result result = roux_request_respond(request);
     roux_patience_wait(request->server->patience, roux_request_socket(request));
     roux_patience_allow(request->server->patience, roux_request_socket(request),
@@ -84,7 +88,8 @@ static enum MHD_Result take_piece(RouxRequest *request, const char *piece, size_
         g_string_append_len(request->body, piece, (gssize)length);
         roux_patience_allow(request->server->patience, roux_request_socket(request), length);
     }
-    return request->n_received <= 4 * ((size_t)ROUX_MAX_BODY_MB << 20) ? MHD_YES : MHD_NO;
+    size_t most = MAX(max_body_bytes(request), (size_t)ROUX_MAX_BODY_MB << 20);
+    return request->n_received <= 4 * most ? MHD_YES : MHD_NO;
 }
 
 enum MHD_Result roux_http_on_request(void *server, struct MHD_Connection *connection,

@@ -13,11 +13,13 @@ EMBED_SCHEMAS(flow);
 EMBED_SCHEMAS(run);
 EMBED_SCHEMAS(notebook);
 EMBED_SCHEMAS(explore);
+EMBED_SCHEMAS(intake);
 
 static json_t *all_schemas(void)
 {
     const char *const texts[] = {roux_server_schemas, roux_query_schemas,    roux_flow_schemas,
-                                 roux_run_schemas,    roux_notebook_schemas, roux_explore_schemas};
+                                 roux_run_schemas,    roux_notebook_schemas, roux_explore_schemas,
+                                 roux_intake_schemas};
     json_t *schemas = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         json_object_update_new(schemas, json_loads(texts[i], 0, NULL));
@@ -81,17 +83,16 @@ static void add_params(json_t *operation, const RouxRoute *route)
 
 static json_t *describe(const RouxRoute *route)
 {
-    static const char *const rights[] = {
-        [ROUX_RIGHT_VIEW] = "view",   [ROUX_RIGHT_BUILD] = "build",   [ROUX_RIGHT_EDIT] = "edit",
-        [ROUX_RIGHT_OWNER] = "owner", [ROUX_RIGHT_PUBLIC] = "public",
-    };
-    json_t *operation =
-        json_pack("{ss ss s{so so}}", "summary", route->summary, "x-right", rights[route->right],
-                  "responses", "200", response("Done.", route->answer), "default",
-                  response("It failed, or was refused.", "Failure"));
+    json_t *operation = json_pack("{ss ss s{so so}}", "summary", route->summary, "x-right",
+                                  roux_right_name(route->right), "responses", "200",
+                                  response("Done.", route->answer), "default",
+                                  response("It failed, or was refused.", "Failure"));
     if (route->right == ROUX_RIGHT_PUBLIC)
         json_object_set_new(operation, "security", json_array());
     add_params(operation, route);
+    if (route->takes)
+        json_object_set_new(operation, "requestBody",
+                            json_pack("{s{s{}}}", "content", route->takes));
     return operation;
 }
 
@@ -100,7 +101,8 @@ json_t *roux_openapi(void)
     json_t *paths = json_object();
     const RouxRoute *route;
     for (size_t i = 0; (route = roux_route_at(i)); i++) {
-        g_autofree char *path = g_strconcat(ROUX_API_PREFIX, route->path, NULL);
+        g_autofree char *path =
+            g_strconcat(*route->path == '/' ? "" : ROUX_API_PREFIX, route->path, NULL);
         g_autofree char *method = g_ascii_strdown(route->method, -1);
         if (!json_object_get(paths, path))
             json_object_set_new(paths, path, json_object());

@@ -16,8 +16,16 @@ RouxRequest *roux_request_new(RouxServer *server, struct MHD_Connection *connect
     return self;
 }
 
+void roux_request_drop_body(RouxRequest *self)
+{
+    g_string_free(self->body, true);
+    self->body = g_string_new(NULL);
+    g_clear_pointer(&self->delivery, roux_delivery_free);
+}
+
 void roux_request_free(RouxRequest *self)
 {
+    roux_delivery_free(self->delivery);
     roux_user_clear(&self->user);
     json_decref(self->params);
     g_string_free(self->body, true);
@@ -94,7 +102,9 @@ static void add_headers(const RouxRequest *self, struct MHD_Response *response)
 enum MHD_Result roux_request_respond(RouxRequest *self)
 {
     RouxAnswer *answer = &self->answer;
-    if (self->error)
+    if (self->error && self->route && self->route->explain)
+        self->route->explain(answer, self->error);
+    else if (self->error)
         roux_answer_error(answer, self->error);
     /* The body lasts until the request is freed, which is after it has been sent. */
     struct MHD_Response *response = MHD_create_response_from_buffer(

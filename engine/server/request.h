@@ -6,6 +6,7 @@
 
 #include "server/answer.h"
 #include "server/builds.h"
+#include "server/delivery.h"
 #include "server/patience.h"
 #include "server/route.h"
 #include "server/server.h"
@@ -21,7 +22,8 @@ struct RouxServer {
     RouxDoor *door;
     RouxWorkers *workers;
     RouxBuilds *builds;
-    GThread *scheduler;
+    RouxDock *dock;
+    GThread *scheduler, *upkeep;
     struct MHD_Daemon *daemon;
 };
 
@@ -32,7 +34,8 @@ struct RouxRequest {
     RouxUser user;
     json_t *params;
     GString *body;
-    size_t n_received; /* of the body, which stops growing at its limit */
+    size_t n_received;      /* of the body, which stops growing at its limit */
+    RouxDelivery *delivery; /* NULL unless it brings events */
     RouxError *error;
     bool is_cut_short; /* answered before its body was read */
 
@@ -43,6 +46,8 @@ struct RouxRequest {
 
 RouxRequest *roux_request_new(RouxServer *server, struct MHD_Connection *connection);
 void roux_request_free(RouxRequest *self);
+/* And the room that it had. */
+void roux_request_drop_body(RouxRequest *self);
 
 /* NULL if it has none. */
 const char *roux_request_header(const RouxRequest *self, const char *name);

@@ -2,11 +2,21 @@
 
 #include "base/number.h"
 
+const char *roux_right_name(RouxRight right)
+{
+    static const char *const names[] = {
+        [ROUX_RIGHT_VIEW] = "view",   [ROUX_RIGHT_BUILD] = "build",
+        [ROUX_RIGHT_EDIT] = "edit",   [ROUX_RIGHT_INGEST] = "ingest",
+        [ROUX_RIGHT_OWNER] = "owner", [ROUX_RIGHT_PUBLIC] = "public",
+    };
+    return names[right];
+}
+
 const RouxRoute *roux_route_at(size_t index)
 {
-    static const RouxRoute *const groups[] = {roux_server_routes,   roux_query_routes,
-                                              roux_flow_routes,     roux_run_routes,
-                                              roux_notebook_routes, roux_explore_routes};
+    static const RouxRoute *const groups[] = {
+        roux_server_routes,   roux_query_routes,   roux_flow_routes,  roux_run_routes,
+        roux_notebook_routes, roux_explore_routes, roux_intake_routes};
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
         for (const RouxRoute *route = groups[i]; route->method; route++)
             if (index-- == 0)
@@ -17,6 +27,9 @@ const RouxRoute *roux_route_at(size_t index)
 /* `params` may be NULL. */
 static bool match(const char *pattern, const char *path, json_t *params)
 {
+    if (*pattern != '/' && !g_str_has_prefix(path, ROUX_API_PREFIX))
+        return false;
+    path += *pattern == '/' ? 0 : strlen(ROUX_API_PREFIX);
     while (*pattern) {
         if (*pattern != '{') {
             if (*pattern++ != *path++)

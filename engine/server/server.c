@@ -5,6 +5,7 @@
 
 #include "build/history.h"
 #include "server/http.h"
+#include "server/upkeep.h"
 
 enum { MAX_CONNECTIONS = 512, SILENCE_SECONDS = 30, TICK_MS = 100, TICKS_PER_TIDY = 10 };
 
@@ -95,6 +96,7 @@ RouxServer *roux_server_start(const RouxServerSettings *settings, RouxError **er
         .door = roux_door_new(settings->token),
         .workers = roux_workers_new(settings),
         .builds = roux_builds_new(),
+        .dock = roux_dock_new(),
     };
     if (!roux_history_check_format(self->state_dir, err) ||
         !read_pem(settings->certificate, &self->certificate, err) ||
@@ -128,6 +130,7 @@ void roux_server_run(RouxServer *self)
     const RouxServerSettings *settings = self->settings;
     if (settings->runs_schedules)
         self->scheduler = g_thread_new("scheduler", run_schedules, (void *)&settings->flow);
+    self->upkeep = g_thread_new("upkeep", roux_upkeep_run, self);
     for (size_t tick = 0; !*settings->flow.interrupted; tick++) {
         roux_patience_enforce(self->patience);
         if (tick % TICKS_PER_TIDY == 0)
@@ -142,6 +145,8 @@ void roux_server_free(RouxServer *self)
         return;
     g_clear_pointer(&self->daemon, MHD_stop_daemon);
     g_clear_pointer(&self->scheduler, g_thread_join);
+    g_clear_pointer(&self->upkeep, g_thread_join);
+    roux_dock_free(self->dock);
     roux_builds_free(self->builds);
     roux_workers_free(self->workers);
     roux_door_free(self->door);

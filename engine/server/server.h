@@ -7,6 +7,8 @@
  *   route.h     what it asks for, and dispatch.h has it done; api/ and openapi.h have the routes
  *   workers.h   the processes that answer it; worker.h and call.h, their side
  *   builds.h    the builds that it starts
+ *   delivery.h  the events that it brings: permits.h, whether it may; unpack.h, as blocks
+ *   upkeep.h    retention, in the background
  *   app.h       the web app, whose files are in assets.h */
 #ifndef ROUX_SERVER_SERVER_H
 #define ROUX_SERVER_SERVER_H
@@ -27,6 +29,7 @@ typedef struct {
     double timeout_seconds;        /* for one request's work */
     size_t memory_mb;              /* the same */
     double patience_seconds;       /* for a client to send a request's head */
+    double retain_seconds;         /* between two passes of retention */
 } RouxServerSettings;
 
 /* The settings must outlive it. It answers from now on. */

@@ -37,8 +37,7 @@ bool roux_call_may(const RouxCall *call, RouxRight right)
 {
     if (!call->role || right == ROUX_RIGHT_VIEW)
         return true;
-    return right != ROUX_RIGHT_OWNER &&
-           roux_role_can(call->role, right == ROUX_RIGHT_BUILD ? "build" : "edit");
+    return right != ROUX_RIGHT_OWNER && roux_role_can(call->role, roux_right_name(right));
 }
 
 static bool check_right(RouxCall *call, const char *role, RouxRight right, RouxError **err)
@@ -51,7 +50,7 @@ static bool check_right(RouxCall *call, const char *role, RouxRight right, RouxE
         return true;
     if (right == ROUX_RIGHT_OWNER)
         return roux_error_set(err, ROUX_ERROR_REFUSED, "only the flow's owner may do that");
-    const char *verb = right == ROUX_RIGHT_BUILD ? "build" : "edit";
+    const char *verb = roux_right_name(right);
     roux_error_set(err, ROUX_ERROR_REFUSED, "role \"%s\" may not %s", role, verb);
     return roux_error_hint(err, "The flow's owner can give it can = { \"%s\" }.", verb);
 }

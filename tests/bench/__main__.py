@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
-from bench import events, load, merge, models, notebook, serve, stream, sync, trino, udf
+from bench import events, intake, load, merge, models, notebook, serve, stream, sync, trino, udf
 from bench.measure import Bench, Figure
 from harness.case import DATABASES, ROOT, Context
 from harness.servers import ALL_DATABASES, Database, Servers
@@ -23,6 +23,7 @@ BENCHMARKS: dict[str, tuple[Benchmark, tuple[Database, ...]]] = {
     "stream": (stream.peak_memory, (*DATABASES, "mariadb")),
     "events": (events.against_duckdb, ("sqlite",)),
     "serve": (serve.against_command_line, DATABASES),
+    "intake": (intake.against_command_line, ("sqlite",)),
     "udf": (udf.against_native, ("sqlite",)),
     "trino": (trino.load_and_pivot, ("trino",)),
 }

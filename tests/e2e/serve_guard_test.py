@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from harness.e2e import ProductTest
-from harness.served import OWNER_TOKEN, Reply, Served, served
+from harness.served import OWNER_TOKEN, Reply, Served, path_of, served
 from harness.servers import Database
 
 FLOW = """
@@ -20,6 +20,7 @@ recipe.sql "answer" { query = "SELECT 42 AS n" }
 role "viewer" { read = { "answer" } }
 role "builder" { can = { "build" } }
 role "editor" { can = { "edit" } }
+role "collector" { can = { "ingest" } }
 """
 ENDLESS = "WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c) SELECT count(*) FROM c"
 BEARER = f"Bearer {OWNER_TOKEN}"
@@ -40,8 +41,8 @@ def requests_in(description: dict[str, Any]) -> Iterator[tuple[str, str, dict[st
                     path = path.replace(f"{{{param['name']}}}", str(example_of(param["schema"])))
                 elif param["required"]:
                     params[param["name"]] = example_of(param["schema"])
-            if body := operation.get("requestBody"):
-                schema = body["content"]["application/json"]["schema"]
+            content = operation.get("requestBody", {}).get("content", {})
+            if schema := content.get("application/json", {}).get("schema"):
                 params |= {key: example_of(schema["properties"][key]) for key in schema["required"]}
             yield method.upper(), path, params, operation["x-right"]
 
@@ -74,10 +75,12 @@ class ServeTest(ProductTest):
 class SignInTest(ServeTest):
     def test_every_route_checks_who_asks(self) -> None:
         with served(self.space, "--no-schedule") as server:
-            tokens = {role: server.add_user(role, role) for role in ("viewer", "builder", "editor")}
+            roles = ("viewer", "builder", "editor", "collector")
+            tokens = {role: server.add_user(role, role) for role in roles}
             allowed: dict[str, set[str]] = {
                 "build": {"builder"},
                 "edit": {"editor"},
+                "ingest": {"collector"},
                 "owner": set(),
             }
             routes = list(requests_in(server.description))
@@ -93,7 +96,7 @@ class SignInTest(ServeTest):
             )
             guarded = [route for route in routes if route[:2] not in public]
             for method, path, params, right in guarded:
-                self.assertEqual(server.fetch(method, f"/api/v1/{path}").status, 401, path)
+                self.assertEqual(server.fetch(method, path_of(path)).status, 401, path)
                 server.ask(method, path, status=401, token="wrong", **params)
                 for role in set(tokens) - allowed.get(right, set(tokens)):
                     refusal = server.ask(method, path, status=403, token=tokens[role], **params)

@@ -20,6 +20,10 @@ OWNER_TOKEN = "the-owner-s-token-in-tests"
 PATIENCE_S = 120
 
 
+def path_of(route: str) -> str:
+    return route if route.startswith("/") else f"/api/v1/{route}"
+
+
 @dataclass(frozen=True)
 class Reply:
     status: int
@@ -78,7 +82,7 @@ class Served:
         self, method: str, route: str, /, *, token: str = OWNER_TOKEN, **params: object
     ) -> Reply:
         """A route under /api/v1/, whose answer must be as the server describes it."""
-        path, bearer = f"/api/v1/{route}", f"Bearer {token}"
+        path, bearer = path_of(route), f"Bearer {token}"
         if method == "GET":
             texts = {k: v if isinstance(v, str) else json.dumps(v) for k, v in params.items()}
             reply = self.fetch(method, f"{path}?{urlencode(texts)}", Authorization=bearer)

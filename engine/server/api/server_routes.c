@@ -20,10 +20,11 @@ static bool describe_session(RouxCall *call, RouxError **err)
     (void)err;
     g_autofree char *folder = g_filename_display_basename(call->dir);
     return roux_answer_json_take(&call->answer,
-                                 json_pack("{ss ss? s[s* s*] ss}", "user", call->user, "role",
+                                 json_pack("{ss ss? s[s* s* s*] ss}", "user", call->user, "role",
                                            call->role ? call->role->name : NULL, "can",
                                            roux_call_may(call, ROUX_RIGHT_BUILD) ? "build" : NULL,
                                            roux_call_may(call, ROUX_RIGHT_EDIT) ? "edit" : NULL,
+                                           roux_call_may(call, ROUX_RIGHT_INGEST) ? "ingest" : NULL,
                                            "flow", folder));
 }
 
