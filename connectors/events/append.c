@@ -6,6 +6,7 @@
 #include "base/monitor.h"
 #include "connectors/events/events.h"
 #include "connectors/events/group.h"
+#include "connectors/leaves/send.h"
 #include "eventstore/store/folder.h"
 
 enum { LOOK_UP_MS = 20, IDLE_MS = 300, NICENESS = 10 };
@@ -132,6 +133,9 @@ RouxAppended roux_events_append(RouxAppender *appender, const RouxConnSettings *
         roux_error_set(err, ROUX_ERROR_REFUSED, "the connection is read-only");
         return ROUX_APPEND_FAILED;
     }
+    RouxFleet fleet = roux_fleet_of(settings);
+    if (fleet.n_leaves)
+        return roux_fleet_append(&fleet, table, batch, NULL, err);
     g_autofree char *dir = roux_events_dir(settings);
     return append_here(appender, dir, table, batch, err);
 }

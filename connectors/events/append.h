@@ -10,7 +10,7 @@
 enum { ROUX_APPEND_WAIT_SECONDS = 5 }; /* for another writer */
 
 typedef struct {
-    const GPtrArray *blocks; /* GBytes, each from roux_draft_encode */
+    const GPtrArray *blocks; /* GBytes, each from roux_draft_encode. NULL only looks up the key */
     const char *key;         /* for idempotency; may be NULL */
     uint64_t digest;         /* of what was sent under the key. Blocks may hold the clock's time */
     const GString *rejects;  /* whole lines for the table's rejects file; may be NULL */

@@ -66,6 +66,8 @@ static RouxAppended stage(RouxGroupWriter *self, const RouxEventBatch *batch, Ro
     uint64_t digest = 0;
     if (batch->key && roux_batch_keys_find(self->keys, batch->key, &digest))
         return digest == batch->digest ? ROUX_APPEND_REPEATED : ROUX_APPEND_KEY_TAKEN;
+    if (!batch->blocks)
+        return ROUX_APPEND_ADDED;
     for (size_t i = 0; i < batch->blocks->len; i++)
         if (!roux_event_writer_add(self->writer, batch->blocks->pdata[i], err))
             return ROUX_APPEND_FAILED;
@@ -88,7 +90,8 @@ static bool stage_all(RouxGroupWriter *self, const GPtrArray *group, bool *has_r
         member->outcome = stage(self, member->batch, &member->error);
         if (member->error)
             return false;
-        *has_rows |= member->outcome == ROUX_APPEND_ADDED && member->batch->blocks->len;
+        *has_rows |= member->outcome == ROUX_APPEND_ADDED && member->batch->blocks &&
+                     member->batch->blocks->len;
     }
     return true;
 }

@@ -1,6 +1,7 @@
 #include "connectors/events/ledger.h"
 
 #include "connectors/events/conn.h"
+#include "connectors/events/tables.h"
 
 json_t *roux_events_state_of(const RouxLedgerRow *row)
 {
@@ -31,7 +32,8 @@ bool roux_events_read_ledger(RouxConn *conn, const RouxPlace *places, size_t n, 
     const RouxEventsConn *self = (RouxEventsConn *)conn;
     for (size_t i = 0; i < n; i++) {
         g_autoptr(RouxError) error = NULL;
-        g_autoptr(RouxEventTable) table = roux_event_table_open(self->dir, places[i].name, &error);
+        g_autoptr(RouxEventTable) table =
+            roux_events_open_table(self->settings, places[i].name, conn->monitor, &error);
         if (table)
             rows[i] = row_of(table->state);
         else if (error->code != ROUX_ERROR_NOT_FOUND)
@@ -42,7 +44,7 @@ bool roux_events_read_ledger(RouxConn *conn, const RouxPlace *places, size_t n, 
 
 char **roux_events_list_tables(RouxConn *conn)
 {
-    return roux_event_store_list(((RouxEventsConn *)conn)->dir);
+    return roux_events_table_names(((RouxEventsConn *)conn)->settings, conn->monitor);
 }
 
 char *roux_events_version(RouxConn *conn, const RouxPlace *place, RouxError **err)

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "connection/connection.h"
 #include "connectors/events/conn.h"
+#include "connectors/events/tables.h"
 #include "connectors/sqlite/database.h"
 #include "eventstore/sql/functions.h"
 #include "eventstore/sql/statement.h"
@@ -16,7 +17,11 @@ static RouxEventTable *open_table(void *data, const char *name, RouxError **err)
     RouxEventTable *table = roux_events_table(self, name, &error);
     if (table)
         return table;
-    g_auto(GStrv) names = roux_event_store_list(self->dir);
+    if (error->code == ROUX_ERROR_CONNECTION) {
+        roux_error_take(err, g_steal_pointer(&error));
+        return NULL;
+    }
+    g_auto(GStrv) names = roux_events_table_names(self->settings, self->base.monitor);
     for (char **each = names; *each; each++)
         if (g_ascii_strcasecmp(*each, name) == 0 &&
             !g_strv_contains((const char *const *)names, name))

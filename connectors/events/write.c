@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/type.h"
+#include "connection/fleet.h"
 #include "connectors/events/conn.h"
 #include "connectors/events/ledger.h"
 #include "eventstore/store/folder.h"
@@ -41,6 +42,8 @@ bool roux_events_lock(RouxConn *conn, const RouxPlace *places, size_t n, RouxErr
     g_assert(n == 1); /* a recipe that writes events has one output */
     if (self->settings->read_only)
         return roux_error_set(err, ROUX_ERROR_REFUSED, "the connection is read-only");
+    if (!roux_check_no_leaves(self->settings, "building or dropping a table", err))
+        return roux_error_hint(err, "Add events with \"roux events ingest\", or over HTTP.");
     if (places->schema)
         return roux_error_set(err, ROUX_ERROR_USAGE, "an event store has no schemas");
     RouxEventWriter *writer = roux_event_writer_open(self->dir, places->name, conn->monitor, err);

@@ -106,8 +106,8 @@ bool roux_monitor_check_coverage(const RouxMonitor *monitor, double coverage, Ro
         return true;
     g_autofree char *share = roux_coverage_text(coverage);
     roux_error_set(err, ROUX_ERROR_DATA, "the answer would be partial: its coverage is %s", share);
-    return roux_error_hint(
-        err, "Restore what is damaged from a backup, or give it up with \"roux events repair\".");
+    return roux_error_hint(err, "Start any leaf that is left out. Restore what is damaged from a "
+                                "backup, or give it up with \"roux events repair\".");
 }
 
 RouxScanReport roux_monitor_take_last_scan(RouxMonitor *monitor)

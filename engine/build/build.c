@@ -234,7 +234,8 @@ static void add_task(Build *build, const RouxRecipe *recipe, const RouxChoice *c
                 .monitor = {.interrupted = build->settings->interrupted,
                             .say = say,
                             .data = task,
-                            .needs_whole_answers = true},
+                            .needs_whole_answers =
+                                !json_object_get(roux_recipe_options(recipe), "min_coverage")},
                 .started = note_start},
         .build = build,
     };

@@ -50,6 +50,7 @@ static void attempt(RouxJob *job)
     RouxWork work;
     roux_work_init(&work, job);
     outcome->n_attempts++;
+    job->monitor.share_missed = 0;
     outcome->status = perform(&work, &outcome->error);
     for (size_t i = 0; i < work.recipe->outputs->len; i++)
         if (work.entries[i].exists && outcome->status < ROUX_FAILED)

@@ -199,11 +199,27 @@ static bool check_stages(RouxWork *work, bool afresh, bool is_unfinished, RouxEr
     return passed;
 }
 
+/* Only a recipe with min_coverage comes this far with a partial answer. */
+static bool check_coverage(RouxWork *work, RouxError **err)
+{
+    double coverage = 1 - work->job->monitor.share_missed;
+    const json_t *least = json_object_get(roux_recipe_options(work->recipe), "min_coverage");
+    if (!least || coverage >= 1)
+        return true;
+    g_autofree char *share = roux_coverage_text(coverage);
+    roux_fingerprint_note_unwatched(work->fingerprint, "it was made from %s of the events", share);
+    if (coverage + 1e-12 >= json_number_value(least))
+        return true;
+    roux_error_set(err, ROUX_ERROR_DATA, "the answer's coverage is %s, below \"min_coverage\"",
+                   share);
+    return roux_error_transient(err, true);
+}
+
 static bool check_and_publish(RouxWork *work, bool afresh, bool is_unfinished, RouxError **err)
 {
     RouxJob *job = work->job;
     const RouxIncrement *increment = work->run.increment;
-    if (!check_stages(work, afresh, is_unfinished, err) ||
+    if (!check_stages(work, afresh, is_unfinished, err) || !check_coverage(work, err) ||
         !roux_monitor_check(&job->monitor, err) || !roux_state_files_write(work->run.files, err))
         return false;
     /* An output that is as it was leaves those that are made from it fresh. */

@@ -11,6 +11,7 @@
 static const RouxCommand *const actions[] = {
     &roux_events_ingest_command, &roux_events_tail_command,   &roux_events_stats_command,
     &roux_events_repair_command, &roux_events_retain_command, &roux_events_outliers_command,
+    &roux_events_leaf_command,
 };
 
 static const RouxConnection *find_connection(const RouxFlow *flow, const char *name,
@@ -109,7 +110,8 @@ const RouxCommand roux_events_command = {
                "Examples:\n"
                "  roux events ingest requests access.jsonl\n"
                "  roux events stats requests\n"
-               "  roux events outliers requests --where 'status >= 500'",
+               "  roux events outliers requests --where 'status >= 500'\n"
+               "  roux events leaf /data/leaf --port 9001",
     .min_arguments = 1,
     .max_arguments = G_MAXINT,
     .run = run,

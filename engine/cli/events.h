@@ -6,7 +6,7 @@
 
 extern const RouxCommand roux_events_ingest_command, roux_events_tail_command,
     roux_events_stats_command, roux_events_repair_command, roux_events_retain_command,
-    roux_events_outliers_command;
+    roux_events_outliers_command, roux_events_leaf_command;
 
 /* The table that an action is about. Start it zeroed. */
 typedef struct {

@@ -5,7 +5,9 @@
 #include "cli/events_input.h"
 #include "connectors/events/feed.h"
 #include "connectors/events/ledger.h"
+#include "connectors/leaves/send.h"
 #include "eventstore/intake/inflow.h"
+#include "eventstore/store/folder.h"
 
 #define STANDARD_INPUT "standard input"
 
@@ -15,8 +17,10 @@ enum { BUSY_COMMIT_US = 1000000, IDLE_COMMIT_US = 200000 };
 typedef struct {
     RouxCli *cli;
     RouxEventInput input;
-    RouxMonitor monitor; /* is never interrupted, so that Ctrl-C can still commit */
-    RouxEventWriter *writer;
+    RouxMonitor monitor;     /* is never interrupted, so that Ctrl-C can still commit */
+    RouxEventWriter *writer; /* NULL if the table is on leaves, */
+    GPtrArray *unsent;       /* to which these blocks are to go */
+    int64_t n_sent;          /* events */
     RouxIntake *intake;
     RouxIntakeCounts committed;
     bool has_streamed;
@@ -27,17 +31,40 @@ static void ingest_clear(Ingest *self)
 {
     roux_intake_free(self->intake);
     roux_event_writer_close(self->writer);
+    g_clear_pointer(&self->unsent, g_ptr_array_unref);
     roux_event_input_clear(&self->input);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ingest, ingest_clear)
 
+/* As one batch. */
+static bool send_blocks(Ingest *self, const GPtrArray *blocks, RouxError **err)
+{
+    RouxFleet fleet = roux_fleet_of(&self->input.target.settings);
+    return roux_fleet_append(&fleet, self->input.target.name, &(RouxEventBatch){.blocks = blocks},
+                             &self->monitor, err) == ROUX_APPEND_ADDED;
+}
+
+/* Each block is a batch, so that a large file is spread over the leaves. */
+static bool send_unsent(Ingest *self, RouxError **err)
+{
+    while (self->unsent && self->unsent->len) {
+        g_autoptr(GBytes) bytes = g_ptr_array_steal_index(self->unsent, 0);
+        g_autoptr(RouxBlock) block = roux_block_open(bytes, err);
+        if (!block || !send_blocks(self, &(GPtrArray){(void *[]){bytes}, 1}, err))
+            return false;
+        self->n_sent += block->n_rows;
+    }
+    return true;
+}
+
 static bool commit(Ingest *self, RouxError **err)
 {
-    if (!roux_intake_flush(self->intake, err) || !roux_intake_keep_rejects(self->intake, err))
+    if (!roux_intake_flush(self->intake, err) || !roux_intake_keep_rejects(self->intake, err) ||
+        !send_unsent(self, err))
         return false;
     RouxIntakeCounts counts = roux_intake_counts(self->intake);
     g_autoptr(json_t) state = roux_events_state_after_ingest();
-    if (counts.n_stored > self->committed.n_stored &&
+    if (self->writer && counts.n_stored > self->committed.n_stored &&
         !roux_event_writer_commit(self->writer, state, err))
         return false;
     self->committed = counts;
@@ -75,6 +102,7 @@ static bool read_source(Ingest *self, int fd, const char *name, RouxError **err)
         if (read == ROUX_READ_END && !*self->cli->interrupted)
             return roux_feed_end(feed, true, err);
         if (read == ROUX_READ_FAILED || !roux_feed_push(feed, bytes, length, err) ||
+            !send_unsent(self, err) ||
             (fd == STDIN_FILENO && !commit_if_due(self, feed, length == 0, &since_us, err)))
             return false;
     }
@@ -115,9 +143,25 @@ static bool read_arguments(Ingest *self, RouxError **err)
 static bool fail_midway(const Ingest *self, RouxError **err)
 {
     g_autofree char *count = roux_count_of(self->n_streamed_lines, "line is", "lines are");
+    g_autofree char *sent = roux_count_of(self->n_sent, "event is", "events are");
+    if (self->n_sent)
+        return roux_error_wrap(err, "only the first %s in \"%s\"", sent, self->input.target.name);
     if (self->committed.n_good == 0)
         return roux_error_wrap(err, "nothing was added to \"%s\"", self->input.target.name);
     return roux_error_wrap(err, "only the first %s in \"%s\"", count, self->input.target.name);
+}
+
+static bool open_destination(Ingest *self, RouxError **err)
+{
+    const RouxEventTarget *target = &self->input.target;
+    if (!roux_has_leaves(&target->settings)) {
+        self->writer = roux_event_writer_open(target->dir, target->name, &self->monitor, err);
+        return self->writer != NULL;
+    }
+    self->unsent = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    g_autofree char *folder = roux_folder_path(target->dir, target->name, err); /* for rejects */
+    return folder && (g_mkdir_with_parents(folder, 0777) == 0 ||
+                      roux_error_errno(err, "cannot make %s", folder));
 }
 
 static bool ingest(Ingest *self, RouxError **err)
@@ -127,18 +171,19 @@ static bool ingest(Ingest *self, RouxError **err)
     if (target->settings.read_only)
         return roux_error_set(err, ROUX_ERROR_REFUSED, "the connection is read-only");
     self->monitor = (RouxMonitor){.interrupted = cli->interrupted, .say = cli->monitor.say};
-    self->writer = roux_event_writer_open(target->dir, target->name, &self->monitor, err);
-    if (!self->writer)
+    if (!open_destination(self, err))
         return false;
     self->monitor.interrupted = NULL;
     self->intake =
         roux_intake_new(self->writer, target->dir, target->name, self->input.rules, &self->monitor);
+    roux_intake_divert(self->intake, self->unsent);
     if (!read_arguments(self, err) ||
         !(self->has_streamed || roux_monitor_check(&cli->monitor, err)) || !commit(self, err))
         return fail_midway(self, err);
     /* Input that is merely empty still makes the table. */
     if (self->committed.n_stored + self->committed.n_bad == 0 &&
-        !roux_event_writer_commit(self->writer, NULL, err))
+        !(self->writer ? roux_event_writer_commit(self->writer, NULL, err)
+                       : send_blocks(self, self->unsent, err)))
         return false;
     roux_intake_sum_up(self->intake, "--time ");
     roux_event_input_print(&self->input, self->committed, roux_intake_rejects_path(self->intake));

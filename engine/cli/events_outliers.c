@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/events.h"
 #include "cli/rows.h"
+#include "connectors/events/tables.h"
 #include "eventstore/query/outliers.h"
 #include "eventstore/sql/condition.h"
 
@@ -41,7 +42,8 @@ static bool describe(RouxCli *cli, const RouxContrast *contrast, size_t n_found)
 static bool find_and_print(RouxCli *cli, const RouxEventTarget *target, const char *where,
                            const char *within, const RouxRowFlags *output)
 {
-    g_autoptr(RouxEventTable) table = roux_event_table_open(target->dir, target->name, &cli->error);
+    g_autoptr(RouxEventTable) table =
+        roux_events_open_table(&target->settings, target->name, &cli->monitor, &cli->error);
     g_autoptr(RouxEventCondition) chosen =
         table ? parse(cli, "--where", where, target, table) : NULL;
     g_autoptr(RouxEventCondition) scope =

@@ -1,5 +1,6 @@
 #include "cli/events.h"
 #include "cli/terminal.h"
+#include "connection/fleet.h"
 #include "connectors/events/ledger.h"
 #include "eventstore/store/folder.h"
 #include "eventstore/store/writer.h"
@@ -10,6 +11,10 @@ static int run(RouxCli *cli)
     const GOptionEntry flags[] = {ROUX_EVENT_TARGET_FLAGS(target), {0}};
     if (!roux_cli_parse(cli, flags) || !roux_event_target_find(cli, &target))
         return ROUX_EXIT_USAGE;
+    if (!roux_check_no_leaves(&target.settings, "\"roux events repair\"", &cli->error)) {
+        roux_error_hint(&cli->error, "Run it where the leaf is, with -c events:DIR.");
+        return ROUX_EXIT_USAGE;
+    }
     g_autoptr(json_t) state = roux_events_state_after_ingest();
     g_auto(GStrv) damage =
         roux_event_table_repair(target.dir, target.name, state, &cli->monitor, &cli->error);

@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "cli/events.h"
 #include "cli/terminal.h"
+#include "connectors/events/tables.h"
+#include "connectors/leaves/spread.h"
 #include "eventstore/archive/archive.h"
 #include "eventstore/kind_names.h"
 #include "eventstore/store/summary.h"
@@ -46,7 +48,7 @@ static json_t *to_json(const RouxEventTable *table, const RouxTableSummary *summ
     return json_pack("{ss sI so sI so? so? sI so? so sI so}", "table", table->name, "rows",
                      (json_int_t)summary->n_rows, "events",
                      is_whole ? json_integer((json_int_t)n_events) : json_real(n_events), "blocks",
-                     (json_int_t)table->n_blocks, "from",
+                     (json_int_t)summary->n_blocks, "from",
                      summary->n_rows ? roux_instant_to_json(summary->min_time) : NULL, "to",
                      summary->n_rows ? roux_instant_to_json(summary->max_time) : NULL, "bytes",
                      (json_int_t)table->n_bytes, "bytes_per_event",
@@ -133,9 +135,14 @@ static int run(RouxCli *cli)
     };
     if (!roux_cli_parse(cli, flags) || !roux_event_target_find(cli, &target))
         return ROUX_EXIT_USAGE;
-    g_autoptr(RouxEventTable) table = roux_event_table_open(target.dir, target.name, &cli->error);
+    g_autoptr(RouxEventTable) table =
+        roux_events_open_table(&target.settings, target.name, &cli->monitor, &cli->error);
+    if (!table)
+        return roux_cli_failure(cli);
+    RouxFleet fleet = roux_fleet_of(&target.settings);
     g_autoptr(RouxTableSummary) summary =
-        table ? roux_table_summarise(table, &cli->monitor, &cli->error) : NULL;
+        table->remote ? roux_spread_table_summarise(&fleet, table, &cli->monitor, &cli->error)
+                      : roux_table_summarise(table, &cli->monitor, &cli->error);
     if (!summary)
         return roux_cli_failure(cli);
     if (roux_archive_of(table))

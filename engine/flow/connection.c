@@ -1,12 +1,16 @@
 /* Declared connections. */
 #include "connection/connection.h"
 #include "base/options.h"
+#include "connection/fleet.h"
 #include "flow/internal.h"
 
 static const RouxOptionSpec connection_options[] = {
     {"url", ROUX_OPTION_TEXT, true},
     {"schema", ROUX_OPTION_TEXT, false},
     {"read_only", ROUX_OPTION_BOOLEAN, false},
+    {"leaves", ROUX_OPTION_TEXTS, false},
+    {"token", ROUX_OPTION_TEXT, false},
+    {"deadline", ROUX_OPTION_SCALAR, false},
     {0},
 };
 
@@ -57,6 +61,9 @@ bool roux_flow_add_connection(RouxFlow *flow, const RouxDeclaration *declaration
                               const char **culprit, RouxError **err)
 {
     if (!roux_options_check(declaration->options, connection_options, NULL, culprit, err))
+        return false;
+    if (roux_check_env_is_set(declaration->options, NULL) &&
+        !roux_fleet_check(declaration->options, culprit, err))
         return false;
     *culprit = "url";
     return add(flow, declaration)->connector ||

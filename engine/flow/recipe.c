@@ -22,6 +22,7 @@ static const RouxOptionSpec common_options[] = {
     {"retries", ROUX_OPTION_INTEGER, false},
     {"retry_delay", ROUX_OPTION_SCALAR, false},
     {"timeout", ROUX_OPTION_SCALAR, false},
+    {"min_coverage", ROUX_OPTION_SCALAR, false},
     {"always", ROUX_OPTION_BOOLEAN, false},
     {"protected", ROUX_OPTION_BOOLEAN, false},
     {0},
@@ -95,6 +96,23 @@ static bool read_outputs(RouxRecipe *recipe, RouxError **err)
     return true;
 }
 
+static bool check_min_coverage(const RouxRecipe *recipe, const char **culprit, RouxError **err)
+{
+    *culprit = "min_coverage";
+    const json_t *option = json_object_get(roux_recipe_options(recipe), *culprit);
+    double share = json_number_value(option);
+    if (option && (share <= 0 || share > 1))
+        return roux_error_set(err, ROUX_ERROR_USAGE,
+                              "\"min_coverage\" is not a number above 0 and at most 1");
+    if (!option || !(roux_writing_is_incremental(&recipe->writing) ||
+                     recipe->declaration->type->writes_events))
+        return true;
+    roux_error_set(err, ROUX_ERROR_USAGE,
+                   "\"min_coverage\" is for a recipe that replaces its output");
+    return roux_error_hint(err,
+                           "One that adds to it would never go back for the rows that it missed.");
+}
+
 bool roux_flow_add_recipe(RouxFlow *flow, const RouxDeclaration *declaration, const char **culprit,
                           RouxError **err)
 {
@@ -130,7 +148,8 @@ bool roux_flow_add_recipe(RouxFlow *flow, const RouxDeclaration *declaration, co
         if (!readers[i].read(recipe, err))
             return false;
     }
-    return roux_recipe_read_writing(recipe, culprit, err);
+    return roux_recipe_read_writing(recipe, culprit, err) &&
+           check_min_coverage(recipe, culprit, err);
 }
 
 void roux_recipe_free(RouxRecipe *recipe)

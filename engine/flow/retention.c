@@ -43,16 +43,21 @@ static double parse_size(const char *text)
     return 0;
 }
 
-static bool read_max_size(RouxEventPolicy *policy, json_t *option, RouxError **err)
+bool roux_size_from_json(const json_t *option, int64_t *n_bytes, RouxError **err)
 {
     double bytes =
         json_is_string(option) ? parse_size(json_string_value(option)) : json_number_value(option);
     if (bytes >= 1 && bytes < 0x1p62) {
-        policy->retention.max_bytes = (int64_t)bytes;
+        *n_bytes = (int64_t)bytes;
         return true;
     }
     roux_error_set(err, ROUX_ERROR_USAGE, "the value is not a size");
     return roux_error_hint(err, "Give a positive number of bytes, or a text such as \"500MB\".");
+}
+
+static bool read_max_size(RouxEventPolicy *policy, json_t *option, RouxError **err)
+{
+    return roux_size_from_json(option, &policy->retention.max_bytes, err);
 }
 
 static bool read_thin(RouxEventPolicy *policy, json_t *option, RouxError **err)

@@ -1,58 +1,19 @@
 #include "server/server.h"
 
-#include <netdb.h>
 #include <unistd.h>
 
 #include "build/history.h"
 #include "server/http.h"
+#include "server/listener.h"
 #include "server/upkeep.h"
 
 enum { MAX_CONNECTIONS = 512, SILENCE_SECONDS = 30, TICK_MS = 100, TICKS_PER_TIDY = 10 };
 
-static bool read_pem(const char *path, char **content, RouxError **err)
-{
-    GError *error = NULL;
-    return !path || g_file_get_contents(path, content, NULL, &error) ||
-           roux_error_take_glib(err, ROUX_ERROR_USAGE, error);
-}
-
-static int listen_at(const struct addrinfo *address)
-{
-    int listener = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (listener < 0)
-        return -1;
-    setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-    if (bind(listener, address->ai_addr, address->ai_addrlen) == 0 &&
-        listen(listener, SOMAXCONN) == 0)
-        return listener;
-    close(listener);
-    return -1;
-}
-
-/* The socket is made here, since libmicrohttpd would not say why it cannot be. -1 on failure. */
 static int open_listener(RouxServer *self, RouxError **err)
 {
-    const char *host = self->settings->host;
-    char port[NI_MAXSERV];
-    g_snprintf(port, sizeof port, "%d", self->settings->port);
-    struct addrinfo *address = NULL;
-    int status = getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &address);
-    if (status != 0) {
-        roux_error_set(err, ROUX_ERROR_USAGE, "--host %s: %s", host, gai_strerror(status));
-        return -1;
-    }
-    int listener = listen_at(address);
-    if (listener < 0) {
-        roux_error_errno(err, "cannot listen on %s, port %s", host, port);
-        roux_error_hint(err, "Choose another with --host or --port; port 0 is any that is free.");
-    } else if (getsockname(listener, address->ai_addr, &address->ai_addrlen) == 0) {
-        getnameinfo(address->ai_addr, address->ai_addrlen, NULL, 0, port, sizeof port,
-                    NI_NUMERICSERV);
-    }
-    freeaddrinfo(address);
-    self->url = g_strdup_printf(strchr(host, ':') ? "%s://[%s]:%s" : "%s://%s:%s",
-                                self->certificate ? "https" : "http", host, port);
-    self->cookie_name = g_strconcat("roux_", port, NULL); /* browsers share them between ports */
+    int port = self->settings->port, listener = roux_listen(self->settings->host, &port, err);
+    self->url = roux_listener_url(self->settings->host, port, self->certificate != NULL);
+    self->cookie_name = g_strdup_printf("roux_%d", port); /* browsers share them between ports */
     return listener;
 }
 
@@ -61,7 +22,7 @@ static bool start_daemon(RouxServer *self, int listener, RouxError **err)
     struct MHD_OptionItem tls[] = {
         {MHD_OPTION_HTTPS_MEM_CERT, 0, self->certificate},
         {MHD_OPTION_HTTPS_MEM_KEY, 0, self->key},
-        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, ROUX_TLS_PRIORITIES},
         {MHD_OPTION_END, 0, NULL},
     };
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_INTERNAL_POLLING_THREAD |
@@ -99,8 +60,8 @@ RouxServer *roux_server_start(const RouxServerSettings *settings, RouxError **er
         .dock = roux_dock_new(),
     };
     if (!roux_history_check_format(self->state_dir, err) ||
-        !read_pem(settings->certificate, &self->certificate, err) ||
-        !read_pem(settings->key, &self->key, err))
+        !roux_read_pem(settings->certificate, &self->certificate, err) ||
+        !roux_read_pem(settings->key, &self->key, err))
         return NULL;
     int listener = open_listener(self, err);
     if (listener < 0 || !start_daemon(self, listener, err))

@@ -9,5 +9,9 @@
  * so. */
 bool roux_events_retain(const RouxFlow *flow, const RouxDataset *dataset, int64_t now_us,
                         RouxMonitor *monitor, RouxRetained *outcome, RouxError **err);
+/* The same for a table in a folder. */
+bool roux_events_retain_here(const char *dir, const char *name, RouxEventPolicy policy,
+                             int64_t now_us, RouxMonitor *monitor, RouxRetained *outcome,
+                             RouxError **err);
 
 #endif

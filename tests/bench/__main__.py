@@ -7,7 +7,20 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
-from bench import events, intake, load, merge, models, notebook, serve, stream, sync, trino, udf
+from bench import (
+    events,
+    intake,
+    leaves,
+    load,
+    merge,
+    models,
+    notebook,
+    serve,
+    stream,
+    sync,
+    trino,
+    udf,
+)
 from bench.measure import Bench, Figure
 from harness.case import DATABASES, ROOT, Context
 from harness.servers import ALL_DATABASES, Database, Servers
@@ -22,6 +35,7 @@ BENCHMARKS: dict[str, tuple[Benchmark, tuple[Database, ...]]] = {
     "sync": (sync.against_peer, ("postgres",)),
     "stream": (stream.peak_memory, (*DATABASES, "mariadb")),
     "events": (events.against_duckdb, ("sqlite",)),
+    "restart": (leaves.restart, ("sqlite",)),
     "serve": (serve.against_command_line, DATABASES),
     "intake": (intake.against_command_line, ("sqlite",)),
     "udf": (udf.against_native, ("sqlite",)),

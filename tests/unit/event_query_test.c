@@ -2,7 +2,8 @@
 #include <math.h>
 
 #include "base/calendar.h"
-#include "eventstore/query/query.h"
+#include "eventstore/query/partial.h"
+#include "eventstore/query/plan_wire.h"
 #include "eventstore/query/scalar.h"
 #include "eventstore/store/draft.h"
 #include "eventstore/store/writer.h"
@@ -318,6 +319,96 @@ static void test_sketches_are_close(World *world, G_GNUC_UNUSED const void *data
     }
 }
 
+/* Partial states */
+
+/* The world's table, as if another process held it. */
+typedef struct {
+    RouxRemoteRows base;
+    World *world;
+    GString *plan, *state; /* each is made if it is empty */
+} Elsewhere;
+
+static bool gather_elsewhere(const RouxRemoteRows *base, const RouxEventPlan *plan,
+                             RouxEventQuery *query, RouxMonitor *monitor, RouxError **err)
+{
+    const Elsewhere *self = (const Elsewhere *)base;
+    if (!self->plan->len)
+        g_assert_true(roux_plan_save(plan, self->plan, NULL));
+    g_autoptr(RouxLoadedPlan) loaded = roux_plan_load(self->plan->str, self->plan->len, err);
+    g_autoptr(RouxEventQuery) theirs =
+        loaded ? roux_event_query_new(self->world->table, &loaded->plan, monitor) : NULL;
+    if (!theirs || (!self->state->len && !roux_event_query_save(theirs, self->state, err)))
+        return false;
+    g_autofree char *exact = g_memdup2(self->state->str, self->state->len);
+    return roux_event_query_absorb(query, exact, self->state->len, err);
+}
+
+/* As text; NULL on failure. */
+static char *answer_of(const RouxEventTable *table, const RouxEventPlan *plan)
+{
+    g_autoptr(RouxEventQuery) query = roux_event_query_new(table, plan, NULL);
+    g_autoptr(RouxError) error = NULL;
+    GString *all = g_string_new(NULL);
+    for (RouxEventRows rows; roux_event_query_next(query, &rows, &error) == ROUX_READ_BATCH;)
+        for (size_t i = 0; i < rows.n_rows * plan->n_outputs; i++)
+            roux_datum_print(g_string_append_c(all, '|'), rows.data[i]);
+    return g_string_free(all, error != NULL);
+}
+
+static void mangle(World *world, GString *bytes, const GString *intact)
+{
+    g_string_append_len(g_string_truncate(bytes, 0), intact->str, (gssize)intact->len);
+    for (int64_t n = 1 + below(world, 3); n > 0; n--) {
+        size_t reach = below(world, 2) ? bytes->len : MIN(bytes->len, 100);
+        size_t at = (size_t)below(world, (int)reach);
+        bytes->str[below(world, 2) ? at : bytes->len - 1 - at] =
+            (char)(below(world, 2) ? below(world, 24) : below(world, 256));
+    }
+    if (below(world, 10) == 0)
+        g_string_truncate(bytes, 1 + (size_t)below(world, (int)bytes->len));
+}
+
+/* What is intact gives the same answer. What is not may give any, but must do no harm. */
+static void test_partial_states(World *world, G_GNUC_UNUSED const void *data)
+{
+    enum { N_KINDS = ROUX_AGGREGATE_APPROX_COUNT_DISTINCT + 1, N_MANGLINGS = 6 };
+    g_autofree RouxDatum *values = g_new(RouxDatum, N_ROWS);
+    g_autoptr(GString) plan_bytes = g_string_new(NULL), state = g_string_new(NULL);
+    Elsewhere elsewhere = {{gather_elsewhere}, world, plan_bytes, state};
+    RouxEventTable remote = {.remote = &elsewhere.base};
+    const RouxExpr *outputs[] = {&(RouxExpr){.op = ROUX_OP_AGGREGATE},
+                                 &(RouxExpr){.op = ROUX_OP_KEY}};
+    int n_refused = 0;
+    for (int round = 0; round < (g_test_thorough() ? 3000 : 4 * (N_KINDS + 1)); round++) {
+        const RouxExpr *key = sound_expr(world, round % 2, values);
+        RouxAggregate aggregate = {(RouxAggregateKind)(round % (N_KINDS + 1)),
+                                   sound_expr(world, round % 3, values), .fraction = 0.5};
+        size_t n_keys = below(world, 4) > 0;
+        RouxSortKey order = {key, below(world, 2), below(world, 2)};
+        RouxEventPlan plan = {NULL, n_keys,     &key,    1,          &aggregate,
+                              NULL, 1 + n_keys, outputs, .limit = -1};
+        if ((int)aggregate.kind == N_KINDS)
+            plan = (RouxEventPlan){.n_outputs = 1, &aggregate.argument, 1, &order, 20, 3};
+        g_string_truncate(plan_bytes, 0);
+        g_string_truncate(state, 0);
+        g_autofree char *expected = answer_of(world->table, &plan);
+        g_autofree char *actual = answer_of(&remote, &plan);
+        g_assert_cmpstr(actual, ==, expected);
+        g_autoptr(GString) intact_plan = g_string_new_len(plan_bytes->str, (gssize)plan_bytes->len);
+        g_autoptr(GString) intact_state = g_string_new_len(state->str, (gssize)state->len);
+        for (int i = 0; intact_state->len && i < 2 * N_MANGLINGS; i++) {
+            if (i < N_MANGLINGS)
+                mangle(world, state, intact_state);
+            else
+                mangle(world, plan_bytes, intact_plan);
+            g_string_truncate(state, i < N_MANGLINGS ? state->len : 0);
+            g_autofree char *any = answer_of(&remote, &plan);
+            n_refused += !any;
+        }
+    }
+    g_assert_cmpint(n_refused, >, 100);
+}
+
 static void test_without_vectors(void)
 {
     g_setenv("ROUX_SIMD", "off", true);
@@ -336,6 +427,7 @@ int main(int argc, char **argv)
     g_test_add("/events/query/groups", World, NULL, set_up, test_groups_of_an_expression,
                tear_down);
     g_test_add("/events/query/sketches", World, NULL, set_up, test_sketches_are_close, tear_down);
+    g_test_add("/events/query/partial-states", World, NULL, set_up, test_partial_states, tear_down);
     g_test_add_func("/events/query/without-vectors", test_without_vectors);
     return g_test_run();
 }

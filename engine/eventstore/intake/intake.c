@@ -57,6 +57,11 @@ RouxIntake *roux_intake_new(RouxEventWriter *writer, const char *dir, const char
     return self;
 }
 
+void roux_intake_divert(RouxIntake *intake, GPtrArray *blocks)
+{
+    intake->blocks = blocks;
+}
+
 void roux_intake_free(RouxIntake *intake)
 {
     if (!intake)
@@ -113,7 +118,7 @@ static bool stage_block(RouxIntake *self, GBytes *block, RouxError **err)
 
 static bool stage_rejects(RouxIntake *self, const GString *text, RouxError **err)
 {
-    if (self->writer)
+    if (self->rejects.path)
         return roux_event_rejects_stage(&self->rejects, text->str, text->len, err);
     GString *gathered = self->gathered_rejects;
     size_t most = (size_t)ROUX_MAX_GATHERED_REJECTS_KB << 10;

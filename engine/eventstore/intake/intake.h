@@ -30,6 +30,8 @@ RouxIntake *roux_intake_new(RouxEventWriter *writer, const char *dir, const char
  * ROUX_MAX_GATHERED_REJECTS_KB of what a rejects file would. */
 RouxIntake *roux_intake_new_gathering(GPtrArray *blocks, GString *rejects, RouxIntakeRules rules,
                                       RouxMonitor *monitor);
+/* Has one whose writer is NULL add its blocks there too. It keeps its rejects file. */
+void roux_intake_divert(RouxIntake *intake, GPtrArray *blocks);
 void roux_intake_free(RouxIntake *intake);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxIntake, roux_intake_free)
 

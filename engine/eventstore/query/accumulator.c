@@ -54,7 +54,7 @@ void roux_accumulator_bind(RouxAccumulator *self, RouxBinder *binder)
 RouxDatum roux_weight_to_datum(double weight)
 {
     double whole = round(weight);
-    return fabs(weight - whole) < 1e-6 && whole < 0x1p63
+    return fabs(weight - whole) < 1e-6 && fabs(whole) < 0x1p63
                ? roux_datum_i64(ROUX_DATUM_INTEGER, (int64_t)whole)
                : roux_datum_f64(weight);
 }
@@ -104,6 +104,22 @@ void roux_tally_clear(RouxTally *tally, RouxBudget *budget)
 {
     roux_lane_clear(&tally->counts, budget);
     roux_lane_clear(&tally->excess, budget);
+}
+
+void roux_tally_save(const RouxTally *tally, size_t n_groups, GString *out)
+{
+    roux_wire_put_lane(out, &tally->counts, n_groups, sizeof(int64_t));
+    roux_wire_put_lane(out, &tally->excess, n_groups, sizeof(double));
+}
+
+void roux_tally_load(RouxTally *tally, size_t n_groups, RouxWire *in, RouxBudget *budget)
+{
+    size_t n = roux_wire_get_lane(in, &tally->counts, n_groups, sizeof(int64_t), budget);
+    for (size_t i = 0; i < n; i++)
+        roux_wire_expect(in, ROUX_LANE_AT(tally->counts, uint64_t, i) <= ROUX_WIRE_MAX_COUNT);
+    n = roux_wire_get_lane(in, &tally->excess, n_groups, sizeof(double), budget);
+    for (size_t i = 0; i < n; i++)
+        roux_wire_expect(in, ROUX_LANE_AT(tally->excess, double, i) >= 0);
 }
 
 /* Numbers */

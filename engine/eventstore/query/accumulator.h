@@ -11,6 +11,7 @@
 #include "eventstore/query/budget.h"
 #include "eventstore/query/plan.h"
 #include "eventstore/query/step.h"
+#include "eventstore/query/wire.h"
 
 /* The rows of one pass. */
 typedef struct {
@@ -31,6 +32,8 @@ typedef struct {
 bool roux_tally_add(RouxTally *tally, const RouxFeed *feed, const uint8_t *valid,
                     RouxBudget *budget, RouxError **err);
 void roux_tally_clear(RouxTally *tally, RouxBudget *budget);
+void roux_tally_save(const RouxTally *tally, size_t n_groups, GString *out);
+void roux_tally_load(RouxTally *tally, size_t n_groups, RouxWire *in, RouxBudget *budget);
 
 /* Another thread's groups, and the number that each has among this one's. */
 typedef struct {
@@ -58,6 +61,9 @@ typedef struct {
     /* May be a fault. Its bytes last at least as long as the scalars' results. */
     RouxDatum (*result)(const RouxAccumulator *, size_t group, RouxScalars *);
     void (*clear)(RouxAccumulator *);
+    void (*save)(const RouxAccumulator *, size_t n_groups, GString *out);
+    /* Into a new one, which borrows from the input and is then only fit to be merged from. */
+    void (*load)(RouxAccumulator *, size_t n_groups, RouxWire *in);
 } RouxAccumulatorType;
 
 /* Each kind embeds this first, and starts zeroed. */

@@ -1,6 +1,7 @@
 /* One table of (group, item) pairs serves three aggregates, so memory follows the pairs that occur.
  * For a distinct count or a histogram the item is a value's token, and for a percentile its bucket.
  */
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/render.h"
@@ -210,8 +211,9 @@ static RouxDatum percentile_of(const Bags *self, const uint32_t *pairs, size_t n
     for (double below = contents[pairs[0]].weight; below < wanted && at + 1 < n;)
         below += contents[pairs[++at]].weight;
     double value = contents[pairs[at]].least;
-    return self->has_reals || value >= 0x1p63 ? roux_datum_f64(value)
-                                              : roux_datum_i64(ROUX_DATUM_INTEGER, (int64_t)value);
+    return self->has_reals || value >= 0x1p63 || value < -0x1p63
+               ? roux_datum_f64(value)
+               : roux_datum_i64(ROUX_DATUM_INTEGER, (int64_t)value);
 }
 
 static RouxDatum histogram_of(const Bags *self, const uint32_t *pairs, size_t n,
@@ -255,4 +257,32 @@ static void clear(RouxAccumulator *base)
     roux_lane_clear(&self->order, base->budget);
 }
 
-const RouxAccumulatorType roux_bags = {sizeof(Bags), bind, add, merge, finish, result, clear};
+static void save(const RouxAccumulator *base, G_GNUC_UNUSED size_t n_groups, GString *out)
+{
+    const Bags *self = (const Bags *)base;
+    roux_wire_put(out, self->has_reals);
+    roux_tokens_save(&self->tokens, out);
+    roux_wire_put_lane(out, &self->pairs.words, self->pairs.n, sizeof(uint64_t));
+    roux_wire_put_lane(out, &self->contents, self->pairs.n, sizeof(Content));
+}
+
+static void load(RouxAccumulator *base, size_t n_groups, RouxWire *in)
+{
+    Bags *self = (Bags *)base;
+    self->tokens.budget = base->budget;
+    self->has_reals = roux_wire_get(in, true);
+    roux_tokens_load(&self->tokens, in);
+    self->pairs.n =
+        roux_wire_get_lane(in, &self->pairs.words, SIZE_MAX, sizeof(uint64_t), base->budget);
+    roux_wire_get_lane(in, &self->contents, self->pairs.n, sizeof(Content), base->budget);
+    for (size_t pair = 0; pair < self->pairs.n; pair++) {
+        uint64_t word = ROUX_LANE_AT(self->pairs.words, uint64_t, pair);
+        Content content = ROUX_LANE_AT(self->contents, Content, pair);
+        roux_wire_expect(in, word >> 32 < n_groups &&
+                                 roux_tokens_have(&self->tokens, (uint32_t)word) &&
+                                 content.weight >= 0 && !isnan(content.least));
+    }
+}
+
+const RouxAccumulatorType roux_bags = {sizeof(Bags), bind,  add,  merge, finish,
+                                       result,       clear, save, load};

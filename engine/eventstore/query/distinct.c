@@ -184,5 +184,26 @@ static void clear(RouxAccumulator *base)
     roux_lane_clear(&self->summaries, base->budget);
 }
 
-const RouxAccumulatorType roux_distinct_sketches = {sizeof(Sketches), bind,   add,  merge,
-                                                    finish,           result, clear};
+static void save(const RouxAccumulator *base, size_t n_groups, GString *out)
+{
+    const Sketches *self = (const Sketches *)base;
+    roux_wire_put_lane(out, &self->dense, MIN(n_groups, DENSE_GROUPS), N_REGISTERS);
+    roux_wire_put_lane(out, &self->sparse.words, self->sparse.n, sizeof(uint64_t));
+    roux_wire_put_lane(out, &self->ranks, self->sparse.n, 1);
+}
+
+static void load(RouxAccumulator *base, size_t n_groups, RouxWire *in)
+{
+    Sketches *self = (Sketches *)base;
+    roux_wire_get_lane(in, &self->dense, MIN(n_groups, DENSE_GROUPS), N_REGISTERS, base->budget);
+    size_t n =
+        roux_wire_get_lane(in, &self->sparse.words, SIZE_MAX, sizeof(uint64_t), base->budget);
+    self->sparse.n = n;
+    roux_wire_expect(in, roux_wire_get_lane(in, &self->ranks, n, 1, base->budget) == n);
+    for (Walk walk = {0}; !in->error && next_register(self, &walk);)
+        roux_wire_expect(in,
+                         walk.place >> INDEX_BITS < n_groups && walk.rank <= 64 - INDEX_BITS + 1);
+}
+
+const RouxAccumulatorType roux_distinct_sketches = {sizeof(Sketches), bind,  add,  merge, finish,
+                                                    result,           clear, save, load};

@@ -131,4 +131,16 @@ static void clear(RouxAccumulator *base)
     roux_texts_clear(&self->texts, base->budget);
 }
 
-const RouxAccumulatorType roux_extremes = {sizeof(Extremes), bind, add, merge, NULL, result, clear};
+static void save(const RouxAccumulator *base, size_t n_groups, GString *out)
+{
+    for (size_t group = 0; group < n_groups; group++)
+        roux_wire_put_datum(out, result(base, group, NULL));
+}
+
+static void load(RouxAccumulator *base, size_t n_groups, RouxWire *in)
+{
+    roux_wire_get_data(in, &((Extremes *)base)->others, 0, n_groups, base->budget);
+}
+
+const RouxAccumulatorType roux_extremes = {sizeof(Extremes), bind,  add,  merge, NULL,
+                                           result,           clear, save, load};

@@ -26,7 +26,7 @@ static void bind(void *data, RouxBinder *binder)
         roux_accumulator_bind(self->accumulators[i], binder);
 }
 
-RouxGrouping *roux_grouping_new(const RouxEventPlan *plan, RouxScan *scan, RouxBudget *budget)
+static RouxGrouping *make(const RouxEventPlan *plan, RouxScan *scan, RouxBudget *budget)
 {
     RouxGrouping *self = g_new(RouxGrouping, 1);
     *self = (RouxGrouping){plan, scan, budget, roux_groups_new(plan, budget),
@@ -35,6 +35,12 @@ RouxGrouping *roux_grouping_new(const RouxEventPlan *plan, RouxScan *scan, RouxB
         self->accumulators[i] = roux_accumulator_new(&plan->aggregates[i], &self->rows, budget);
         self->counts_rows |= self->accumulators[i]->type == &roux_totals;
     }
+    return self;
+}
+
+RouxGrouping *roux_grouping_new(const RouxEventPlan *plan, RouxScan *scan, RouxBudget *budget)
+{
+    RouxGrouping *self = make(plan, scan, budget);
     scan->bind = bind;
     scan->data = self;
     return self;
@@ -87,6 +93,35 @@ bool roux_grouping_merge(RouxGrouping *self, const RouxGrouping *theirs, RouxErr
             return false;
     }
     return true;
+}
+
+void roux_grouping_save(const RouxGrouping *self, GString *out)
+{
+    size_t n_groups = roux_groups_count(self->groups);
+    roux_groups_save(self->groups, out);
+    roux_tally_save(&self->rows, n_groups, out);
+    for (size_t i = 0; i < self->plan->n_aggregates; i++) {
+        const RouxAccumulator *accumulator = self->accumulators[i];
+        roux_wire_put(out, (uint64_t)accumulator->n_passed_over);
+        accumulator->type->save(accumulator, n_groups, out);
+    }
+}
+
+void roux_grouping_absorb(RouxGrouping *self, RouxWire *in)
+{
+    RouxGrouping *theirs = make(self->plan, NULL, self->budget);
+    roux_groups_load(theirs->groups, in);
+    size_t n_groups = roux_groups_count(theirs->groups);
+    roux_tally_load(&theirs->rows, n_groups, in, self->budget);
+    for (size_t i = 0; i < self->plan->n_aggregates && !in->error; i++) {
+        RouxAccumulator *accumulator = theirs->accumulators[i];
+        accumulator->n_passed_over =
+            (int64_t)roux_wire_get(in, accumulator->aggregate->argument ? ROUX_WIRE_MAX_COUNT : 0);
+        accumulator->type->load(accumulator, n_groups, in);
+    }
+    if (!in->error)
+        roux_grouping_merge(self, theirs, &in->error);
+    roux_grouping_free(theirs);
 }
 
 /* Results */

@@ -14,6 +14,9 @@ void roux_grouping_free(RouxGrouping *self);
 /* Takes in the scan's pass. */
 bool roux_grouping_add(RouxGrouping *self, RouxError **err);
 bool roux_grouping_merge(RouxGrouping *self, const RouxGrouping *theirs, RouxError **err);
+void roux_grouping_save(const RouxGrouping *self, GString *out);
+/* Merges one that was saved. */
+void roux_grouping_absorb(RouxGrouping *self, RouxWire *in);
 /* Sets up `rows`, which lasts no longer than this, with a row for each group that HAVING lets by.
  */
 bool roux_grouping_finish(RouxGrouping *self, RouxSorter *rows, RouxError **err);

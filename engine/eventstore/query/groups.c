@@ -181,3 +181,27 @@ uint32_t *roux_groups_adopt(RouxGroups *self, const RouxGroups *other, RouxError
     }
     return g_steal_pointer(&groups);
 }
+
+void roux_groups_save(const RouxGroups *self, GString *out)
+{
+    roux_wire_put(out, self->n);
+    for (size_t k = 0; k < self->plan->n_keys; k++) {
+        roux_tokens_save(&self->keys[k].tokens, out);
+        roux_wire_put_lane(out, &self->keys[k].by_group, self->n, sizeof(uint32_t));
+    }
+}
+
+void roux_groups_load(RouxGroups *self, RouxWire *in)
+{
+    self->n = roux_wire_get_count(in, ROUX_MAX_GROUPS);
+    roux_wire_expect(in, self->plan->n_keys || self->n == 1);
+    for (size_t k = 0; k < self->plan->n_keys; k++) {
+        Key *key = &self->keys[k];
+        roux_tokens_load(&key->tokens, in);
+        size_t n = roux_wire_get_lane(in, &key->by_group, self->n, sizeof(uint32_t), self->budget);
+        roux_wire_expect(in, n == self->n);
+        for (size_t i = 0; i < n; i++)
+            roux_wire_expect(
+                in, roux_tokens_have(&key->tokens, ROUX_LANE_AT(key->by_group, uint32_t, i)));
+    }
+}

@@ -5,6 +5,7 @@
 #include "eventstore/query/budget.h"
 #include "eventstore/query/plan.h"
 #include "eventstore/query/step.h"
+#include "eventstore/query/wire.h"
 
 typedef struct RouxGroups RouxGroups;
 
@@ -21,5 +22,9 @@ const uint32_t *roux_groups_run(RouxGroups *self, const RouxPass *pass, RouxErro
 
 /* Adds another's groups, and gives the number that each has here. */
 uint32_t *roux_groups_adopt(RouxGroups *self, const RouxGroups *other, RouxError **err);
+
+void roux_groups_save(const RouxGroups *self, GString *out);
+/* Into new ones, which borrow from the input and are then only fit to be adopted. */
+void roux_groups_load(RouxGroups *self, RouxWire *in);
 
 #endif

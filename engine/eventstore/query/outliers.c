@@ -319,7 +319,8 @@ static RouxBuilder *tabulate(const GArray *found, bool wants_conditions, RouxErr
 static void say_once(void *data, G_GNUC_UNUSED RouxSay kind, const char *text)
 {
     const Search *search = data;
-    if (strstr(text, "damaged") && g_hash_table_add(search->notices, g_strdup(text)))
+    bool is_of_coverage = strstr(text, "damaged") || g_str_has_prefix(text, "leaf ");
+    if (is_of_coverage && g_hash_table_add(search->notices, g_strdup(text)))
         roux_monitor_notice(search->contrast->monitor, "%s", text);
 }
 

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "base/processors.h"
+#include "base/text.h"
 #include "eventstore/query/leaf.h"
+#include "eventstore/query/partial.h"
 
 enum {
     BATCH_VALUES = 1 << 14,   /* that are given out at a time */
@@ -20,6 +22,7 @@ struct RouxEventQuery {
     size_t n_leaves;
     size_t *blocks; /* those that the filter's times do not rule out */
     size_t n_blocks;
+    RouxScanStats remote; /* of the states that it has absorbed, and those that it missed */
 
     /* Rows that stream come in turns, in which each leaf has the next few blocks. */
     size_t n_blocks_given, blocks_per_turn;
@@ -64,7 +67,9 @@ RouxScanStats roux_event_query_stats(const RouxEventQuery *query)
     const RouxEventTable *table = query->table;
     /* How much a damaged record held may itself be lost. */
     int64_t n_lost = MAX(table->n_lost_rows, table->damage && table->damage[0]);
-    RouxScanStats all = {.rows_lost = n_lost, .rows_in_table = n_lost};
+    RouxScanStats all = query->remote;
+    all.rows_lost += n_lost;
+    all.rows_in_table += n_lost;
     for (size_t i = 0; i < table->n_blocks; i++)
         all.rows_in_table += table->blocks[i].n_rows;
     for (size_t i = 0; i < query->n_leaves; i++) {
@@ -141,8 +146,8 @@ static void share_out(RouxEventQuery *query)
     query->blocks = shared;
 }
 
-/* Leaves all of the result, in order, with the first leaf. */
-static bool gather(RouxEventQuery *query, RouxError **err)
+/* Leaves all that is found with the first leaf. */
+static bool scan_and_merge(RouxEventQuery *query, RouxError **err)
 {
     RouxLeaf *root = query->leaves;
     share_out(query);
@@ -155,7 +160,15 @@ static bool gather(RouxEventQuery *query, RouxError **err)
         g_clear_pointer(&leaf->grouping, roux_grouping_free);
         roux_sorter_clear(&leaf->rows);
     }
-    return (!root->grouping || roux_grouping_finish(root->grouping, &root->rows, err)) &&
+    return true;
+}
+
+/* Leaves all of the result, in order, with the first leaf. */
+static bool gather(RouxEventQuery *query, RouxError **err)
+{
+    RouxLeaf *root = query->leaves;
+    return scan_and_merge(query, err) &&
+           (!root->grouping || roux_grouping_finish(root->grouping, &root->rows, err)) &&
            roux_sorter_sort(&root->rows, err);
 }
 
@@ -208,6 +221,9 @@ RouxRead roux_event_query_next(RouxEventQuery *query, RouxEventRows *rows, RouxE
 {
     if (!query->leaves && query->n_to_give) {
         set_up_leaves(query);
+        const RouxRemoteRows *remote = query->table->remote;
+        if (remote && !remote->gather(remote, query->plan, query, query->monitor, err))
+            return ROUX_READ_FAILED;
         if (!(streams(query->plan) ? start_turn(query, err) : gather(query, err)))
             return ROUX_READ_FAILED;
     }
@@ -225,4 +241,73 @@ RouxRead roux_event_query_next(RouxEventQuery *query, RouxEventRows *rows, RouxE
             return read;
     }
     return ROUX_READ_END;
+}
+
+/* Partial states */
+
+bool roux_event_query_absorb(RouxEventQuery *query, const char *bytes, size_t length,
+                             RouxError **err)
+{
+    if (!query->leaves)
+        set_up_leaves(query);
+    RouxWire in = {bytes, length, NULL};
+    roux_wire_expect(&in, roux_wire_get(&in, UINT64_MAX) == ROUX_WIRE_VERSION);
+    RouxScanStats *all = &query->remote;
+    int64_t *const counts[] = {&all->rows_scanned,   &all->rows_matched, &all->blocks_scanned,
+                               &all->blocks_skipped, &all->rows_lost,    &all->rows_in_table};
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        *counts[i] += (int64_t)roux_wire_get(&in, ROUX_WIRE_MAX_COUNT);
+    all->is_sampled |= roux_wire_get(&in, true);
+    roux_wire_expect(&in, all->rows_lost <= all->rows_in_table);
+    if (query->leaves->grouping)
+        roux_grouping_absorb(query->leaves->grouping, &in);
+    else
+        roux_sorter_absorb(&query->leaves->rows, &in);
+    return roux_wire_finish(&in, err);
+}
+
+void roux_event_query_miss(RouxEventQuery *query, int64_t n_rows)
+{
+    query->remote.rows_lost += n_rows;
+    query->remote.rows_in_table += n_rows;
+}
+
+static bool refuse_rows(RouxError **err)
+{
+    g_autofree char *most = roux_count_text(ROUX_MAX_PARTIAL_VALUES);
+    roux_error_set(err, ROUX_ERROR_LIMIT,
+                   "the query is past the limit of %s raw values from a leaf or an aggregator",
+                   most);
+    return roux_error_hint(err, "Filter or aggregate the events, or add a LIMIT.");
+}
+
+bool roux_event_query_save(RouxEventQuery *query, GString *out, RouxError **err)
+{
+    if (!query->leaves)
+        set_up_leaves(query);
+    RouxLeaf *root = query->leaves;
+    size_t n_wanted = root->rows.n_wanted;
+    size_t most = ROUX_MAX_PARTIAL_VALUES / MAX(root->rows.n_keys + root->rows.n_outputs, 1);
+    /* A thread stops once it has enough rows, or too many. */
+    for (size_t i = 0; root->listing && i < query->n_leaves; i++)
+        query->leaves[i].most_rows = n_wanted > most        ? most + 1
+                                     : streams(query->plan) ? n_wanted
+                                                            : SIZE_MAX;
+    if (!scan_and_merge(query, err))
+        return false;
+    if (root->listing && n_wanted > most && (root->rows.n > most || root->rows.is_full))
+        return refuse_rows(err);
+    if (!roux_sorter_sort(&root->rows, err))
+        return false;
+    RouxScanStats all = roux_event_query_stats(query);
+    const int64_t numbers[] = {ROUX_WIRE_VERSION,  all.rows_scanned,   all.rows_matched,
+                               all.blocks_scanned, all.blocks_skipped, all.rows_lost,
+                               all.rows_in_table,  all.is_sampled};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        roux_wire_put(out, (uint64_t)numbers[i]);
+    if (root->grouping)
+        roux_grouping_save(root->grouping, out);
+    else
+        roux_sorter_save(&root->rows, out);
+    return true;
 }

@@ -141,6 +141,29 @@ const RouxDatum *roux_sorter_outputs(const RouxSorter *self, size_t index)
     return (self->n_keys ? order[index].row : row_at(self, index)) + self->n_keys;
 }
 
+void roux_sorter_save(const RouxSorter *self, GString *out)
+{
+    size_t n = MIN(self->n, self->n_wanted);
+    roux_wire_put(out, n);
+    for (size_t i = 0; i < n; i++) {
+        const RouxDatum *row = roux_sorter_outputs(self, i) - self->n_keys;
+        for (size_t k = 0; k < width_of(self); k++)
+            roux_wire_put_datum(out, row[k]);
+    }
+}
+
+void roux_sorter_absorb(RouxSorter *self, RouxWire *in)
+{
+    g_autofree RouxDatum *row = g_new0(RouxDatum, width_of(self) + 1);
+    size_t n = roux_wire_get(in, UINT32_MAX);
+    for (size_t i = 0; i < n && !in->error; i++) {
+        for (size_t k = 0; k < width_of(self); k++)
+            row[k] = roux_wire_get_datum(in);
+        if (!in->error && (self->n_keys || self->n < self->n_wanted))
+            roux_sorter_add(self, row, &in->error);
+    }
+}
+
 void roux_sorter_clear(RouxSorter *self)
 {
     roux_lane_clear(&self->data, self->budget);

@@ -5,6 +5,7 @@
 
 #include "eventstore/query/budget.h"
 #include "eventstore/query/plan.h"
+#include "eventstore/query/wire.h"
 
 /* A row is its keys, which no two rows share, and then its outputs. The first five members are set
  * by the owner, and the rest start zeroed. */
@@ -32,6 +33,10 @@ bool roux_sorter_adopt(RouxSorter *self, const RouxSorter *other, RouxError **er
 /* Then nothing more is added. */
 bool roux_sorter_sort(RouxSorter *self, RouxError **err);
 const RouxDatum *roux_sorter_outputs(const RouxSorter *self, size_t index);
+/* Those that are wanted, of one that is sorted. */
+void roux_sorter_save(const RouxSorter *self, GString *out);
+/* Adds the rows of one that was saved. */
+void roux_sorter_absorb(RouxSorter *self, RouxWire *in);
 /* It can then be used again. */
 void roux_sorter_clear(RouxSorter *self);
 

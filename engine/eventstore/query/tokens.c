@@ -184,3 +184,18 @@ void roux_tokens_clear(RouxTokens *tokens)
     roux_lane_clear(&tokens->slots, tokens->budget);
     roux_texts_clear(&tokens->texts, tokens->budget);
 }
+
+void roux_tokens_save(const RouxTokens *tokens, GString *out)
+{
+    roux_wire_put(out, tokens->kinds);
+    roux_wire_put(out, tokens->n);
+    for (size_t place = 1; place <= tokens->n; place++)
+        roux_wire_put_datum(out, ROUX_LANE_AT(tokens->values, RouxDatum, place));
+}
+
+void roux_tokens_load(RouxTokens *tokens, RouxWire *in)
+{
+    tokens->kinds = (unsigned)roux_wire_get(in, (1U << ROUX_N_DATUM_KINDS) - 1);
+    tokens->n = roux_wire_get_count(in, INT32_MAX - 1);
+    roux_wire_get_data(in, &tokens->values, 1, tokens->n, tokens->budget);
+}

@@ -5,6 +5,7 @@
 
 #include "eventstore/query/budget.h"
 #include "eventstore/query/labels.h"
+#include "eventstore/query/wire.h"
 
 /* Read as signed, the tokens below it are places in the table, so all that are in use lie together.
  */
@@ -38,6 +39,14 @@ uint32_t *roux_tokens_adopt(RouxTokens *tokens, const RouxTokens *other, RouxErr
 static inline uint32_t roux_token_translate(const uint32_t *table, uint32_t token)
 {
     return roux_token_is_own(token) ? token : table[ROUX_NULL_TOKEN - token];
+}
+
+void roux_tokens_save(const RouxTokens *tokens, GString *out);
+/* Into empty ones, which borrow from the input and are then only fit to be adopted. */
+void roux_tokens_load(RouxTokens *tokens, RouxWire *in);
+static inline bool roux_tokens_have(const RouxTokens *tokens, uint32_t token)
+{
+    return roux_token_is_own(token) || ROUX_NULL_TOKEN - token <= tokens->n;
 }
 
 /* Equal for values that have one token. */

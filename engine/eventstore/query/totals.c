@@ -152,12 +152,12 @@ static bool merge(RouxAccumulator *base, const RouxAccumulator *other, const Rou
     Totals *self = (Totals *)base;
     const Totals *theirs = (const Totals *)other;
     if (theirs->wholes.items) {
-        __int128 *sums =
+        __uint128_t *sums =
             roux_lane_fit(&self->wholes, how->n_groups, sizeof *sums, how->budget, err);
         if (!sums)
             return false;
         for (size_t i = 0; i < how->n_theirs; i++)
-            sums[how->numbers[i]] += ROUX_LANE_AT(theirs->wholes, __int128, i);
+            sums[how->numbers[i]] += ROUX_LANE_AT(theirs->wholes, __uint128_t, i);
     }
     if (theirs->is_real.items) {
         uint8_t *is_real = roux_lane_fit(&self->is_real, how->n_groups, 1, how->budget, err);
@@ -219,4 +219,29 @@ static void clear(RouxAccumulator *base)
     roux_lane_clear(&self->variance, base->budget);
 }
 
-const RouxAccumulatorType roux_totals = {sizeof(Totals), bind, add, merge, NULL, result, clear};
+static void save(const RouxAccumulator *base, size_t n_groups, GString *out)
+{
+    const Totals *self = (const Totals *)base;
+    roux_tally_save(&self->missing, n_groups, out);
+    roux_wire_put_lane(out, &self->wholes, n_groups, sizeof(__int128));
+    roux_wire_put_lane(out, &self->reals, n_groups, sizeof(double));
+    roux_wire_put_lane(out, &self->is_real, n_groups, 1);
+    roux_wire_put_lane(out, &self->variance, n_groups, sizeof(double));
+}
+
+static void load(RouxAccumulator *base, size_t n_groups, RouxWire *in)
+{
+    Totals *self = (Totals *)base;
+    roux_tally_load(&self->missing, n_groups, in, base->budget);
+    roux_wire_get_lane(in, &self->wholes, n_groups, sizeof(__int128), base->budget);
+    roux_wire_get_lane(in, &self->reals, n_groups, sizeof(double), base->budget);
+    roux_wire_get_lane(in, &self->is_real, n_groups, 1, base->budget);
+    roux_wire_get_lane(in, &self->variance, n_groups, sizeof(double), base->budget);
+    for (size_t i = 0; i < n_groups; i++)
+        roux_wire_expect(in, !(ROUX_LANE_AT(self->variance, double, i) < 0) &&
+                                 ROUX_LANE_AT(self->missing.counts, int64_t, i) <=
+                                     ROUX_LANE_AT(base->rows->counts, int64_t, i));
+}
+
+const RouxAccumulatorType roux_totals = {sizeof(Totals), bind,  add,  merge, NULL,
+                                         result,         clear, save, load};

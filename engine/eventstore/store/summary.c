@@ -55,15 +55,22 @@ static bool add_or_report(RouxTableSummary *summary, GHashTable *fields,
     return true;
 }
 
-RouxTableSummary *roux_table_summarise(const RouxEventTable *table, RouxMonitor *monitor,
-                                       RouxError **err)
+RouxTableSummary *roux_table_summary_new(const RouxEventTable *table)
 {
-    g_autoptr(RouxTableSummary) summary = g_new(RouxTableSummary, 1);
-    *summary = (RouxTableSummary){.min_time = INT64_MAX,
+    RouxTableSummary *summary = g_new(RouxTableSummary, 1);
+    *summary = (RouxTableSummary){.n_blocks = (int64_t)table->n_blocks,
+                                  .min_time = INT64_MAX,
                                   .max_time = INT64_MIN,
                                   .fields = g_new0(RouxFieldSummary, table->n_fields),
                                   .n_lost_rows = table->n_lost_rows,
                                   .damage = g_ptr_array_new_with_free_func(g_free)};
+    return summary;
+}
+
+RouxTableSummary *roux_table_summarise(const RouxEventTable *table, RouxMonitor *monitor,
+                                       RouxError **err)
+{
+    g_autoptr(RouxTableSummary) summary = roux_table_summary_new(table);
     for (size_t i = 0; table->damage[i]; i++)
         g_ptr_array_add(summary->damage, g_strdup(table->damage[i]));
     g_autoptr(GHashTable) fields = g_hash_table_new(g_str_hash, g_str_equal);

@@ -10,8 +10,9 @@ typedef struct {
     int64_t n_values, n_bytes;
 } RouxFieldSummary;
 
-/* Only the last two count what is damaged. */
+/* Only the first and the last two count what is damaged. */
 typedef struct {
+    int64_t n_blocks;
     int64_t n_rows;
     double n_events; /* weighted by sample_rate */
     int64_t min_time, max_time;
@@ -20,6 +21,8 @@ typedef struct {
     GPtrArray *damage; /* a sentence for each part, that names it */
 } RouxTableSummary;
 
+/* With nothing counted yet. */
+RouxTableSummary *roux_table_summary_new(const RouxEventTable *table);
 /* Checks every checksum. Damage is no failure. */
 RouxTableSummary *roux_table_summarise(const RouxEventTable *table, RouxMonitor *monitor,
                                        RouxError **err);

@@ -124,6 +124,8 @@ RouxEventTable *roux_event_table_ref(RouxEventTable *table)
 static void table_clear(void *data)
 {
     Table *self = data;
+    if (self->table.remote)
+        self->table.free_remote(self->table.remote);
     roux_contents_free(self->contents);
     if (self->log_fd >= 0)
         close(self->log_fd);

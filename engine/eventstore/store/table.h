@@ -35,6 +35,10 @@ typedef struct {
     /* Of the parts of the log that are damaged. */
     int64_t n_lost_rows;
     const char *const *damage; /* a sentence for each, that names it; NULL-terminated */
+
+    /* Of a table that other processes hold, and that has no blocks here; otherwise NULL. */
+    struct RouxRemoteRows *remote;
+    GDestroyNotify free_remote;
 } RouxEventTable;
 
 /* `dir` is the store's. ROUX_ERROR_NOT_FOUND if it has no such table. */

@@ -1,0 +1,12 @@
+/* Adding a batch of events to one leaf: of two, the one with more room. */
+#ifndef ROUX_CONNECTORS_LEAVES_SEND_H
+#define ROUX_CONNECTORS_LEAVES_SEND_H
+
+#include "connection/fleet.h"
+#include "connectors/events/append.h"
+
+/* As roux_events_append. */
+RouxAppended roux_fleet_append(const RouxFleet *fleet, const char *table,
+                               const RouxEventBatch *batch, RouxMonitor *monitor, RouxError **err);
+
+#endif

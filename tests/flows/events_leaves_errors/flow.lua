@@ -1,0 +1,1 @@
+-- Each command writes a flow of its own.
