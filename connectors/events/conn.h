@@ -8,9 +8,9 @@
 
 typedef struct {
     RouxConn base;
+    RouxLender lender;
     const RouxConnSettings *settings;
     char *dir;
-    RouxLender lender;
 
     GHashTable *writers; /* a locked table's name to its RouxEventWriter, which removal closes */
 
@@ -19,6 +19,8 @@ typedef struct {
     RouxConnSettings sqlite_settings;
     GHashTable *temporaries; /* by its name in lower case, a RouxTemporary; NULL until then too */
 } RouxEventsConn;
+_Static_assert(offsetof(RouxEventsConn, lender) == offsetof(RouxLendingConn, lender),
+               "it begins as a RouxLendingConn");
 
 /* A new reference to the table as it stands, with the staged rows if it is locked. */
 RouxEventTable *roux_events_table(RouxEventsConn *self, const char *name, RouxError **err);

@@ -1,7 +1,6 @@
 #include "build/lender.h"
 
 #include "build/guard.h"
-#include "connectors/events/conn.h"
 
 static RouxConn *borrow(void *warehouse, const char *name, bool to_write, RouxMonitor *monitor,
                         RouxError **err)
@@ -45,6 +44,6 @@ RouxLender roux_lender_of(RouxWarehouse *warehouse)
 
 void roux_lender_serve(RouxWarehouse *warehouse, RouxConn *conn)
 {
-    if (conn->connector == &roux_events_connector)
-        ((RouxEventsConn *)conn)->lender = roux_lender_of(warehouse);
+    if (conn->connector->holds_events)
+        ((RouxLendingConn *)conn)->lender = roux_lender_of(warehouse);
 }

@@ -59,6 +59,7 @@ WHOLE = [
     "SELECT big, sum(big), avg(big) FROM {table} WHERE big = 9007199254740993 AND n > 25"
     " AND sample_rate IS NULL GROUP BY 1",
     "SELECT avg(big) FROM {table}",
+    "SELECT max(time) FROM {table} WHERE id < 20",
 ]
 
 

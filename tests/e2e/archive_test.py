@@ -132,6 +132,7 @@ class Moves(ArchiveTest):
         )
         self.assertEqual(self.ask("SELECT n FROM split WHERE time > '2026-01-02'"), "4 8")
         self.assertEqual(self.ask("SELECT n FROM split ORDER BY time DESC LIMIT 2"), "8 4")
+        self.assertIn("2026-01-08", self.ask("SELECT max(time) FROM split"))
         outliers = self.roux("events", "outliers", "split", "--where", "n = 4")
         self.assertIn("only live events are compared", outliers.stderr)
         error = self.roux("sql", "SELECT count(*) FROM split", status=1).stderr

@@ -39,6 +39,12 @@ typedef struct RouxLender {
     void *data;
 } RouxLender;
 
+/* How a connection that `holds_events` begins, so that the engine can give it a lender. */
+typedef struct {
+    RouxConn base;
+    RouxLender lender;
+} RouxLendingConn;
+
 /* A field has a column for each of these that it has had, and a row a value in at most one. */
 typedef enum {
     ROUX_HELD_INTEGER,

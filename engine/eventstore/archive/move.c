@@ -1,6 +1,5 @@
 #include "eventstore/archive/move.h"
 
-#include "connectors/sqlite/sqlite.h"
 #include "eventstore/archive/load.h"
 #include "eventstore/store/folder.h"
 #include "eventstore/store/staging.h"
@@ -54,7 +53,7 @@ static bool visit(Move *move, RouxError **err)
     move->home = (RouxArchiveHome){conn, .name = target->table};
     /* Unlike an output, these rows cannot be built again after a power cut. */
     return conn &&
-           (conn->dialect != &roux_sqlite_dialect ||
+           (!g_str_equal(conn->connector->name, "sqlite") ||
             roux_home_run_take(&move->home, g_strdup("PRAGMA synchronous = FULL"), err)) &&
            roux_home_look(&move->home, err);
 }

@@ -88,11 +88,16 @@ static bool is_volatile(const RouxExpr *expr)
     return expr && expr->is_volatile;
 }
 
+static bool is_time(const RouxExpr *expr)
+{
+    return expr->op == ROUX_OP_FIELD && g_str_equal(expr->name, ROUX_TIME_FIELD);
+}
+
 static bool can_stop_early(const RouxEventPlan *plan)
 {
     const RouxExpr *key = plan->n_sort_keys ? plan->sort_keys->expr : NULL;
     return plan->limit >= 0 && !plan->n_keys && !plan->n_aggregates && !is_volatile(plan->filter) &&
-           (!key || (key->op == ROUX_OP_FIELD && g_str_equal(key->name, ROUX_TIME_FIELD)));
+           (!key || is_time(key));
 }
 
 static char *query_for_rows(Span *self)
@@ -148,16 +153,34 @@ static bool count_matches(Span *self, RouxError **err)
     return true;
 }
 
-/* Whether it asks for the newest events, and enough live ones are newer than any in the archive. */
+/* How many of the newest matching events decide the answer; 0 if older ones may count too. */
+static int64_t count_deciding(const RouxEventPlan *plan)
+{
+    const RouxAggregate *only = plan->n_aggregates == 1 && !plan->n_keys ? plan->aggregates : NULL;
+    if (only)
+        return only->kind == ROUX_AGGREGATE_MAX && !only->filter && is_time(only->argument) &&
+               !is_volatile(plan->filter);
+    bool is_newest_first = can_stop_early(plan) && plan->n_sort_keys && plan->sort_keys->descending;
+    return is_newest_first && MAX(plan->limit, plan->offset) < INT32_MAX
+               ? plan->limit + plan->offset
+               : 0;
+}
+
+/* Whether those are all live, and newer than any in the archive. */
 static bool live_events_suffice(const RouxEventTable *table, const RouxEventPlan *plan,
                                 RouxMonitor *monitor)
 {
-    if (!can_stop_early(plan) || !plan->n_sort_keys || !plan->sort_keys->descending ||
-        plan->limit > INT32_MAX || plan->offset > INT32_MAX)
+    static const RouxExpr time = {.op = ROUX_OP_FIELD, .name = ROUX_TIME_FIELD};
+    static const RouxSortKey newest_first = {&time, .descending = true};
+    RouxEventPlan last = {.filter = plan->filter,
+                          .n_outputs = 1,
+                          .outputs = &newest_first.expr,
+                          .n_sort_keys = 1,
+                          .sort_keys = &newest_first,
+                          .limit = 1,
+                          .offset = count_deciding(plan) - 1};
+    if (last.offset < 0)
         return false;
-    RouxEventPlan last = {
-        plan->filter,    .n_outputs = 1, &plan->sort_keys->expr,        .n_sort_keys = 1,
-        plan->sort_keys, .limit = 1,     plan->offset + plan->limit - 1};
     g_autoptr(RouxEventQuery) query = roux_event_query_new(table, &last, monitor);
     g_autoptr(RouxError) met_again_later = NULL;
     RouxEventRows rows;

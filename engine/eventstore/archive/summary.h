@@ -17,12 +17,12 @@ typedef struct RouxSummary RouxSummary;
 /* NULL if the plan needs the rows themselves. `*obstacle` then names the reason, if it groups. */
 RouxSummary *roux_summary_new(const RouxArchiveSql *sql, const RouxEventPlan *plan,
                               const char **obstacle);
-void roux_summary_free(RouxSummary *summary);
+void roux_summary_free(RouxSummary *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxSummary, roux_summary_free)
 
-char *roux_summary_query(const RouxSummary *summary);
+char *roux_summary_query(const RouxSummary *self);
 /* Adds the stand-ins for one row of that query. */
-bool roux_summary_expand(RouxSummary *summary, const RouxBatch *batch, size_t row,
+bool roux_summary_expand(RouxSummary *self, const RouxBatch *batch, size_t row,
                          RouxFetched *fetched, RouxError **err);
 
 #endif
