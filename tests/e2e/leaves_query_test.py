@@ -203,6 +203,7 @@ class LeafQueryTest(ProductTest):
                 self.assertAlmostEqual(answer["stats"]["coverage"], 5 / 6)
                 self.assertIn(leaves[0].url, str(answer["notices"]))
                 self.assertIn("e", [one["name"] for one in server.ask("GET", "tables")["tables"]])
+                self.assertIn("'leaf'", str(server.ask("GET", "explore/tables")))
                 self.assertNotIn(TOKEN, str(server.ask("GET", "flow")))
             self.assertNotIn(TOKEN, self.roux("graph", "--json").stdout)
             leaves[0].start()

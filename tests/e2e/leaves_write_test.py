@@ -22,7 +22,7 @@ def lines(ids: Iterable[int], time: str = "2100-01-01") -> str:
 def post(server: Served, ids: Iterable[int], key: str) -> Reply:
     return server.fetch(
         "POST",
-        "/api/v1/events/e",
+        "/api/v1/events/fleet/e",
         lines(ids).encode(),
         Authorization=f"Bearer {OWNER_TOKEN}",
         Idempotency_Key=key,
@@ -89,7 +89,7 @@ class LeafWriteTest(ProductTest):
                 self.assertEqual(set(pool.map(send, sorted([*keys] * 3))), {200})
                 self.assertEqual(post(server, [99], "key 0").status, 409)
                 leaves[0].stop(signal.SIGKILL)
-                self.assertEqual(set(map(send, keys)), {200, 503})
+                self.assertEqual(set(map(send, keys)), {200, 429})
                 leaves[0].start()
                 self.assertEqual(set(map(send, keys)), {200})
             self.assertEqual(self.totals(), "40,40")
