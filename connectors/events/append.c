@@ -1,15 +1,12 @@
 #include "connectors/events/append.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include "base/monitor.h"
 #include "connectors/events/events.h"
 #include "connectors/events/group.h"
 #include "connectors/leaves/send.h"
 #include "eventstore/store/folder.h"
 
-enum { LOOK_UP_MS = 20, IDLE_MS = 300, NICENESS = 10 };
+enum { LOOK_UP_MS = 20, IDLE_MS = 300 };
 
 struct RouxAppender {
     pthread_mutex_t mutex; /* of the lanes too */
@@ -74,7 +71,6 @@ static void *run_lane(void *data)
 {
     Lane *lane = data;
     RouxAppender *appender = lane->appender;
-    setpriority(PRIO_PROCESS, (id_t)gettid(), NICENESS); /* merging gives way to queries */
     pthread_mutex_lock(&appender->mutex);
     bool is_last = false;
     for (int idle_ms = 0; !is_last || lane->queue->len;) {

@@ -157,18 +157,20 @@ static bool stage_stretches(RouxIntake *self, guint n_left_running, RouxError **
     return true;
 }
 
-static void start_stretch(RouxIntake *self)
+/* One that is waited for at once, with no other beside it, is not worth a thread. */
+static void start_stretch(RouxIntake *self, bool is_last)
 {
     if (!self->filling)
         return;
-    roux_stretch_start(self->filling);
+    if (!is_last || self->running.length)
+        roux_stretch_start(self->filling);
     g_queue_push_tail(&self->running, g_steal_pointer(&self->filling));
     self->has_part = false;
 }
 
 static bool stage_lines(RouxIntake *self, RouxError **err)
 {
-    start_stretch(self);
+    start_stretch(self, true);
     return stage_stretches(self, 0, err);
 }
 
@@ -206,7 +208,7 @@ static bool add_lines(RouxIntake *self, const char *at, const char *end, RouxErr
         self->origin.n_lines_before += (int64_t)n_lines;
         if (stretch->n_lines < ROUX_BLOCK_ROWS && stretch->text->len < STRETCH_MB * MB)
             continue;
-        start_stretch(self);
+        start_stretch(self, false);
         if (!stage_stretches(self, MIN(g_get_num_processors(), MAX_THREADS), err))
             return false;
     }

@@ -2,7 +2,7 @@ import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { api } from "./api";
 
-export type Right = "build" | "edit";
+export type Right = "build" | "edit" | "ingest";
 
 export interface Session {
   user: string;
