@@ -70,7 +70,7 @@ bool roux_event_policy_stage(const RouxEventPolicy *policy, RouxEventWriter *wri
 bool roux_event_policy_apply(const RouxEventPolicy *policy, RouxEventWriter *writer, json_t *memo,
                              int64_t now_us, RouxMonitor *monitor, RouxError **err)
 {
-    RouxRetained outcome;
+    RouxRetained outcome = {0};
     if (!roux_event_policy_stage(policy, writer, now_us, monitor, &outcome, err))
         return false;
     g_autoptr(RouxEventTable) left = roux_event_writer_table(writer, err);

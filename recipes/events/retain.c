@@ -12,7 +12,7 @@ static bool take_turn(const char *dir, const char *name, const RouxEventPolicy *
                       int64_t now_us, RouxMonitor *monitor, RouxRetained *sum, RouxError **err)
 {
     g_autoptr(RouxEventWriter) writer = roux_event_writer_open(dir, name, monitor, err);
-    RouxRetained turn;
+    RouxRetained turn = {0};
     if (!writer || !roux_event_policy_stage(policy, writer, now_us, monitor, &turn, err))
         return false;
     g_autoptr(json_t) state = turn.is_changed ? roux_events_state_after_ingest() : NULL;

@@ -15,6 +15,7 @@ from http.client import HTTPException
 from typing import Any, ClassVar
 
 from harness.e2e import ProductTest
+from harness.leaves import connection, fleet
 from harness.served import OWNER_TOKEN, PATIENCE_S, Reply, Served, path_of, served
 from harness.servers import Database
 
@@ -186,8 +187,7 @@ class IntakeTest(ProductTest):
             with served(self.space, "--patience", "2m") as server, ExitStack() as stack:
                 for _ in range(n_clients):
                     stack.enter_context(closing(announce(server, length)))
-                for body in (batch("a"), [batch("a")]):
-                    reply = send(server, body)
+                for reply in (send(server, batch("a")), send(server, [batch("a")])):
                     self.assertEqual((reply.status, reply.headers["Retry-After"]), (429, "1"))
                 self.assertEqual(rows(server, "SELECT 1"), [[1]])
                 stack.close()
@@ -203,6 +203,18 @@ class IntakeTest(ProductTest):
             os.close(folder)
             self.assert_refused(reply, 429, "another writer")
             self.assertFalse(send(server, batch("a"), Idempotency_Key="a").json["repeated"])
+
+    def test_a_key_counts_once_on_leaves(self) -> None:
+        with fleet(self.space, 3) as leaves:
+            self.space.write("flow.lua", connection([leaf.url for leaf in leaves]))
+            with served(self.space) as server:
+                for key in "abcdabcd":
+                    reply = send(server, batch(key), "events/fleet/e", Idempotency_Key=key)
+                    self.assertEqual(reply.json["added"], 20)
+                answer = server.ask(
+                    "POST", "query", sql="SELECT count(*) FROM e", connection="fleet"
+                )
+                self.assertEqual(answer["rows"], [[80]])
 
     def test_otlp_logs(self) -> None:
         record = {
@@ -265,6 +277,26 @@ class IntakeTest(ProductTest):
                 self.assertLess(time.monotonic(), deadline, server.log())
                 time.sleep(0.05)
             self.assertEqual(rows(server, "SELECT count(*), count(fresh) FROM kept"), [[1, 1]])
+
+    def test_a_dataset_s_retention_is_checked(self) -> None:
+        made = """dataset "log" { file = "log.jsonl" }
+                  recipe.events "e" { input = "log" }"""
+        for retain, more, words in (("30", "", "length of time"), ("30d", made, "to the recipe")):
+            dataset = f'dataset "e" {{ connection = "live", retain = "{retain}" }}'
+            self.space.write("flow.lua", FLOW + dataset + more)
+            self.assertIn(words, self.roux("events", "retain", status=2).stderr)
+
+    def test_retention_leaves_a_recipe_its_place(self) -> None:
+        made = """dataset "log" { file = "log.jsonl" }
+                  recipe.events "e" { input = "log", retain = "30d" }"""
+        self.space.write("flow.lua", FLOW + made)
+        self.space.write("log.jsonl", '{"time": "2026-01-01"}\n{"time": "2026-01-20"}\n')
+        self.roux("build", "--now", "2026-01-21T00:00:00Z")
+        self.roux("events", "retain", "--now", "2026-02-10T00:00:00Z")
+        for _ in range(2):
+            count = self.roux("sql", "--format=csv", "SELECT count(*) AS n FROM e").stdout
+            self.assertEqual(count, "n\n1\n")
+            self.roux("build", "--now", "2026-01-21T00:00:00Z")
 
     def test_thinning_goes_on_in_turns(self) -> None:
         thin = 'dataset "e" { connection = "live", thin = { after = "1d", sample = 2 } }'

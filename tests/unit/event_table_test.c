@@ -6,6 +6,7 @@
 
 #include "../support/store.h"
 #include "base/monitor.h"
+#include "eventstore/store/keys.h"
 #include "eventstore/store/retention.h"
 
 enum { SEED = 20261226, BIG = 33000 /* rows that get a file */ };
@@ -141,6 +142,34 @@ static void test_field_limit(void)
     g_assert_cmpstr(table->fields[0].name, ==, "time");
     g_assert_cmpstr(table->fields[2].name, ==, "f1999");
     g_assert_cmpuint(table->fields[2].kinds, ==, 1U << ROUX_DATUM_DOUBLE);
+}
+
+static void test_the_latest_keys_are_kept(void)
+{
+    enum { N_KEYS = 2 * ROUX_BATCH_KEYS_KEPT, N_UNCOMMITTED = 1000 };
+    g_autoptr(RouxEventWriter) writer = store_writer(scratch_dir());
+    RouxBatchKeys *keys = roux_batch_keys_open(writer, NULL);
+    g_autoptr(json_t) state = json_object();
+    char key[16];
+    for (int i = 1; i <= N_KEYS + N_UNCOMMITTED; i++) {
+        g_snprintf(key, sizeof key, "%d", i);
+        roux_batch_keys_add(keys, key, (uint64_t)i);
+        if (i % N_UNCOMMITTED == 0 && i >= N_KEYS - ROUX_BATCH_KEYS_KEPT / 2)
+            g_assert_true(roux_batch_keys_save(keys, state, NULL));
+        if (i == N_KEYS)
+            g_assert_true(roux_event_writer_commit(writer, state, NULL));
+    }
+    roux_batch_keys_close(keys);
+
+    keys = roux_batch_keys_open(writer, NULL);
+    uint64_t digest = 0;
+    g_assert_false(roux_batch_keys_find(keys, "1", &digest));
+    for (int i = N_KEYS - ROUX_BATCH_KEYS_KEPT + 1; i <= N_KEYS + N_UNCOMMITTED; i++) {
+        g_snprintf(key, sizeof key, "%d", i);
+        g_assert_cmpint(roux_batch_keys_find(keys, key, &digest), ==, i <= N_KEYS);
+        g_assert_cmpuint(digest, ==, MIN(i, N_KEYS));
+    }
+    roux_batch_keys_close(keys);
 }
 
 static void test_names_stay_in_the_store(void)
@@ -321,6 +350,7 @@ int main(int argc, char **argv)
     g_test_add_func("/event-table/state-and-version", test_state_and_version);
     g_test_add_func("/event-table/small-blocks-merge-in-order", test_small_blocks_merge_in_order);
     g_test_add_func("/event-table/field-limit", test_field_limit);
+    g_test_add_func("/event-table/the-latest-keys-are-kept", test_the_latest_keys_are_kept);
     g_test_add_func("/event-table/names-stay-in-the-store", test_names_stay_in_the_store);
     g_test_add_func("/event-table/one-writer-at-a-time", test_one_writer_at_a_time);
     g_test_add_func("/event-table/a-reader-holds-only-its-own-blocks",
