@@ -190,6 +190,7 @@ RouxConn *roux_pg_open(const RouxConnSettings *settings, bool create, RouxMonito
     pg->base.guarantees = guarantees;
     pg->base.monitor = monitor;
     pg->read_only = settings->read_only;
+    pg->is_for_role = settings->is_for_role;
     pg->outputs = g_ptr_array_new_with_free_func(roux_pg_output_free);
     if (connect_to(pg, settings->url, create, err) && configure(pg, settings->schema, err))
         return &pg->base;

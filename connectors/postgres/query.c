@@ -72,7 +72,8 @@ static bool end_statement(RouxPg *pg, const char *tag, RouxError **err)
     pg->in_user_transaction = is_open && !pg->read_only;
     /* Before version 16, a query can still reset transaction_read_only, or make a large object. */
     if (is_open && pg->read_only)
-        roux_pg_clean_up(pg, g_str_has_prefix(tag, "SELECT") ? "ROLLBACK" : "COMMIT");
+        roux_pg_clean_up(pg, pg->is_for_role && g_str_has_prefix(tag, "SELECT") ? "ROLLBACK"
+                                                                                : "COMMIT");
     else if (is_open && had_savepoint && !g_strv_contains(moves_savepoints, tag))
         roux_pg_clean_up(pg, "RELEASE roux_statement");
     return check_fixed_settings(pg, err) && (strcmp(tag, "SET") != 0 || note_isolation(pg, err));

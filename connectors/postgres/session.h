@@ -31,7 +31,7 @@ typedef struct {
     RouxConn base;
     PGconn *server;
     char *default_schema;
-    bool read_only;
+    bool read_only, is_for_role;
 
     bool in_user_transaction;
     bool user_isolation; /* the user has made snapshots outlast a statement's start */

@@ -35,7 +35,8 @@ static void set_up_connection(RouxWarehouse *warehouse, const RouxConnection *co
     ConnectionState *state = &warehouse->connections[connection->index];
     const RouxConnector *connector = connection->connector;
     state->settings = connection->settings;
-    state->settings.read_only |= warehouse->role != NULL;
+    state->settings.is_for_role = warehouse->role != NULL;
+    state->settings.read_only |= state->settings.is_for_role;
     if (needs_login(warehouse, connection)) {
         const char *url = state->settings.url = roux_role_login(warehouse->role, connection, NULL);
         connector = url ? roux_registry_connector(warehouse->flow->registry, url) : NULL;

@@ -47,7 +47,7 @@ static RouxConnection *add(RouxFlow *flow, const RouxDeclaration *declaration)
         .connector = roux_registry_connector(flow->registry, url),
         .settings = {url, roux_options_text(options, "schema", NULL), flow->dir, flow->state_dir,
                      roux_options_boolean(options, "read_only", false), roux_flow_udfs(flow),
-                     options},
+                     .options = options},
     };
     const RouxConnector *connector = connection->connector;
     if (connector)

@@ -148,8 +148,18 @@ json_t *roux_access_record(RouxSession *session, const RouxBound *bound, const R
     return record ? record : json_object();
 }
 
+static bool has_editors(const RouxFlow *flow)
+{
+    for (size_t i = 0; i < flow->roles->len; i++)
+        if (roux_role_can(flow->roles->pdata[i], "edit"))
+            return true;
+    return false;
+}
+
 void roux_access_record_variable(json_t *statements, const RouxFlow *flow, const char *name)
 {
+    if (!has_editors(flow)) /* the owner wrote the cell, and meant to show it */
+        return;
     const char *each;
     const json_t *value;
     json_object_foreach (flow->variables, each, value)

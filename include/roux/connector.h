@@ -25,6 +25,7 @@ typedef struct {
     bool read_only;        /* writes must be refused, by the database itself if it can */
     const RouxUdf *const *udfs; /* NULL-terminated; may be NULL */
     const RouxOptions *options; /* all that the declaration has; may be NULL */
+    bool is_for_role;           /* so even a query may try to write */
 } RouxConnSettings;
 
 /* What holds on one connection, beyond what holds on all. */

@@ -81,7 +81,8 @@ class ReadList(RoleTest):
 
     def test_secret_variables(self) -> None:
         self.space.env["API_KEY"] = "opensesame"
-        self.declare("{}", 'variables { region = "north", key = env "API_KEY" }')
+        variables = 'variables { region = "north", key = env "API_KEY" }'
+        self.declare("{}", variables)
         self.space.query("CREATE TABLE any (a int)")
         cells = {
             "sql plain": "SELECT :region AS a",
@@ -93,6 +94,9 @@ class ReadList(RoleTest):
             "lua listed": "for _, value in pairs(roux.vars) do print(value) end",
         }
         self.space.write("n.md", "".join(f"```{h}\n{text}\n```\n" for h, text in cells.items()))
+        self.roux("notebook", "run", "n.md")
+        self.expect("keyed", "opensesame")
+        self.declare("{}", variables + ' role "writer" { can = { "edit" } }')
         self.roux("notebook", "run", "n.md")
         self.declare("{}")  # what was a secret stays one
         for name in (head.split()[1] for head in cells):
