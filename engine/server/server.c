@@ -19,31 +19,19 @@ static int open_listener(RouxServer *self, RouxError **err)
 
 static bool start_daemon(RouxServer *self, int listener, RouxError **err)
 {
-    struct MHD_OptionItem tls[] = {
-        {MHD_OPTION_HTTPS_MEM_CERT, 0, self->certificate},
-        {MHD_OPTION_HTTPS_MEM_KEY, 0, self->key},
-        {MHD_OPTION_HTTPS_PRIORITIES, 0, ROUX_TLS_PRIORITIES},
-        {MHD_OPTION_END, 0, NULL},
+    RouxDaemonSettings settings = {
+        .listener = listener,
+        .certificate = self->certificate,
+        .key = self->key,
+        .max_connections = MAX_CONNECTIONS,
+        .silence_seconds = SILENCE_SECONDS,
+        .on_connection = roux_http_on_connection,
+        .on_request = roux_http_on_request,
+        .on_done = roux_http_on_done,
+        .data = self,
     };
-    unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_INTERNAL_POLLING_THREAD |
-                     MHD_USE_POLL | MHD_USE_ITC | (self->certificate ? MHD_USE_TLS : 0);
-    // clang-format off
-    self->daemon = MHD_start_daemon(flags, 0, NULL, NULL, roux_http_on_request, self,
-        MHD_OPTION_LISTEN_SOCKET, listener,
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
-        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)SILENCE_SECONDS,
-        MHD_OPTION_NOTIFY_CONNECTION, roux_http_on_connection, self,
-        MHD_OPTION_NOTIFY_COMPLETED, roux_http_on_done, self,
-        MHD_OPTION_ARRAY, self->certificate ? tls : &tls[G_N_ELEMENTS(tls) - 1],
-        MHD_OPTION_END);
-    // clang-format on
-    if (self->daemon)
-        return true;
-    if (!self->certificate)
-        return roux_error_errno(err, "cannot start the server");
-    roux_error_set(err, ROUX_ERROR_USAGE, "cannot use the certificate %s with the key %s",
-                   self->settings->certificate, self->settings->key);
-    return roux_error_hint(err, "They must belong together, in PEM, with no password on the key.");
+    self->daemon = roux_daemon_start(&settings, err);
+    return self->daemon != NULL;
 }
 
 RouxServer *roux_server_start(const RouxServerSettings *settings, RouxError **err)
