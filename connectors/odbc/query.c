@@ -15,6 +15,7 @@ typedef struct {
     RouxOdbcShape *shape;
     RouxOdbcCursor *cursor; /* NULL after the last row */
     bool of_literals;
+    bool is_undone; /* at its end, since a role's query can make its transaction writable */
     size_t page_rows, rows_in_page, bytes_in_page;
     int64_t position; /* of the last row in the pages */
     size_t n_rows;
@@ -157,6 +158,8 @@ static void reader_close(RouxReader *base)
 {
     Reader *self = (Reader *)base;
     roux_odbc_cursor_free(self->cursor);
+    if (self->is_undone)
+        roux_odbc_end(self->odbc, false, NULL);
     roux_odbc_shape_free(self->shape);
     roux_builder_free(self->builder);
     g_ptr_array_unref(self->scratches);
@@ -265,8 +268,10 @@ RouxReader *roux_odbc_query(RouxConn *conn, const char *sql, RouxError **err)
                      odbc,
                      g_strdup(sql),
                      .scratches = g_ptr_array_new_with_free_func(free_scratch)};
+    self->is_undone = is_query && odbc->settings->is_for_role && odbc->vendor->read_write;
     /* A function that is interrupted may just return, and its statement succeed. */
-    if (!check_allowed(odbc, is_query, err) || !start(self, statement, is_query, err) ||
+    if (!check_allowed(odbc, is_query, err) || (self->is_undone && !roux_odbc_begin(odbc, err)) ||
+        !start(self, statement, is_query, err) ||
         (is_query && !roux_monitor_check(conn->monitor, err))) {
         roux_odbc_blame(odbc, sql, err);
         reader_close(&self->base);

@@ -285,7 +285,7 @@ class Logins(QueryTest):
 
 
 class SideEffects(QueryTest):
-    databases = ("postgres",)
+    databases = ("postgres", "odbc_postgres")
 
     def test_a_role_s_query_leaves_nothing(self) -> None:
         self.space.query(STAFF)
