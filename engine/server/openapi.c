@@ -61,7 +61,7 @@ static void add_params(json_t *operation, const RouxRoute *route)
     for (const RouxOptionSpec *spec = route->params; spec && spec->name; spec++) {
         g_autofree char *part = g_strconcat("{", spec->name, "}", NULL);
         bool is_in_path = strstr(route->path, part);
-        if (is_in_path || g_str_equal(route->method, "GET")) {
+        if (is_in_path || route->takes || g_str_equal(route->method, "GET")) {
             json_array_append_new(parameters, json_pack("{ss ss sb so}", "name", spec->name, "in",
                                                         is_in_path ? "path" : "query", "required",
                                                         is_in_path || spec->required, "schema",

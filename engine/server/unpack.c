@@ -28,6 +28,7 @@ void roux_load_clear(RouxLoad *load)
 {
     g_clear_pointer(&load->blocks, g_ptr_array_unref);
     g_clear_pointer(&load->reasons, json_decref);
+    g_clear_pointer(&load->notices, json_decref);
     if (load->rejects)
         g_string_free(load->rejects, true);
 }
@@ -61,6 +62,11 @@ static void keep_reason(void *reasons, G_GNUC_UNUSED RouxSay kind, const char *c
     json_array_append_new(reasons, json_string(valid));
 }
 
+static void keep_notice(void *notices, G_GNUC_UNUSED RouxSay kind, const char *text)
+{
+    json_array_append_new(notices, json_string(text));
+}
+
 static bool pack_lines(const GString *text, RouxIntakeRules rules, RouxLoad *load, RouxError **err)
 {
     if (g_str_has_prefix(text->str, "\x1f\x8b")) {
@@ -76,6 +82,8 @@ static bool pack_lines(const GString *text, RouxIntakeRules rules, RouxLoad *loa
         !roux_intake_push(intake, "\n", lacks_end, err) || !roux_intake_flush(intake, err))
         return false;
     load->counts = roux_intake_counts(intake);
+    monitor = (RouxMonitor){.say = keep_notice, .data = load->notices};
+    roux_intake_sum_up(intake, "?time=");
     return true;
 }
 
@@ -107,7 +115,7 @@ static bool unpack(const GString *body, RouxLoad *load, RouxError **err)
         return false;
     const GString *text = load->is_zipped ? unzipped : body;
     load->digest = XXH3_64bits(text->str, text->len);
-    RouxIntakeRules rules = {.has_clock = true, .now_us = load->now_us};
+    RouxIntakeRules rules = {load->time_field, .has_clock = true, .now_us = load->now_us};
     return (load->is_otlp ? pack_logs : pack_lines)(text, rules, load, err);
 }
 
@@ -140,6 +148,7 @@ bool roux_unpack(RouxUnpackers *self, const GString *body, RouxLoad *load, RouxE
     load->blocks = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     load->rejects = g_string_new(NULL);
     load->reasons = json_array();
+    load->notices = json_array();
     g_autoptr(GAsyncQueue) done = g_async_queue_new();
     Task task = {body, load, NULL, done};
     g_thread_pool_push(self->pool, &task, NULL);

@@ -11,10 +11,12 @@ typedef struct {
     bool is_otlp; /* or else JSON lines */
     bool is_zipped;
     int64_t now_us; /* for events without a time */
+    const char *time_field; /* of JSON lines; may be NULL */
 
     GPtrArray *blocks; /* GBytes */
     GString *rejects;  /* as for a rejects file */
     json_t *reasons;   /* for which the first were rejected */
+    json_t *notices;   /* on the lines that were taken */
     RouxIntakeCounts counts;
     uint64_t digest; /* of the unzipped body */
     bool is_too_large;

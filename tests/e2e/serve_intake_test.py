@@ -82,6 +82,15 @@ class IntakeTest(ProductTest):
                 )
         self.assertIn("not json", (self.space.folder / "store/plain/rejects.tsv").read_text())
 
+    def test_doubtful_times_are_told_and_the_field_can_be_named(self) -> None:
+        stamped = b'{"@timestamp": "2020-01-01T00:00:00Z"}'
+        with served(self.space) as server:
+            untimed, early = send(server, stamped + b'\n{"time": 20260115}\nbad').json["notices"]
+            self.assertIn("give ?time=@timestamp", untimed)
+            self.assertIn("1 event has an unlikely time", early)
+            self.assertEqual(send(server, stamped, "events/live/t?time=@timestamp").json["notices"], [])
+            self.assertEqual(rows(server, "SELECT * FROM t"), [["2020-01-01T00:00:00Z"]])
+
     def test_refusals_add_nothing(self) -> None:
         self.space.write(
             "flow.lua", FLOW + 'connection "old" { url = "events:x", read_only = true }'

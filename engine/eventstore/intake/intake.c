@@ -309,20 +309,28 @@ const char *roux_intake_rejects_path(const RouxIntake *intake)
     return intake->rejects.path;
 }
 
+static char *spell_time_option(const char *option, const char *field)
+{
+    g_autofree char *escaped = g_uri_escape_string(field, "@", true);
+    return *option == '?' ? g_strconcat(option, escaped, NULL)
+                          : g_strdup_printf("%s\"%s\"", option, field);
+}
+
 void roux_intake_sum_up(const RouxIntake *intake, const char *time_option)
 {
     RouxIntakeCounts counts = intake->counts;
     g_autofree char *n_bad = roux_count_of(counts.n_bad, "bad line is", "bad lines are");
     g_autofree char *n_untimed = roux_count_of(counts.n_untimed, "event has", "events have");
     g_autofree char *n_repeats = roux_count_of(counts.n_repeats, "event has", "events have");
-    if (counts.n_bad)
+    g_autofree char *remedy =
+        spell_time_option(time_option, intake->likely_time ? intake->likely_time : "FIELD");
+    if (counts.n_bad && intake->rejects.path)
         roux_monitor_notice(intake->monitor, "%s left out, and kept in %s", n_bad,
                             intake->rejects.path);
     if (counts.n_untimed)
         roux_monitor_notice(
             intake->monitor,
-            "%s no \"time\", and got the clock's; to use another field, give %s\"%s\"", n_untimed,
-            time_option, intake->likely_time ? intake->likely_time : "FIELD");
+            "%s no \"time\", and got the clock's; to use another field, give %s", n_untimed, remedy);
     g_autofree char *n_early = roux_count_of(counts.n_early, "event has", "events have");
     if (counts.n_early)
         roux_monitor_notice(

@@ -68,7 +68,7 @@ RouxIntakeCounts roux_intake_counts(const RouxIntake *intake);
 bool roux_intake_keep_rejects(RouxIntake *intake, RouxError **err);
 const char *roux_intake_rejects_path(const RouxIntake *intake);
 /* Gives the notices that sum up what was wrong with the input. `time_option` is what the user
- * writes before the name of the time's field. */
+ * writes before the name of the time's field; in a URL, it starts with "?". */
 void roux_intake_sum_up(const RouxIntake *intake, const char *time_option);
 
 #endif

@@ -44,9 +44,9 @@ static bool give_permit(RouxCall *call, RouxError **err)
         return false;
     const RouxConnSettings *settings = &connection->settings;
     return roux_answer_json_take(&call->answer,
-                                 json_pack("{ss ss* sO* ss}", "url", settings->url, "base_dir",
+                                 json_pack("{ss ss* sO* ss ss*}", "url", settings->url, "base_dir",
                                            settings->base_dir, "options", settings->options,
-                                           "table", is_dataset ? dataset->place.name : table));
+                                           "table", is_dataset ? dataset->place.name : table, "time", roux_options_text(call->params, "time", NULL)));
 }
 
 /* JSON lines */
@@ -65,8 +65,8 @@ static bool take_lines(RouxRequest *request, RouxError **err)
     }
     return roux_answer_json_take(
         &request->answer,
-        json_pack("{sI sI sO sb}", "added", (json_int_t)load.counts.n_stored, "rejected",
-                  (json_int_t)load.counts.n_bad, "reasons", load.reasons, "repeated", is_repeat));
+        json_pack("{sI sI sO sO sb}", "added", (json_int_t)load.counts.n_stored, "rejected",
+                  (json_int_t)load.counts.n_bad, "reasons", load.reasons, "notices", load.notices, "repeated", is_repeat));
 }
 
 /* OTLP */
@@ -126,9 +126,16 @@ static const RouxOptionSpec table_params[] = {
     {0},
 };
 
+static const RouxOptionSpec lines_params[] = {
+    {"connection", ROUX_OPTION_TEXT, true},
+    {"table", ROUX_OPTION_TEXT, true},
+    {"time", ROUX_OPTION_TEXT, false},
+    {0},
+};
+
 const RouxRoute roux_intake_routes[] = {
     {"POST", "events/{connection}/{table}", ROUX_RIGHT_INGEST,
-     "Add JSON lines to an event table, once for each Idempotency-Key", table_params, "Ingested",
+     "Add JSON lines to an event table, once for each Idempotency-Key", lines_params, "Ingested",
      .work = give_permit, .takes = "application/x-ndjson", .admit = roux_delivery_begin,
      .handle = take_lines},
     {"POST", "otlp/{connection}/{table}/v1/logs", ROUX_RIGHT_INGEST,
