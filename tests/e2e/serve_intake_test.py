@@ -91,6 +91,20 @@ class IntakeTest(ProductTest):
             self.assertEqual(send(server, stamped, "events/live/t?time=@timestamp").json["notices"], [])
             self.assertEqual(rows(server, "SELECT * FROM t"), [["2020-01-01T00:00:00Z"]])
 
+    def test_a_recipe_s_table_is_built_first_and_has_its_time(self) -> None:
+        made = """dataset "log" { file = "log.jsonl" }
+                  recipe.events "e" { input = "log", time = "ts" }"""
+        self.space.write("flow.lua", FLOW + made)
+        self.space.write("log.jsonl", '{"ts": "2020-01-01"}\n')
+        line = b'{"ts": "2020-01-02", "at": "2020-01-03"}'
+        with served(self.space) as server:
+            self.assert_refused(send(server, line), 409, "roux build e")
+            self.roux("build")
+            send(server, line)
+            send(server, line, ROUTE + "?time=at")
+            times = rows(server, "SELECT time FROM e ORDER BY 1")
+            self.assertEqual(times, [[f"2020-01-0{day}T00:00:00Z"] for day in "123"])
+
     def test_refusals_add_nothing(self) -> None:
         self.space.write(
             "flow.lua", FLOW + 'connection "old" { url = "events:x", read_only = true }'

@@ -1,6 +1,7 @@
 /* Taking events: JSON lines, and OpenTelemetry's logs. */
 #include "base/options.h"
 #include "connection/connection.h"
+#include "connectors/events/tables.h"
 #include "server/call.h"
 #include "server/request.h"
 
@@ -26,6 +27,30 @@ static bool check_store(const RouxConnection *connection, RouxError **err)
     return checked != NULL;
 }
 
+/* NULL if no recipe makes the table. */
+static const RouxDataset *find_output(const RouxFlow *flow, const RouxConnection *store, const char *table)
+{
+    for (size_t i = 0; i < flow->datasets->len; i++) {
+        const RouxDataset *dataset = flow->datasets->pdata[i];
+        if (dataset->producer && dataset->connection == store && g_strcmp0(dataset->place.name, table) == 0)
+            return dataset;
+    }
+    return NULL;
+}
+
+/* A recipe refuses a table that it did not make. */
+static bool check_built(RouxCall *call, const RouxDataset *output, RouxError **err)
+{
+    g_autoptr(RouxError) error = NULL;
+    g_autoptr(RouxEventTable) table =
+        roux_events_open_table(&output->connection->settings, output->place.name, NULL, &error);
+    if (table || error->code != ROUX_ERROR_NOT_FOUND)
+        return table || roux_error_take(err, g_steal_pointer(&error));
+    call->answer.status = MHD_HTTP_CONFLICT;
+    roux_error_set(err, ROUX_ERROR_REFUSED, "a recipe makes \"%s\", and has not been built yet", output->name);
+    return roux_error_hint(err, "Run \"roux build %s\" first, and send the events again.", output->name);
+}
+
 static bool give_permit(RouxCall *call, RouxError **err)
 {
     const char *store = roux_options_text(call->params, "connection", NULL);
@@ -42,11 +67,18 @@ static bool give_permit(RouxCall *call, RouxError **err)
     if (!check_store(connection, err) || !roux_flow_check_name("table", table, err) ||
         (is_dataset && !roux_dataset_check_env(dataset, err)))
         return false;
+    table = is_dataset ? dataset->place.name : table;
+    const RouxDataset *output = find_output(call->flow, connection, table);
+    if (output && !check_built(call, output, err))
+        return false;
+    const char *time_field = roux_options_text(call->params, "time", NULL);
+    if (output && !time_field)
+        time_field = roux_options_text(roux_recipe_options(output->producer), "time", NULL);
     const RouxConnSettings *settings = &connection->settings;
     return roux_answer_json_take(&call->answer,
                                  json_pack("{ss ss* sO* ss ss*}", "url", settings->url, "base_dir",
                                            settings->base_dir, "options", settings->options,
-                                           "table", is_dataset ? dataset->place.name : table, "time", roux_options_text(call->params, "time", NULL)));
+                                           "table", table, "time", time_field));
 }
 
 /* JSON lines */
