@@ -176,6 +176,7 @@ static bool ingest(Ingest *self, RouxError **err)
     self->monitor.interrupted = NULL;
     self->intake =
         roux_intake_new(self->writer, target->dir, target->name, self->input.rules, &self->monitor);
+    roux_intake_refuse_documents(self->intake);
     roux_intake_divert(self->intake, self->unsent);
     if (!read_arguments(self, err) ||
         !(self->has_streamed || roux_monitor_check(&cli->monitor, err)) || !commit(self, err))

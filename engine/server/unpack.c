@@ -76,6 +76,7 @@ static bool pack_lines(const GString *text, RouxIntakeRules rules, RouxLoad *loa
     RouxMonitor monitor = {.say = keep_reason, .data = load->reasons};
     g_autoptr(RouxIntake) intake =
         roux_intake_new_gathering(load->blocks, load->rejects, rules, &monitor);
+    roux_intake_refuse_documents(intake);
     roux_intake_begin(intake, (RouxOrigin){.name = ORIGIN});
     bool lacks_end = text->len && text->str[text->len - 1] != '\n';
     if (!roux_intake_push(intake, text->str, text->len, err) ||

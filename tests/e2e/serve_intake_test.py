@@ -115,6 +115,8 @@ class IntakeTest(ProductTest):
             token = f"Bearer {server.add_user('c', 'collector')}"
             for reply, status, words in (
                 (send(server, b"[1]\n"), 400, "no line was good"),
+                (send(server, b'[\n {"a":1},\n {"a":2}\n]'), 400, "one JSON document"),
+                (send(server, b'{\n "a":1,\n "b":[\n {"c":2}\n ]\n}'), 400, "jq -c"),
                 (send(server, zipped), 400, "Content-Encoding"),
                 (send(server, zipped[:-3], Content_Encoding="gzip"), 400, "cut short"),
                 (send(server, bomb, Content_Encoding="gzip"), 413, "unzipped"),

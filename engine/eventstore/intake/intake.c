@@ -4,6 +4,7 @@
 
 #include "base/monitor.h"
 #include "base/text.h"
+#include "eventstore/intake/document.h"
 #include "eventstore/intake/rejects.h"
 #include "eventstore/intake/rows.h"
 #include "eventstore/intake/stretch.h"
@@ -24,6 +25,8 @@ struct RouxIntake {
 
     GStringChunk *names; /* of the origins */
     RouxOrigin origin;   /* counts the lines that have ended */
+    bool refuses_documents;
+    RouxDocumentCheck *document; /* of this origin; may be NULL */
     GString *unfinished;
     size_t n_overlong_bytes; /* of a line past the limit, which goes straight to the rejects */
 
@@ -73,6 +76,7 @@ void roux_intake_free(RouxIntake *intake)
     roux_event_rejects_clear(&intake->rejects);
     g_string_chunk_free(intake->names);
     g_string_free(intake->unfinished, true);
+    roux_document_check_free(intake->document);
     g_free(intake->likely_time);
     g_free(intake);
 }
@@ -90,6 +94,13 @@ void roux_intake_begin(RouxIntake *intake, RouxOrigin origin)
     intake->has_part = false;
     g_string_truncate(intake->unfinished, 0);
     roux_packer_begin(intake->packer, intake->origin.name);
+    roux_document_check_free(intake->document);
+    intake->document = intake->refuses_documents ? roux_document_check_new() : NULL;
+}
+
+void roux_intake_refuse_documents(RouxIntake *intake)
+{
+    intake->refuses_documents = true;
 }
 
 /* Staging */
@@ -197,6 +208,8 @@ static RouxStretch *stretch_to_fill(RouxIntake *self)
 /* The text ends with a line end. */
 static bool add_lines(RouxIntake *self, const char *at, const char *end, RouxError **err)
 {
+    if (self->document && !roux_document_check_lines(self->document, at, end, err))
+        return roux_error_at(err, self->origin.name, 0);
     while (at < end) {
         RouxStretch *stretch = stretch_to_fill(self);
         const char *start = at;

@@ -2,6 +2,7 @@
  *
  *   inflow     the bytes of a file or pipe, unzipped
  *   intake     cuts text into stretches of whole lines, and stages their blocks in order
+ *   document   refuses JSON that is not in lines
  *   stretch    one of those, which a thread of its own packs
  *   json_line  a line as named values; flat_line is its short cut, and rows the same for a batch
  *   packer     gives those a time and a weight, samples them, and fills blocks
@@ -38,6 +39,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxIntake, roux_intake_free)
 /* Says where the lines or rows that follow come from. It is copied. An unfinished line of the last
  * origin is dropped. */
 void roux_intake_begin(RouxIntake *intake, RouxOrigin origin);
+
+/* Has a push fail if an origin that is begun from now on is a JSON document over several lines. It
+ * is not for a log that is followed, which its reader could neither mend nor get past. */
+void roux_intake_refuse_documents(RouxIntake *intake);
 
 /* JSON lines, cut anywhere. */
 bool roux_intake_push(RouxIntake *intake, const char *bytes, size_t length, RouxError **err);
