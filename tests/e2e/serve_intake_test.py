@@ -285,6 +285,11 @@ class IntakeTest(ProductTest):
             self.assertEqual(send(server, good, "/v1/logs", Roux_Table="t").json, {})
             self.assertEqual(send(server, good, "otlp/live/t/v1/logs").json, {})
             self.assertEqual(rows(server, "SELECT count(*) FROM t"), [[2]])
+            library = {"instrumentationLibrary": {"name": "old"}, "logRecords": [{}]}
+            old = {"instrumentationLibraryLogs": [library]}
+            legacy = json.dumps({"resourceLogs": [old, old | {"scopeLogs": scopes[1:]}]}).encode()
+            send(server, legacy, "otlp/live/old/v1/logs")
+            self.assertEqual(rows(server, 'SELECT "scope.name" FROM old ORDER BY time'), [[None], ["old"]])
             refusal = send(server, b"\n\0", "/v1/logs", Content_Type="application/x-protobuf")
             self.assertEqual(refusal.status, 415)
             self.assertIn("encoding: json", refusal.json["message"])

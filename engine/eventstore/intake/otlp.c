@@ -16,12 +16,17 @@ static const struct {
               {"scopeLogs", "scope_logs", "resource"},
               {"logRecords", "log_records", "scope"}};
 
+/* What older senders call "scopeLogs" and "scope". */
+static const char *const legacy_lists[] = {"instrumentationLibraryLogs", "instrumentation_library_logs", NULL};
+static const char *const legacy_heads[] = {"instrumentationLibrary", "instrumentation_library", NULL};
+
 typedef struct {
     uint32_t start, length;
 } Slice;
 
 typedef struct {
     Slice record, scope;
+    bool is_legacy;
 } Pending;
 
 typedef enum { NEXT_OTHER, NEXT_LIST, NEXT_HEAD } Next;
@@ -41,6 +46,7 @@ typedef struct {
     Slice resource, scope, record;
     GArray *pending;
     size_t first_of_scope;
+    bool is_in_legacy_list;
     int64_t n_records;
     size_t n_event_bytes;
     RouxOtlpFields *fields;
@@ -73,11 +79,24 @@ static bool pack_record(Reader *self, Slice record, const RouxError *fault)
                           ROUX_MAX_OTLP_EVENTS_MB);
 }
 
+/* A sender may give its records under both names, and then the protocol has the old ones ignored. */
+static void drop_legacy_twins(GArray *pending)
+{
+    Pending *all = (Pending *)pending->data;
+    guint n_current = 0;
+    for (size_t i = 0; i < pending->len; i++)
+        if (!all[i].is_legacy)
+            all[n_current++] = all[i];
+    if (n_current)
+        g_array_set_size(pending, n_current);
+}
+
 static bool pack_pending(Reader *self)
 {
     g_autoptr(RouxError) of_resource = NULL;
     g_autoptr(RouxError) of_scope = NULL;
     add_part(self, self->resource, ROUX_OTLP_RESOURCE, &of_resource);
+    drop_legacy_twins(self->pending);
     const Pending *pending = (const Pending *)self->pending->data;
     for (size_t i = 0; i < self->pending->len; i++) {
         if (!of_resource && (i == 0 || pending[i].scope.start != pending[i - 1].scope.start)) {
@@ -129,7 +148,13 @@ static int on_key(void *data, const unsigned char *text, size_t length)
     size_t level = self->depth / 2;
     bool is_list =
         g_str_equal(key, levels[level].list) || g_str_equal(key, levels[level].proto_list);
-    self->next = is_list ? NEXT_LIST : g_strcmp0(key, levels[level].head) ? NEXT_OTHER : NEXT_HEAD;
+    bool is_head = g_strcmp0(key, levels[level].head) == 0 ||
+                   (self->depth == IN_SCOPE_LOGS && g_strv_contains(legacy_heads, key));
+    if (self->depth == IN_RESOURCE_LOGS) {
+        self->is_in_legacy_list = g_strv_contains(legacy_lists, key);
+        is_list |= self->is_in_legacy_list;
+    }
+    self->next = is_list ? NEXT_LIST : is_head ? NEXT_HEAD : NEXT_OTHER;
     if (self->depth == IN_REQUEST)
         *(is_list ? &self->has_logs : &self->has_others) = true;
     return true;
@@ -194,7 +219,7 @@ static bool end_passing(Reader *self)
         self->passed->length = (uint32_t)yajl_get_bytes_consumed(self->yajl) - self->passed->start;
     if (self->passed != &self->record)
         return true;
-    g_array_append_vals(self->pending, &(Pending){.record = self->record}, 1);
+    g_array_append_vals(self->pending, &(Pending){self->record, .is_legacy = self->is_in_legacy_list}, 1);
     return self->n_records + self->pending->len <= ROUX_MAX_OTLP_RECORDS ||
            roux_error_set(&self->failure, ROUX_ERROR_LIMIT,
                           "the request has more records than the limit of %d",
