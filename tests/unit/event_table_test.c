@@ -207,7 +207,9 @@ static void test_one_writer_at_a_time(void)
     atomic_bool has_waited = false;
     RouxMonitor monitor = {.interrupted = &has_waited, .say = interrupt, .data = &has_waited};
     RouxError *error = NULL;
+    int64_t start_us = g_get_monotonic_time();
     g_assert_null(roux_event_writer_open(dir, "t", &monitor, &error));
+    g_assert_cmpint(g_get_monotonic_time() - start_us, >=, G_USEC_PER_SEC);
     assert_error(&error, ROUX_ERROR_CANCELLED, "");
 }
 

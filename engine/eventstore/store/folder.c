@@ -10,7 +10,10 @@
 #include "base/monitor.h"
 #include "base/text.h"
 
-enum { MAX_FOLDER_NAME = 255 };
+enum {
+    MAX_FOLDER_NAME = 255,
+    QUIET_WAIT_US = 1000000, /* an idle server lets go of a table well within it */
+};
 
 char *roux_folder_path(const char *dir, const char *name, RouxError **err)
 {
@@ -63,11 +66,14 @@ static bool wait_for_lock(int fd, const char *folder, RouxMonitor *monitor, Roux
 {
     give_way(fd);
     show_waiting(fd, true);
+    int64_t quiet_until_us = g_get_monotonic_time() + QUIET_WAIT_US;
     for (int attempt = 0; flock(fd, LOCK_EX | LOCK_NB) != 0; attempt++) {
         if (errno != EWOULDBLOCK)
             return roux_error_errno(err, "cannot lock %s", folder);
-        if (attempt == 0)
+        if (g_get_monotonic_time() >= quiet_until_us) {
             roux_monitor_notice(monitor, "waiting for another writer of %s", folder);
+            quiet_until_us = INT64_MAX;
+        }
         if (!roux_monitor_pause(monitor, attempt, err))
             return false;
     }
