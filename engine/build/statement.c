@@ -19,6 +19,14 @@ void roux_bound_free(RouxBound *bound)
     g_free(bound);
 }
 
+static bool is_about_table(const RouxError *error, const char *name)
+{
+    g_autofree char *quoted = g_strdup_printf("\"%s\"", name);
+    g_autofree char *last_part = g_strdup_printf(".%s'", name); /* of 'schema.name' */
+    return strstr(error->message, quoted) || strstr(error->message, last_part) ||
+           g_str_has_suffix(error->message, name);
+}
+
 /* A name that is no dataset goes to the database as it is, so only its answer shows a slip. */
 static void hint_at_dataset(const RouxBound *bound, RouxError **err)
 {
@@ -26,13 +34,8 @@ static void hint_at_dataset(const RouxBound *bound, RouxError **err)
     for (size_t i = 0; root->code == ROUX_ERROR_SQL && i < bound->other_tables->len; i++) {
         const char *name = bound->other_tables->pdata[i];
         g_autoptr(RouxError) miss = NULL;
-        g_autofree char *quoted = g_strdup_printf("\"%s\"", name);
-        g_autofree char *last_part = g_strdup_printf(".%s'", name); /* of 'schema.name' */
-        if (!strstr(root->message, quoted) && !strstr(root->message, last_part) &&
-            !g_str_has_suffix(root->message, name))
-            continue;
-        if (!roux_flow_dataset(bound->flow, name, &miss) && miss->hint)
-            roux_error_hint(err, "No dataset is named %s. %s", quoted, miss->hint);
+        if (is_about_table(root, name) && !roux_flow_dataset(bound->flow, name, &miss) && miss->hint)
+            roux_error_hint(err, "No dataset is named \"%s\". %s", name, miss->hint);
     }
 }
 
@@ -124,14 +127,48 @@ static void blame_unbuilt(RouxSession *session, const RouxStatement *statement, 
     }
 }
 
+static bool has_event_table(RouxSession *session, const RouxConnection *connection, const char *name)
+{
+    RouxConn *conn = roux_connection_holds_events(connection)
+                         ? roux_session_conn(session, connection, ROUX_ACCESS_QUERY, NULL)
+                         : NULL;
+    g_auto(GStrv) names = conn ? roux_conn_list_ledger(conn, NULL, NULL) : NULL;
+    return names && g_strv_contains((const char *const *)names, name);
+}
+
+/* Events make their table without a dataset, so nothing leads a query to its store. */
+static void hint_at_store(RouxSession *session, const RouxStatement *statement,
+                          const RouxConnection *asked, RouxError *error)
+{
+    const RouxFlow *flow = roux_session_flow(session);
+    RouxError *root = roux_error_root(error);
+    for (size_t i = 0; i < statement->tables->len; i++) {
+        const RouxTableRef *table = &g_array_index(statement->tables, RouxTableRef, i);
+        if (table->qualified || roux_flow_dataset_at(flow, table) || !is_about_table(root, table->name))
+            continue;
+        for (size_t j = 0; j < flow->connections->len; j++) {
+            const RouxConnection *store = flow->connections->pdata[j];
+            if (store == asked || !has_event_table(session, store, table->name))
+                continue;
+            g_clear_pointer(&root->hint, g_free);
+            roux_error_hint(&error, "It is an event table. Name its connection, as with -c %s, or declare "
+                            "dataset \"%s\" { connection = \"%s\" }.", store->name, table->name, store->name);
+            return;
+        }
+    }
+}
+
 RouxReader *roux_session_ask(RouxSession *session, const RouxQuery *query,
                              const RouxStatement *statement, RouxError **err)
 {
     RouxError *error = NULL;
     RouxBound *bound = roux_session_bind(session, query, statement, ROUX_BIND_UNWATCHED, &error);
+    const RouxConnection *asked = bound ? bound->connection : NULL;
     RouxReader *rows = roux_session_run_take(session, bound, &error);
     if (rows)
         return rows;
+    if (asked && error->code == ROUX_ERROR_SQL && !roux_warehouse_role(session->warehouse))
+        hint_at_store(session, statement, asked, error);
     if (error->code == ROUX_ERROR_SQL || error->code == ROUX_ERROR_NOT_FOUND)
         blame_unbuilt(session, statement, &error);
     roux_error_take(err, error);

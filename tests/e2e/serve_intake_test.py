@@ -80,6 +80,7 @@ class IntakeTest(ProductTest):
                 self.assertEqual(
                     rows(server, f"SELECT * FROM {table}"), rows(server, "SELECT * FROM cli")
                 )
+        self.assertIn("-c live, or declare", self.roux("sql", "SELECT * FROM plain", status=1).stderr)
         self.assertIn("not json", (self.space.folder / "store/plain/rejects.tsv").read_text())
 
     def test_doubtful_times_are_told_and_the_field_can_be_named(self) -> None:
