@@ -20,6 +20,7 @@ struct RouxFeed {
 
     RouxPiece *piece; /* NULL for plain JSON lines */
     RouxRowMarks marks;
+    bool is_json;
     bool is_wide; /* its encoding has no byte that is sure to end a line, so it cannot be cut */
 };
 
@@ -52,11 +53,11 @@ static bool start(RouxFeed *self, RouxError **err)
     self->is_started = true;
     roux_intake_begin(self->intake, (RouxOrigin){source->name, source->start.n_lines,
                                                  settings->file_column, source->label});
-    bool is_json = settings->format == ROUX_FILE_JSON_LINES;
-    if (is_json && !has_shaping_options(self->options))
+    self->is_json = settings->format == ROUX_FILE_JSON_LINES;
+    if (self->is_json && !has_shaping_options(self->options))
         return true;
     self->is_wide = is_wide(settings->encoding);
-    self->marks.quote = (char)(is_json ? 0 : settings->quote);
+    self->marks.quote = (char)(self->is_json ? 0 : settings->quote);
     self->marks.delimiter =
         (char)(settings->has_delimiter ? settings->delimiter : source->start.layout.delimiter);
     self->piece = roux_piece_new(*source, self->monitor, err);
@@ -104,6 +105,9 @@ static bool pass_rows(RouxFeed *self, RouxError **err)
     int64_t n_lines = 0;
     size_t length =
         self->is_wide ? held->len : roux_whole_rows(held->str, held->len, self->marks, &n_lines);
+    if (self->is_json && !self->is_wide &&
+        !roux_intake_check_lines(self->intake, held->str, held->str + length, err))
+        return false;
     if (!roux_piece_add(self->piece, held->str, length, n_lines, err))
         return false;
     if (g_string_erase(held, 0, (gssize)length)->len <= (size_t)ROUX_MAX_EVENT_MB << 20)

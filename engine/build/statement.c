@@ -34,7 +34,8 @@ static void hint_at_dataset(const RouxBound *bound, RouxError **err)
     for (size_t i = 0; root->code == ROUX_ERROR_SQL && i < bound->other_tables->len; i++) {
         const char *name = bound->other_tables->pdata[i];
         g_autoptr(RouxError) miss = NULL;
-        if (is_about_table(root, name) && !roux_flow_dataset(bound->flow, name, &miss) && miss->hint)
+        if (is_about_table(root, name) && !roux_flow_dataset(bound->flow, name, &miss) &&
+            miss->hint)
             roux_error_hint(err, "No dataset is named \"%s\". %s", name, miss->hint);
     }
 }
@@ -127,10 +128,11 @@ static void blame_unbuilt(RouxSession *session, const RouxStatement *statement, 
     }
 }
 
-static bool has_event_table(RouxSession *session, const RouxConnection *connection, const char *name)
+static bool has_event_table(RouxSession *session, const RouxConnection *connection,
+                            const char *name)
 {
     RouxConn *conn = roux_connection_holds_events(connection)
-                         ? roux_session_conn(session, connection, ROUX_ACCESS_QUERY, NULL)
+                         ? roux_session_conn(session, connection, ROUX_ACCESS_LOOK, NULL)
                          : NULL;
     g_auto(GStrv) names = conn ? roux_conn_list_ledger(conn, NULL, NULL) : NULL;
     return names && g_strv_contains((const char *const *)names, name);
@@ -144,15 +146,18 @@ static void hint_at_store(RouxSession *session, const RouxStatement *statement,
     RouxError *root = roux_error_root(error);
     for (size_t i = 0; i < statement->tables->len; i++) {
         const RouxTableRef *table = &g_array_index(statement->tables, RouxTableRef, i);
-        if (table->qualified || roux_flow_dataset_at(flow, table) || !is_about_table(root, table->name))
+        if (table->qualified || roux_flow_dataset_at(flow, table) ||
+            !is_about_table(root, table->name))
             continue;
         for (size_t j = 0; j < flow->connections->len; j++) {
             const RouxConnection *store = flow->connections->pdata[j];
             if (store == asked || !has_event_table(session, store, table->name))
                 continue;
             g_clear_pointer(&root->hint, g_free);
-            roux_error_hint(&error, "It is an event table. Name its connection, as with -c %s, or declare "
-                            "dataset \"%s\" { connection = \"%s\" }.", store->name, table->name, store->name);
+            roux_error_hint(&error,
+                            "It is an event table. Name its connection, as with -c %s, or declare "
+                            "dataset \"%s\" { connection = \"%s\" }.",
+                            store->name, table->name, store->name);
             return;
         }
     }

@@ -10,7 +10,7 @@ enum { ROUX_MAX_BATCH_MB = 64 }; /* as it is sent, and once it is unzipped */
 typedef struct {
     bool is_otlp; /* or else JSON lines */
     bool is_zipped;
-    int64_t now_us; /* for events without a time */
+    int64_t now_us;         /* for events without a time */
     const char *time_field; /* of JSON lines; may be NULL */
 
     GPtrArray *blocks; /* GBytes */

@@ -37,7 +37,7 @@ def send(
     server: Served, body: bytes | Iterable[bytes], route: str = ROUTE, **headers: str
 ) -> Reply:
     reply = server.fetch("POST", path_of(route), body, **{"Authorization": BEARER} | headers)
-    server.check_against_description("POST", path_of(route), reply)
+    server.check_against_description("POST", path_of(route).partition("?")[0], reply)
     return reply
 
 
@@ -80,7 +80,9 @@ class IntakeTest(ProductTest):
                 self.assertEqual(
                     rows(server, f"SELECT * FROM {table}"), rows(server, "SELECT * FROM cli")
                 )
-        self.assertIn("-c live, or declare", self.roux("sql", "SELECT * FROM plain", status=1).stderr)
+        self.assertIn(
+            "-c live, or declare", self.roux("sql", "SELECT * FROM plain", status=1).stderr
+        )
         self.assertIn("not json", (self.space.folder / "store/plain/rejects.tsv").read_text())
 
     def test_doubtful_times_are_told_and_the_field_can_be_named(self) -> None:
@@ -89,7 +91,9 @@ class IntakeTest(ProductTest):
             untimed, early = send(server, stamped + b'\n{"time": 20260115}\nbad').json["notices"]
             self.assertIn("give ?time=@timestamp", untimed)
             self.assertIn("1 event has an unlikely time", early)
-            self.assertEqual(send(server, stamped, "events/live/t?time=@timestamp").json["notices"], [])
+            self.assertEqual(
+                send(server, stamped, "events/live/t?time=@timestamp").json["notices"], []
+            )
             self.assertEqual(rows(server, "SELECT * FROM t"), [["2020-01-01T00:00:00Z"]])
 
     def test_a_recipe_s_table_is_built_first_and_has_its_time(self) -> None:
@@ -290,7 +294,9 @@ class IntakeTest(ProductTest):
             old = {"instrumentationLibraryLogs": [library]}
             legacy = json.dumps({"resourceLogs": [old, old | {"scopeLogs": scopes[1:]}]}).encode()
             send(server, legacy, "otlp/live/old/v1/logs")
-            self.assertEqual(rows(server, 'SELECT "scope.name" FROM old ORDER BY time'), [[None], ["old"]])
+            self.assertEqual(
+                rows(server, 'SELECT "scope.name" FROM old ORDER BY time'), [[None], ["old"]]
+            )
             refusal = send(server, b"\n\0", "/v1/logs", Content_Type="application/x-protobuf")
             self.assertEqual(refusal.status, 415)
             self.assertIn("encoding: json", refusal.json["message"])

@@ -57,7 +57,8 @@ bool roux_document_check_lines(RouxDocumentCheck *check, const char *at, const c
                                RouxError **err)
 {
     while (check->yajl && (at = skip_blanks(at, end)) < end) {
-        size_t length = (size_t)((const char *)memchr(at, '\n', (size_t)(end - at)) + 1 - at);
+        const char *line_end = memchr(at, '\n', (size_t)(end - at));
+        size_t length = (size_t)((line_end ? line_end + 1 : end) - at);
         bool fits = yajl_parse(check->yajl, (const unsigned char *)at, length) == yajl_status_ok;
         at += length;
         check->n_lines++;

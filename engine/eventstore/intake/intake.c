@@ -205,11 +205,17 @@ static RouxStretch *stretch_to_fill(RouxIntake *self)
     return self->filling;
 }
 
+bool roux_intake_check_lines(RouxIntake *intake, const char *at, const char *end, RouxError **err)
+{
+    return !intake->document || roux_document_check_lines(intake->document, at, end, err) ||
+           roux_error_at(err, intake->origin.name, 0);
+}
+
 /* The text ends with a line end. */
 static bool add_lines(RouxIntake *self, const char *at, const char *end, RouxError **err)
 {
-    if (self->document && !roux_document_check_lines(self->document, at, end, err))
-        return roux_error_at(err, self->origin.name, 0);
+    if (!roux_intake_check_lines(self, at, end, err))
+        return false;
     while (at < end) {
         RouxStretch *stretch = stretch_to_fill(self);
         const char *start = at;
@@ -341,9 +347,9 @@ void roux_intake_sum_up(const RouxIntake *intake, const char *time_option)
         roux_monitor_notice(intake->monitor, "%s left out, and kept in %s", n_bad,
                             intake->rejects.path);
     if (counts.n_untimed)
-        roux_monitor_notice(
-            intake->monitor,
-            "%s no \"time\", and got the clock's; to use another field, give %s", n_untimed, remedy);
+        roux_monitor_notice(intake->monitor,
+                            "%s no \"time\", and got the clock's; to use another field, give %s",
+                            n_untimed, remedy);
     g_autofree char *n_early = roux_count_of(counts.n_early, "event has", "events have");
     if (counts.n_early)
         roux_monitor_notice(

@@ -43,6 +43,8 @@ void roux_intake_begin(RouxIntake *intake, RouxOrigin origin);
 /* Has a push fail if an origin that is begun from now on is a JSON document over several lines. It
  * is not for a log that is followed, which its reader could neither mend nor get past. */
 void roux_intake_refuse_documents(RouxIntake *intake);
+/* Checks, as a push would, whole JSON lines that another reader is to take. */
+bool roux_intake_check_lines(RouxIntake *intake, const char *at, const char *end, RouxError **err);
 
 /* JSON lines, cut anywhere. */
 bool roux_intake_push(RouxIntake *intake, const char *bytes, size_t length, RouxError **err);

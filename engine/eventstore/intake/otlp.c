@@ -17,8 +17,10 @@ static const struct {
               {"logRecords", "log_records", "scope"}};
 
 /* What older senders call "scopeLogs" and "scope". */
-static const char *const legacy_lists[] = {"instrumentationLibraryLogs", "instrumentation_library_logs", NULL};
-static const char *const legacy_heads[] = {"instrumentationLibrary", "instrumentation_library", NULL};
+static const char *const legacy_lists[] = {"instrumentationLibraryLogs",
+                                           "instrumentation_library_logs", NULL};
+static const char *const legacy_heads[] = {"instrumentationLibrary", "instrumentation_library",
+                                           NULL};
 
 typedef struct {
     uint32_t start, length;
@@ -79,7 +81,8 @@ static bool pack_record(Reader *self, Slice record, const RouxError *fault)
                           ROUX_MAX_OTLP_EVENTS_MB);
 }
 
-/* A sender may give its records under both names, and then the protocol has the old ones ignored. */
+/* A sender may give its records under both names, and then the protocol has the old ones ignored.
+ */
 static void drop_legacy_twins(GArray *pending)
 {
     Pending *all = (Pending *)pending->data;
@@ -219,7 +222,8 @@ static bool end_passing(Reader *self)
         self->passed->length = (uint32_t)yajl_get_bytes_consumed(self->yajl) - self->passed->start;
     if (self->passed != &self->record)
         return true;
-    g_array_append_vals(self->pending, &(Pending){self->record, .is_legacy = self->is_in_legacy_list}, 1);
+    g_array_append_vals(self->pending,
+                        &(Pending){self->record, .is_legacy = self->is_in_legacy_list}, 1);
     return self->n_records + self->pending->len <= ROUX_MAX_OTLP_RECORDS ||
            roux_error_set(&self->failure, ROUX_ERROR_LIMIT,
                           "the request has more records than the limit of %d",

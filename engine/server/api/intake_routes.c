@@ -28,11 +28,13 @@ static bool check_store(const RouxConnection *connection, RouxError **err)
 }
 
 /* NULL if no recipe makes the table. */
-static const RouxDataset *find_output(const RouxFlow *flow, const RouxConnection *store, const char *table)
+static const RouxDataset *find_output(const RouxFlow *flow, const RouxConnection *store,
+                                      const char *table)
 {
     for (size_t i = 0; i < flow->datasets->len; i++) {
         const RouxDataset *dataset = flow->datasets->pdata[i];
-        if (dataset->producer && dataset->connection == store && g_strcmp0(dataset->place.name, table) == 0)
+        if (dataset->producer && dataset->connection == store &&
+            g_strcmp0(dataset->place.name, table) == 0)
             return dataset;
     }
     return NULL;
@@ -47,8 +49,10 @@ static bool check_built(RouxCall *call, const RouxDataset *output, RouxError **e
     if (table || error->code != ROUX_ERROR_NOT_FOUND)
         return table || roux_error_take(err, g_steal_pointer(&error));
     call->answer.status = MHD_HTTP_CONFLICT;
-    roux_error_set(err, ROUX_ERROR_REFUSED, "a recipe makes \"%s\", and has not been built yet", output->name);
-    return roux_error_hint(err, "Run \"roux build %s\" first, and send the events again.", output->name);
+    roux_error_set(err, ROUX_ERROR_REFUSED, "a recipe makes \"%s\", and has not been built yet",
+                   output->name);
+    return roux_error_hint(err, "Run \"roux build %s\" first, and send the events again.",
+                           output->name);
 }
 
 static bool give_permit(RouxCall *call, RouxError **err)
@@ -96,9 +100,9 @@ static bool take_lines(RouxRequest *request, RouxError **err)
                                     "with no array around them.");
     }
     return roux_answer_json_take(
-        &request->answer,
-        json_pack("{sI sI sO sO sb}", "added", (json_int_t)load.counts.n_stored, "rejected",
-                  (json_int_t)load.counts.n_bad, "reasons", load.reasons, "notices", load.notices, "repeated", is_repeat));
+        &request->answer, json_pack("{sI sI sO sO sb}", "added", (json_int_t)load.counts.n_stored,
+                                    "rejected", (json_int_t)load.counts.n_bad, "reasons",
+                                    load.reasons, "notices", load.notices, "repeated", is_repeat));
 }
 
 /* OTLP */
