@@ -87,6 +87,7 @@ bool roux_events_retain(const RouxFlow *flow, const RouxDataset *dataset, int64_
         return retain_on_leaves(&fleet, dataset->place.name, policy, now_us, monitor, outcome, err);
     g_autoptr(RouxWarehouse) warehouse = roux_warehouse_new(flow);
     policy.archive.lender = roux_lender_of(warehouse);
+    policy.archive.is_impatient = true;
     g_autofree char *dir = roux_events_dir(&connection->settings);
     return roux_events_retain_here(dir, dataset->place.name, policy, now_us, monitor, outcome, err);
 }

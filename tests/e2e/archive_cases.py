@@ -4,6 +4,8 @@ import json
 import random
 from typing import Any
 
+from harness.served import OWNER_TOKEN, Served
+
 START_S = 1767225600  # 2026-01-01
 DAY_S = 86400
 LONG_NAME = "a_name_that_is_longer_than_the_sixty_three_bytes_which_postgresql_keeps_"
@@ -61,6 +63,30 @@ WHOLE = [
     "SELECT avg(big) FROM {table}",
     "SELECT max(time) FROM {table} WHERE id < 20",
 ]
+OBSERVED = [
+    "SELECT time, observed_time FROM {table} ORDER BY 1, 2",
+    "SELECT min(observed_time), max(observed_time), count(observed_time) FROM {table}",
+    "SELECT observed_time, count(*) FROM {table} GROUP BY 1 ORDER BY 1",
+    "SELECT date_trunc('day', observed_time), count(*) FROM {table} GROUP BY 1 ORDER BY 1",
+    "SELECT count(*) FROM {table} WHERE observed_time > '2026-01-01 00:00:06'",
+    f"SELECT count(*) FROM {{table}} WHERE observed_time < {START_S + 6}",
+]
+
+
+def send_observed_logs(server: Served, table: str, connection: str = "live") -> None:
+    """Four, of which three have an observed_time."""
+    start_ns = START_S * 10**9
+    records = [{"timeUnixNano": str(start_ns + i * 10**9)} for i in range(4)]
+    for record, late_us in zip(records, (5_000_001, 5_000_001, DAY_S * 10**6), strict=False):
+        record["observedTimeUnixNano"] = str(start_ns + late_us * 1000)
+    reply = server.fetch(
+        "POST",
+        f"/api/v1/otlp/{connection}/{table}/v1/logs",
+        json.dumps({"resourceLogs": [{"scopeLogs": [{"logRecords": records}]}]}).encode(),
+        Authorization=f"Bearer {OWNER_TOKEN}",
+        Content_Type="application/json",
+    )
+    assert reply.status == 200, reply.body
 
 
 def events(rng: random.Random, ids: range, last_day: int) -> str:

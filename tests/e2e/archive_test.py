@@ -12,6 +12,7 @@ from harness.served import served
 
 ARCHIVE = 'archive = { connection = "default", table = "history" }'
 STORE = 'connection "live" { url = "events:store" }\ndataset "log" { file = "log.jsonl" }\n'
+DATASET = f'dataset "split" {{ connection = "live", retain = "2d", {ARCHIVE} }}'
 ENDLESS = (
     "WITH RECURSIVE c(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM c) SELECT i FROM c WHERE i < 0"
 )
@@ -80,6 +81,17 @@ class Answers(ArchiveTest):
             ' avg(big), max(time), count(tags), max("Host") FROM {table}'
             " WHERE time > '2026-01-02' AND (host >= 'web' OR n < 0) GROUP BY ALL"
         )
+
+    def test_a_further_time_is_kept(self) -> None:
+        whole = 'dataset "whole" { connection = "live" }\n'
+        self.space.write("flow.lua", STORE + whole + DATASET)
+        with served(self.space) as server:
+            for table in ("whole", "split"):
+                cases.send_observed_logs(server, table)
+        self.roux("events", "retain", *on_day(5))
+        self.assertEqual(self.space.query("SELECT count(observed_time) FROM history"), "3")
+        for sql in cases.OBSERVED:
+            self.assert_same(sql)
 
     def test_the_warehouse_groups_and_what_it_cannot_is_limited(self) -> None:
         self.declare_events()
@@ -155,6 +167,25 @@ class Moves(ArchiveTest):
             self.space.write("flow.lua", flow.replace("ARCHIVE", options))
             self.roux("events", "retain", *on_day(5))
             self.assertEqual(self.ask(), answer)
+
+    def test_retention_does_not_wait_for_a_busy_warehouse(self) -> None:
+        self.space.write("flow.lua", STORE + DATASET)
+        self.add_days(1, 4)
+        self.roux("events", "ingest", "split", "log.jsonl")
+        self.roux("events", "retain", *on_day(5))
+        is_sqlite = self.space.database == "sqlite"
+        lock = "BEGIN IMMEDIATE" if is_sqlite else "BEGIN; LOCK history IN SHARE MODE"
+        with self.space.start(self.space.client()) as other:
+            assert other.stdin
+            assert other.stdout
+            other.stdin.write(f"{lock};\nSELECT 'held';\n".encode())
+            other.stdin.flush()
+            self.assertIn(b"held\n", other.stdout)
+            error = self.roux("events", "retain", *on_day(9), status=1).stderr
+            self.assertRegex(error, "no event is dropped.*lock")
+            other.communicate()
+        self.roux("events", "retain", *on_day(9))
+        self.assertEqual((self.ask(), self.archived()), ("2,5", 2))
 
     def test_a_bad_option_is_refused_by_name(self) -> None:
         for option, complaint in (

@@ -9,6 +9,7 @@ const RouxHeldForm roux_held_forms[ROUX_N_HELD] = {
     [ROUX_HELD_INTEGER] = {"integer", ROUX_INTEGER}, [ROUX_HELD_DOUBLE] = {"double", ROUX_DOUBLE},
     [ROUX_HELD_BOOLEAN] = {"boolean", ROUX_BOOLEAN}, [ROUX_HELD_TEXT] = {"text", ROUX_TEXT},
     [ROUX_HELD_LIST] = {"list", ROUX_TEXT},          [ROUX_HELD_BYTES] = {"bytes", ROUX_BLOB},
+    [ROUX_HELD_TIME] = {"time", ROUX_TIMESTAMPTZ},
 };
 
 const json_t *roux_archive_of(const RouxEventTable *table)
@@ -54,9 +55,13 @@ RouxHeld roux_held_for(RouxDatum datum)
         return ROUX_HELD_BOOLEAN;
     case ROUX_DATUM_LIST:
         return ROUX_HELD_LIST;
-    default:
+    case ROUX_DATUM_TIME:
+        return ROUX_HELD_TIME;
+    case ROUX_DATUM_TEXT:
         return datum.length && memchr(datum.bytes, 0, datum.length) ? ROUX_HELD_BYTES
                                                                     : ROUX_HELD_TEXT;
+    default:
+        return (RouxHeld)ROUX_N_HELD;
     }
 }
 
@@ -106,6 +111,8 @@ bool roux_held_datum(RouxValue value, RouxHeld held, GString *scratch, RouxDatum
         *datum = roux_datum_i64(ROUX_DATUM_BOOLEAN, value.i64 != 0);
     else if (kind == ROUX_INTEGER)
         *datum = roux_datum_i64(ROUX_DATUM_INTEGER, value.i64);
+    else if (kind == ROUX_TIMESTAMPTZ)
+        *datum = roux_datum_i64(ROUX_DATUM_TIME, value.i64);
     else if (!isnan(value.f64))
         *datum = roux_datum_f64(value.f64);
     return true;

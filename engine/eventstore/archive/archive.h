@@ -53,8 +53,9 @@ typedef enum {
     ROUX_HELD_TEXT,
     ROUX_HELD_LIST,  /* as JSON */
     ROUX_HELD_BYTES, /* a text with a NUL in it */
+    ROUX_HELD_TIME,  /* of a field other than "time" */
 } RouxHeld;
-enum { ROUX_N_HELD = ROUX_HELD_BYTES + 1 };
+enum { ROUX_N_HELD = ROUX_HELD_TIME + 1 };
 
 typedef struct {
     const char *name;
@@ -70,7 +71,7 @@ const char *roux_archive_column(const json_t *archive, const char *field, RouxHe
 /* Appends a condition for the rows of abandoned moves. */
 void roux_archive_abandoned(GString *sql, const RouxDialect *dialect, const json_t *archive);
 
-/* For a stored value that is neither NULL nor a time. */
+/* ROUX_N_HELD if no column can hold it. */
 RouxHeld roux_held_for(RouxDatum datum);
 /* These two may borrow from `scratch`, which they overwrite. */
 RouxValue roux_held_value(RouxDatum datum, GString *scratch);

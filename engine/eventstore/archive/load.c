@@ -2,6 +2,7 @@
 
 #include "base/builder.h"
 #include "connection/connection.h"
+#include "eventstore/kind_names.h"
 #include "sql/quote.h"
 
 #define TEMPORARY "_roux_moving"
@@ -95,6 +96,9 @@ static bool add_sources(Rows *rows, const RouxBlockColumn *column, RouxArchiveHo
     if (!roux_view_open(view, rows->block, column, err))
         return false;
     unsigned forms = forms_in(view);
+    if (forms >> ROUX_N_HELD)
+        return roux_error_set(err, ROUX_ERROR_DATA, "no column can hold the %s in field \"%s\"",
+                              roux_datum_kind_name(column->kind), column->name);
     for (RouxHeld held = 0; held < (RouxHeld)ROUX_N_HELD; held++) {
         if (!(forms >> held & 1))
             continue;
@@ -148,7 +152,7 @@ bool roux_archive_load(RouxArchiveHome *home, json_t *archive, const RouxBlock *
                          g_ptr_array_new_with_free_func((GDestroyNotify)roux_view_free),
                          .sources = g_array_new(false, false, sizeof(Source))};
     for (const RouxBlockColumn *at = block->columns; at < block->columns + block->n_columns; at++) {
-        if (at->kind == ROUX_DATUM_TIME)
+        if (g_str_equal(at->name, ROUX_TIME_FIELD))
             widen_times(archive, at);
         else if (!add_sources(&rows, at, home, archive, schema, err))
             return false;

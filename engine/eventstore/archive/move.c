@@ -45,15 +45,26 @@ static bool explain(const Move *move, RouxError **err)
                            move->target->table);
 }
 
+/* The event table is locked meanwhile, so whoever adds events waits as long. */
+static bool limit_waiting(const RouxArchiveHome *home, RouxError **err)
+{
+    const char *database = home->conn->connector->name;
+    const char *sql = g_str_equal(database, "sqlite")       ? "PRAGMA busy_timeout = 1000"
+                      : g_str_equal(database, "postgresql") ? "SET lock_timeout = 1000"
+                                                            : NULL;
+    return !sql || roux_home_run_take(home, g_strdup(sql), err);
+}
+
 static bool visit(Move *move, RouxError **err)
 {
     const RouxArchiveTarget *target = move->target;
     RouxConn *conn = target->lender.borrow(target->lender.data, target->connection, true,
                                            move->writer->monitor, err);
     move->home = (RouxArchiveHome){conn, .name = target->table};
+    if (!conn || (target->is_impatient && !limit_waiting(&move->home, err)))
+        return false;
     /* Unlike an output, these rows cannot be built again after a power cut. */
-    return conn &&
-           (!g_str_equal(conn->connector->name, "sqlite") ||
+    return (!g_str_equal(conn->connector->name, "sqlite") ||
             roux_home_run_take(&move->home, g_strdup("PRAGMA synchronous = FULL"), err)) &&
            roux_home_look(&move->home, err);
 }

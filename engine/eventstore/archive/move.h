@@ -15,6 +15,7 @@
 typedef struct {
     const char *connection, *table; /* NULL: there is none */
     RouxLender lender;
+    bool is_impatient; /* a move fails if it has waited a second for a lock of the warehouse's */
 } RouxArchiveTarget;
 
 /* roux_retention_apply, with the rows that go by age or for size moved to the target, if there is
