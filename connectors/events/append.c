@@ -130,8 +130,8 @@ RouxAppended roux_events_append(RouxAppender *appender, const RouxConnSettings *
         return ROUX_APPEND_FAILED;
     }
     RouxFleet fleet = roux_fleet_of(settings);
-    if (fleet.n_leaves)
-        return roux_fleet_append(&fleet, table, batch, NULL, err);
     g_autofree char *dir = roux_events_dir(settings);
+    if (fleet.n_leaves)
+        return roux_fleet_append(&fleet, dir, table, batch, NULL, err);
     return append_here(appender, dir, table, batch, err);
 }

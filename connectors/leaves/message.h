@@ -3,14 +3,17 @@
  *
  *   action     request                              answer
  *   tables                                          tables
- *   describe   table                                leaf; perhaps part: rows, bytes, version,
- * fields summarise  table                                as RouxTableSummary, and blocks scan
- * table, deadline_ms; a plan           notices; a partial state aggregate  the same, and leaves the
- * same offer      table; perhaps key, digest           room, has_key claim      key, leaf leaf: the
- * first that was named for the key append     table, key, digest; rejects, blocks  outcome, and
- * refusal retain     table, and a policy                  notices, expired, thinned, evicted
+ *   describe   table                                leaf; part: rows, bytes, version, fields
+ *   summarise  table                                as RouxTableSummary, and blocks
+ *   scan       table, deadline_ms; a plan           notices; a partial state
+ *   aggregate  the same, and leaves                 the same
+ *   offer      table; perhaps key, digest           room, has_key
+ *   claim      key, leaf                            leaf: the first that was named for the key
+ *   append     table, key, digest; rejects, blocks  outcome, and refusal
+ *   retain     table, and a policy                  notices, expired, thinned, evicted
  *
- * The head of any answer may instead hold just an error. */
+ * The head of any answer has the identity of the leaf's folder, and may have an error instead of
+ * the rest. */
 #ifndef ROUX_CONNECTORS_LEAVES_MESSAGE_H
 #define ROUX_CONNECTORS_LEAVES_MESSAGE_H
 

@@ -6,7 +6,7 @@
 
 #include "base/monitor.h"
 #include "base/text.h"
-#include "connectors/leaves/calls.h"
+#include "connectors/leaves/holders.h"
 #include "eventstore/query/wire.h"
 
 enum {
@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
     const RouxFleet *fleet;
+    const char *dir, *table;
     RouxMonitor *monitor;
     bool has_key; /* of the caller's, who may send it again */
     json_t *head;
@@ -163,6 +164,8 @@ static RouxAppended deliver(Sending *self, const char *url, bool *is_unreached, 
             return ROUX_APPEND_FAILED;
         if (call->answer.head) {
             RouxAppended outcome = outcome_of(call, err);
+            if (outcome == ROUX_APPEND_ADDED || outcome == ROUX_APPEND_REPEATED)
+                roux_holders_note_batch(self->dir, self->table, call);
             if (outcome == ROUX_APPEND_REPEATED && !self->has_key)
                 return ROUX_APPEND_ADDED;
             /* A leaf that is busy now has not said what became of the first attempt. */
@@ -199,7 +202,7 @@ static RouxAppended choose_and_deliver(Sending *self, RouxError **err)
     }
 }
 
-RouxAppended roux_fleet_append(const RouxFleet *fleet, const char *table,
+RouxAppended roux_fleet_append(const RouxFleet *fleet, const char *dir, const char *table,
                                const RouxEventBatch *batch, RouxMonitor *monitor, RouxError **err)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);
@@ -218,6 +221,6 @@ RouxAppended roux_fleet_append(const RouxFleet *fleet, const char *table,
     g_autoptr(json_t) head = json_pack("{so ss sI}", "table", roux_leaf_text(table), "key", key,
                                        "digest", (json_int_t)batch->digest);
     g_autofree Candidate *candidates = rank_leaves(fleet, key);
-    Sending self = {fleet, monitor, batch->key != NULL, head, bytes, candidates, 0};
+    Sending self = {fleet, dir, table, monitor, batch->key != NULL, head, bytes, candidates, 0};
     return choose_and_deliver(&self, err);
 }

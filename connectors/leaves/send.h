@@ -5,8 +5,8 @@
 #include "connection/fleet.h"
 #include "connectors/events/append.h"
 
-/* As roux_events_append. */
-RouxAppended roux_fleet_append(const RouxFleet *fleet, const char *table,
+/* As roux_events_append. `dir` is the connection's folder. */
+RouxAppended roux_fleet_append(const RouxFleet *fleet, const char *dir, const char *table,
                                const RouxEventBatch *batch, RouxMonitor *monitor, RouxError **err);
 
 #endif

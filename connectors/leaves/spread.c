@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <xxhash.h>
 
-#include "connectors/leaves/calls.h"
+#include "connectors/leaves/holders.h"
 #include "connectors/leaves/scatter.h"
 #include "eventstore/query/plan_wire.h"
 #include "eventstore/store/contents.h"
@@ -16,7 +16,7 @@ typedef struct {
     char *token, *name;
     int64_t deadline_ms;
     json_t *present; /* the leaves that have the table, as for a scatter */
-    json_t *absent;  /* the same for those that did not say, each with its "reason" */
+    json_t *absent;  /* the same for those whose part is missing, each with its "reason" */
 } Spread;
 
 static void spread_free(void *data)
@@ -81,14 +81,8 @@ static json_t *recall(const RouxFleet *fleet, const RouxLeafCalls *calls, const 
         if (part)
             json_object_set(parts, call->url, part);
     }
-    if (json_object_size(parts) && !json_equal(parts, before)) {
-        g_autofree char *text = json_dumps(parts, JSON_COMPACT);
-        g_autofree char *draft = g_strdup_printf("%s.%08x", path, g_random_int());
-        g_mkdir_with_parents(folder, 0777);
-        if (!g_file_set_contents_full(draft, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL) ||
-            rename(draft, path) != 0)
-            remove(draft);
-    }
+    if (json_object_size(parts) && !json_equal(parts, before))
+        roux_leaves_remember(path, parts);
     return parts;
 }
 
@@ -104,7 +98,7 @@ static int64_t equal_share(json_t *parts)
 }
 
 static Spread *spread_new(const RouxFleet *fleet, const RouxLeafCalls *calls, const char *name,
-                          json_t *parts)
+                          json_t *parts, const json_t *lost)
 {
     Spread *self = g_new(Spread, 1);
     *self = (Spread){{gather},           g_strdup(fleet->token), g_strdup(name),
@@ -121,6 +115,13 @@ static Spread *spread_new(const RouxFleet *fleet, const RouxLeafCalls *calls, co
         else if (part)
             json_array_append_new(self->present,
                                   json_pack("{ss sI}", "url", call->url, "rows", n_rows));
+    }
+    size_t i;
+    json_t *folder;
+    json_array_foreach (lost, i, folder) {
+        if (!roux_leaf_count(folder, "rows"))
+            json_object_set_new(folder, "rows", json_integer(equal_share(parts)));
+        json_array_append(self->absent, folder);
     }
     return self;
 }
@@ -152,7 +153,7 @@ static RouxEventTable *assemble(const RouxFleet *fleet, const RouxLeafCalls *cal
 }
 
 static bool check_is_found(const RouxFleet *fleet, const RouxLeafCalls *calls, const char *name,
-                           const json_t *parts, RouxError **err)
+                           const json_t *parts, const json_t *lost, RouxError **err)
 {
     const RouxLeafCall *absent = NULL;
     size_t n_absent = 0;
@@ -164,6 +165,11 @@ static bool check_is_found(const RouxFleet *fleet, const RouxLeafCalls *calls, c
     }
     if (n_absent < fleet->n_leaves && json_object_size(parts))
         return true;
+    const json_t *folder = json_array_get(lost, 0);
+    if (folder)
+        return roux_error_set(err, ROUX_ERROR_DATA, "leaf %s has lost event table \"%s\": %s",
+                              roux_options_text(folder, "url", ""), name,
+                              roux_options_text(folder, "reason", ""));
     if (!absent)
         return roux_error_set(err, ROUX_ERROR_NOT_FOUND, "no leaf has an event table \"%s\"", name);
     roux_leaf_call_check(absent, err);
@@ -183,12 +189,28 @@ RouxEventTable *roux_spread_table_open(const RouxFleet *fleet, const char *dir, 
     if (!calls || !check_listed_once(fleet, calls, err))
         return NULL;
     g_autoptr(json_t) parts = recall(fleet, calls, folder);
-    if (!check_is_found(fleet, calls, name, parts, err))
+    g_autoptr(json_t) lost = roux_holders_find_lost(dir, name, fleet, calls);
+    if (!check_is_found(fleet, calls, name, parts, lost, err))
         return NULL;
     RouxEventTable *table = assemble(fleet, calls, folder, name, parts);
-    table->remote = &spread_new(fleet, calls, name, parts)->base;
+    table->remote = &spread_new(fleet, calls, name, parts, lost)->base;
     table->free_remote = spread_free;
     return table;
+}
+
+static double count_rows(const json_t *leaves)
+{
+    double n_rows = 0;
+    for (size_t i = 0; i < json_array_size(leaves); i++)
+        n_rows += (double)roux_leaf_count(json_array_get(leaves, i), "rows");
+    return n_rows;
+}
+
+double roux_spread_table_coverage(const RouxEventTable *table)
+{
+    const Spread *self = (const Spread *)table->remote;
+    double n_present = count_rows(self->present), n_absent = count_rows(self->absent);
+    return n_absent > 0 ? n_present / (n_present + n_absent) : 1;
 }
 
 static int compare_names(const void *a, const void *b)

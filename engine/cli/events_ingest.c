@@ -40,8 +40,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ingest, ingest_clear)
 static bool send_blocks(Ingest *self, const GPtrArray *blocks, RouxError **err)
 {
     RouxFleet fleet = roux_fleet_of(&self->input.target.settings);
-    return roux_fleet_append(&fleet, self->input.target.name, &(RouxEventBatch){.blocks = blocks},
-                             &self->monitor, err) == ROUX_APPEND_ADDED;
+    return roux_fleet_append(&fleet, self->input.target.dir, self->input.target.name,
+                             &(RouxEventBatch){.blocks = blocks}, &self->monitor,
+                             err) == ROUX_APPEND_ADDED;
 }
 
 /* Each block is a batch, so that a large file is spread over the leaves. */

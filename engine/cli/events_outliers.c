@@ -31,8 +31,8 @@ static bool describe(RouxCli *cli, const RouxContrast *contrast, size_t n_found)
     }
     g_autofree char *chosen = roux_count_text(llround(contrast->n_chosen));
     g_autofree char *others = roux_count_text(llround(contrast->n_others));
-    g_autofree char *coverage =
-        g_strdup_printf("; coverage %g", floor(contrast->coverage * 1e4) / 1e4);
+    g_autofree char *share = roux_coverage_text(contrast->coverage);
+    g_autofree char *coverage = g_strconcat("; coverage ", share, NULL);
     roux_monitor_notice(&cli->monitor, "comparing %s events with %s others%s%s", chosen, others,
                         contrast->coverage < 1 ? coverage : "",
                         n_found ? "" : "; no value clearly sets them apart");

@@ -3,12 +3,14 @@
 import json
 import random
 import re
+import shutil
 import signal
 import subprocess
 from collections.abc import Sequence
 from contextlib import closing
 from http.client import HTTPConnection
 
+from e2e.archive_cases import OBSERVED, send_observed_logs
 from harness.e2e import PATIENCE_S, ProductTest, statuses
 from harness.leaves import TOKEN, Leaf, connection, fleet
 from harness.relay import relay
@@ -128,6 +130,18 @@ class LeafQueryTest(ProductTest):
             self.assertIn("but is not one", self.sql(f"{COUNT} WHERE time > word", 1).stderr)
             self.assertIn("no such table: f", self.sql("SELECT 1 FROM f", 1).stderr)
 
+    def test_leaves_carry_a_further_time(self) -> None:
+        with fleet(self.space, 2) as leaves:
+            whole = 'connection "whole" { url = "events:whole" }'
+            self.space.write("flow.lua", connection([leaf.url for leaf in leaves]) + whole)
+            with served(self.space) as server:
+                for name in ("fleet", "whole") * 2:
+                    send_observed_logs(server, "e", name)
+            script = ";\n".join(OBSERVED).format(table="e")
+            single = self.roux("sql", "-c", "whole", "--format=csv", script).stdout
+            self.assertIn("00:00:05.000001", single)
+            self.assertEqual(self.sql(script).stdout, single)
+
     def test_only_the_rows_of_dead_and_stopped_leaves_go_missing(self) -> None:
         with fleet(self.space, N_LEAVES) as leaves:
             self.fill_evenly(leaves)
@@ -148,6 +162,33 @@ class LeafQueryTest(ProductTest):
             self.assertIn(f"leaf {urls[4]} is left out: it cannot be reached", known.stderr)
             self.assertIn(f"leaf {urls[8]} is left out: it did not answer within 4s", known.stderr)
             self.assertIn("its coverage is 81.6%", known.stderr)
+
+    def test_a_leaf_on_another_folder_is_missed_until_the_loss_is_accepted(self) -> None:
+        def restart(leaf: Leaf, folder: str) -> None:
+            leaf.stop()
+            leaf.folder = folder
+            leaf.start()
+
+        with fleet(self.space, 2) as leaves:
+            self.fill_evenly(leaves)
+            self.space.write("flow.lua", connection([leaf.url for leaf in leaves]))
+            self.assertEqual(self.sql(COUNT).stdout, "n\n3\n")
+            restart(leaves[0], "empty")
+            self.assertIn("its coverage is 66.6%", self.sql(COUNT).stderr)
+            restart(leaves[0], "leaf0")
+            self.assertIn("coverage 100%", self.sql(COUNT).stderr)
+            self.fill("other", '{"time":1767225600}\n' * 7)
+            restart(leaves[0], "other")
+            notices = self.sql(COUNT).stderr
+            self.assertIn("its coverage is 90%", notices)
+            shutil.rmtree(self.space.folder / "fleet" / re.findall(r"removing (\S+)", notices)[0])
+            self.assertIn("coverage 100%", self.sql(COUNT).stderr)
+
+            # A table that was written, and never queried.
+            self.roux("events", "ingest", "f", "-c", "fleet", stdin='{"time":1767225600}\n')
+            for i, leaf in enumerate(leaves):
+                restart(leaf, f"new{i}")
+            self.assertIn("accept the loss", self.sql("SELECT count(*) FROM f", 1).stderr)
 
     def test_another_takes_the_place_of_an_aggregator_that_fails_midway(self) -> None:
         with fleet(self.space, 8) as leaves:
@@ -190,12 +231,14 @@ class LeafQueryTest(ProductTest):
                 result = self.roux("sql", "-c", "fleet", "--format", form, COUNT)
                 self.assertIn("its coverage is 83.3%", result.stderr)
             self.assertIn("83.3%", self.roux("show", "e").stderr)
+            self.assertIn("83.3%", self.roux("show", "e", "--limit=1").stderr)
+            self.assertIn("83.3%", self.roux("schema", "e", "--profile").stderr)
             self.assertIn("83.3%", self.roux("notebook", "run", "report.md").stderr)
             self.assertIn("83.3%", self.roux("notebook", "show", "report.md", "n").stderr)
             self.roux("notebook", "export", "report.md", "-o", "report.html")
             self.assertIn("coverage 83.3%", (self.space.folder / "report.html").read_text())
             outliers = self.roux("events", "outliers", "e", "--where", "leaf = 1").stderr
-            self.assertIn("coverage 0.8333", outliers)
+            self.assertIn("coverage 83.3%", outliers)
             self.assertIn(leaves[0].url, outliers)
             self.assertIn(leaves[0].url, self.roux("events", "stats", "e", status=1).stderr)
             with served(self.space) as server:
@@ -203,7 +246,12 @@ class LeafQueryTest(ProductTest):
                 self.assertAlmostEqual(answer["stats"]["coverage"], 5 / 6)
                 self.assertIn(leaves[0].url, str(answer["notices"]))
                 self.assertIn("e", [one["name"] for one in server.ask("GET", "tables")["tables"]])
-                self.assertIn("'leaf'", str(server.ask("GET", "explore/tables")))
+                (listed,) = server.ask("GET", "explore/tables")["tables"]
+                self.assertIn("'leaf'", str(listed))
+                profile = server.ask("GET", "datasets/e/profile")
+                self.assertTrue(profile["is_partial"])
+                for told in (listed, profile, server.ask("GET", "sample", table="e")):
+                    self.assertAlmostEqual(told["coverage"], 5 / 6)
                 self.assertNotIn(TOKEN, str(server.ask("GET", "flow")))
             self.assertNotIn(TOKEN, self.roux("graph", "--json").stdout)
             leaves[0].start()

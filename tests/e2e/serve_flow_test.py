@@ -63,7 +63,8 @@ class Datasets(FlowTest):
             for name in ("people", "people_file"):
                 whole = json.loads(self.roux("schema", name, "--profile", "--json").stdout)
                 route = f"datasets/{name}/profile"
-                self.assertEqual(server.ask("GET", route), {"columns": whole, "is_partial": False})
+                profile = {"columns": whole, "is_partial": False, "coverage": 1}
+                self.assertEqual(server.ask("GET", route), profile)
                 self.assertEqual(server.ask("GET", route, token=viewer)["columns"], whole[:2])
             server.ask("GET", "datasets/talker/profile", token=viewer, status=404)
             server.ask("GET", "datasets/nothing/profile", status=404)

@@ -3,6 +3,7 @@
 #include "base/render.h"
 #include "build/guard.h"
 #include "connectors/events/conn.h"
+#include "connectors/leaves/spread.h"
 #include "eventstore/kind_names.h"
 #include "eventstore/query/outliers.h"
 #include "eventstore/sql/condition.h"
@@ -81,6 +82,11 @@ static bool is_sampled(const RouxEventTable *events)
     return false;
 }
 
+static double coverage_of(const RouxEventTable *events)
+{
+    return events->remote ? roux_spread_table_coverage(events) : 1;
+}
+
 static bool list_store(RouxCall *call, const RouxConnection *store, json_t *tables, RouxError **err)
 {
     g_autoptr(json_t) catalog = roux_catalog_list(&call->session, store, err);
@@ -90,9 +96,10 @@ static bool list_store(RouxCall *call, const RouxConnection *store, json_t *tabl
         g_auto(Source) source = {call, store, NULL, NULL};
         if (open_source(&source, name, NULL) && may_read(&source, ROUX_TIME_FIELD))
             json_array_append_new(
-                tables, json_pack("{ss ss sO sb so}", "name", name, "connection", store->name,
+                tables, json_pack("{ss ss sO sb sf so}", "name", name, "connection", store->name,
                                   "sql", json_object_get(listed, "sql"), "is_sampled",
-                                  is_sampled(source.events), "fields", describe_fields(&source)));
+                                  is_sampled(source.events), "coverage", coverage_of(source.events),
+                                  "fields", describe_fields(&source)));
     }
     return catalog != NULL;
 }

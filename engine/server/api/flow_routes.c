@@ -1,4 +1,5 @@
 /* The flow: its graph, the states of its recipes, and what there is to know of each part. */
+#include "base/monitor.h"
 #include "base/reader.h"
 #include "flow/describe.h"
 #include "flow/excerpt.h"
@@ -63,8 +64,11 @@ static bool show_profile(RouxCall *call, RouxError **err)
     g_autoptr(RouxReader) rows =
         roux_reader_settle_take(roux_reader_limit_take(first, PROFILE_ROWS, &is_cut), NULL, err);
     json_t *columns = rows ? roux_profile(rows, err) : NULL;
-    return columns && roux_answer_json_take(&call->answer, json_pack("{so sb}", "columns", columns,
-                                                                     "is_partial", is_cut));
+    g_clear_pointer(&rows, roux_reader_close); /* a scan that is cut short reports only now */
+    double coverage = roux_monitor_take_scans(call->monitor).coverage;
+    return columns && roux_answer_json_take(
+                          &call->answer, json_pack("{so sb sf}", "columns", columns, "is_partial",
+                                                   is_cut || coverage < 1, "coverage", coverage));
 }
 
 /* Takes the check's result on that output out of `results`, since checks may share a title. Gives

@@ -115,6 +115,8 @@ static bool sample(RouxCall *call, RouxError **err)
     GString *out = g_string_append_c(call->answer.body, '{');
     if (roux_answer_append_rows_take(&call->answer, rows, SAMPLE_ROWS, err) < 0)
         return false;
+    g_autoptr(json_t) coverage = json_real(roux_monitor_take_scans(call->monitor).coverage);
+    roux_render_json(g_string_append(out, ",\"coverage\":"), coverage);
     g_string_append_c(out, '}');
     return true;
 }

@@ -18,7 +18,7 @@ enum { CLAIMS_KEPT = 10000, MAX_DEADLINE_MS = 3600000 };
 
 struct RouxLeafStore {
     const RouxLeafSettings *settings;
-    const char *url;
+    const char *url, *identity;
     char *id, *store_url;
     RouxAppender *appender;
     GMutex mutex;
@@ -41,12 +41,14 @@ struct RouxLeafAction {
     bool (*act)(Work *, RouxError **);
 };
 
-RouxLeafStore *roux_leaf_store_new(const RouxLeafSettings *settings, const char *url)
+RouxLeafStore *roux_leaf_store_new(const RouxLeafSettings *settings, const char *url,
+                                   const char *identity)
 {
     RouxLeafStore *self = g_new(RouxLeafStore, 1);
     g_autofree char *dir = g_canonicalize_filename(settings->dir, NULL);
     *self = (RouxLeafStore){settings,
                             url,
+                            identity,
                             g_uuid_string_random(),
                             g_strconcat("events:", dir, NULL),
                             roux_appender_new(),
@@ -317,7 +319,7 @@ static void keep_notice(void *data, G_GNUC_UNUSED RouxSay kind, const char *text
 
 GString *roux_leaf_act(RouxLeafStore *store, const RouxLeafAction *action, const GString *body)
 {
-    g_autoptr(json_t) head = json_pack("{s[]}", "notices");
+    g_autoptr(json_t) head = json_pack("{s[] ss}", "notices", "folder", store->identity);
     g_autoptr(GString) bytes = g_string_new(NULL);
     g_autoptr(RouxError) error = NULL;
     Work work = {store, .monitor = {.say = keep_notice, .data = &work}, head, bytes, true};

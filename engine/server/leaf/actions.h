@@ -7,8 +7,9 @@
 typedef struct RouxLeafStore RouxLeafStore;
 typedef struct RouxLeafAction RouxLeafAction;
 
-/* `url` names the leaf in notices. */
-RouxLeafStore *roux_leaf_store_new(const RouxLeafSettings *settings, const char *url);
+/* `url` names the leaf in notices, and `identity` its folder. Both are borrowed. */
+RouxLeafStore *roux_leaf_store_new(const RouxLeafSettings *settings, const char *url,
+                                   const char *identity);
 void roux_leaf_store_free(RouxLeafStore *store);
 
 /* NULL if there is none at that path. */

@@ -9,17 +9,19 @@
 #include <unistd.h>
 
 #include "connectors/leaves/message.h"
+#include "eventstore/store/folder.h"
 #include "server/leaf/actions.h"
 #include "server/listener.h"
 
 #define LOCK_FILE ".leaf"
+#define IDENTITY_FILE ".leaf-identity"
 #define BEARER "Bearer "
 
 enum { MAX_CONNECTIONS = 512, SILENCE_SECONDS = 10, DRAIN_POLL_US = 1000, GRACE_POLLS = 200 };
 
 struct RouxLeafServer {
     unsigned char token_hash[crypto_generichash_BYTES];
-    char *url, *certificate, *key;
+    char *url, *identity, *certificate, *key;
     int lock_fd;
     RouxLeafStore *store;
     struct MHD_Daemon *daemon;
@@ -134,6 +136,20 @@ static bool lock_folder(RouxLeafServer *self, const char *dir, RouxError **err)
     return roux_error_hint(err, "Wait until it has ended, or give this one a folder of its own.");
 }
 
+/* It stays with the folder, so that whoever asks can tell an empty disk from the one it knew. */
+static bool identify_folder(RouxLeafServer *self, const char *dir, RouxError **err)
+{
+    g_autofree char *path = g_build_filename(dir, IDENTITY_FILE, NULL);
+    if (g_file_get_contents(path, &self->identity, NULL, NULL) &&
+        g_uuid_string_is_valid(self->identity))
+        return true;
+    g_free(self->identity);
+    self->identity = g_uuid_string_random();
+    remove(path);
+    return roux_file_write(path, self->identity, strlen(self->identity), err) &&
+           roux_file_sync(path, err) && roux_file_sync(dir, err);
+}
+
 static bool start_daemon(RouxLeafServer *self, int listener, RouxError **err)
 {
     RouxDaemonSettings settings = {
@@ -158,13 +174,14 @@ RouxLeafServer *roux_leaf_server_start(const RouxLeafSettings *settings, RouxErr
     *self = (RouxLeafServer){.lock_fd = -1};
     hash_token(settings->token, self->token_hash);
     if (!roux_read_pem(settings->certificate, &self->certificate, err) ||
-        !roux_read_pem(settings->key, &self->key, err) || !lock_folder(self, settings->dir, err))
+        !roux_read_pem(settings->key, &self->key, err) || !lock_folder(self, settings->dir, err) ||
+        !identify_folder(self, settings->dir, err))
         return NULL;
     int port = settings->port, listener = roux_listen(settings->host, &port, err);
     if (listener < 0)
         return NULL;
     self->url = roux_listener_url(settings->host, port, self->certificate != NULL);
-    self->store = roux_leaf_store_new(settings, self->url);
+    self->store = roux_leaf_store_new(settings, self->url, self->identity);
     return start_daemon(self, listener, err) ? g_steal_pointer(&self) : NULL;
 }
 
@@ -196,6 +213,7 @@ void roux_leaf_server_free(RouxLeafServer *self)
         close(self->lock_fd);
     g_free(self->certificate);
     g_free(self->key);
+    g_free(self->identity);
     g_free(self->url);
     g_free(self);
     curl_global_cleanup();

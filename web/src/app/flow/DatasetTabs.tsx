@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { Rows } from "../api";
 import { type Loaded, useGet } from "../hooks";
+import { Coverage } from "../query/Outcome";
 import { Status } from "../runs/parts";
 import { useSession } from "../session";
 import { Await, DataTable, Empty, formatCount } from "../ui";
@@ -20,11 +21,13 @@ export function AwaitData<T>({ loaded, children }: { loaded: Loaded<T>; children
 
 export function Sample({ name }: { name: string }) {
   return (
-    <AwaitData loaded={useGet<Rows>("sample", { table: name })}>
+    <AwaitData loaded={useGet<Rows & { coverage: number }>("sample", { table: name })}>
       {(rows) => (
         <>
           <DataTable data={rows} label={`Rows of ${name}`} />
-          <footer class="muted">{rows.has_more ? "The first" : "All"} {formatCount(rows.rows.length, "row")}</footer>
+          <footer class="muted">
+            {rows.has_more || rows.coverage < 1 ? "The first" : "All"} {formatCount(rows.rows.length, "row")} <Coverage share={rows.coverage} />
+          </footer>
         </>
       )}
     </AwaitData>

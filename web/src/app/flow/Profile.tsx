@@ -1,6 +1,7 @@
 // The values in each column of a dataset, as "roux schema --profile" describes them.
 import type { Value } from "../api";
 import { useGet } from "../hooks";
+import { Coverage } from "../query/Outcome";
 import { Badge, formatCount } from "../ui";
 import { AwaitData } from "./DatasetTabs";
 
@@ -61,11 +62,11 @@ function ColumnProfile({ column }: { column: Column }) {
 
 export function Profile({ name }: { name: string }) {
   return (
-    <AwaitData loaded={useGet<{ columns: Column[]; is_partial: boolean }>(`datasets/${name}/profile`)}>
-      {({ columns, is_partial }) => (
+    <AwaitData loaded={useGet<{ columns: Column[]; is_partial: boolean; coverage: number }>(`datasets/${name}/profile`)}>
+      {({ columns, is_partial, coverage }) => (
         <>
           <div class="scrolls" tabIndex={0}>{columns.map((column, i) => <ColumnProfile key={i} column={column} />)}</div>
-          <footer class="muted">From {is_partial ? "the first" : "all"} {formatCount(columns[0]?.rows ?? 0, "row")}</footer>
+          <footer class="muted">From {is_partial ? "the first" : "all"} {formatCount(columns[0]?.rows ?? 0, "row")} <Coverage share={coverage} /></footer>
         </>
       )}
     </AwaitData>
