@@ -20,7 +20,7 @@ typedef enum {
     ROUX_DATUM_BOOLEAN,  /* i64: 0 or 1 */
     ROUX_DATUM_INTEGER,  /* i64 */
     ROUX_DATUM_DOUBLE,   /* f64, never NaN */
-    ROUX_DATUM_TIME,     /* i64: microseconds since 1970, UTC; only the field "time" is stored so */
+    ROUX_DATUM_TIME,     /* i64: microseconds since 1970, UTC */
     ROUX_DATUM_TEXT,     /* bytes: UTF-8 */
     ROUX_DATUM_LIST,     /* bytes: texts, each followed by ROUX_ITEM_END */
     ROUX_DATUM_INTERVAL, /* i64: microseconds */
