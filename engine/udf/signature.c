@@ -88,22 +88,25 @@ static bool fail_on_name(const RouxUdf *udf, const RouxWasmModule *module, RouxE
                                           : "Only a function that is not static can be called.");
 }
 
+static bool check_export(const RouxUdf *udf, const RouxWasmModule *module,
+                         const RouxWasmExport *export, RouxError **err)
+{
+    if (!export || export->kind != ROUX_WASM_FUNCTION)
+        return fail_on_name(udf, module, err);
+    if (roux_export_takes_columns(module, export))
+        return true;
+    if (!is_plain_match(udf, export->signature))
+        return fail_on_signature(udf, export, err);
+    if (!udf->takes_null)
+        return true;
+    roux_error_set(err, ROUX_ERROR_USAGE, "export \"%s\" takes plain numbers, so no NULL",
+                   export->shown);
+    return roux_error_hint(err, "Remove takes_null, or take columns; see \"roux udf header\".");
+}
+
 const RouxWasmExport *roux_udf_match_export(const RouxUdf *udf, const RouxWasmModule *module,
                                             RouxError **err)
 {
     const RouxWasmExport *export = roux_wasm_find_export(module, udf->export);
-    if (!export || export->kind != ROUX_WASM_FUNCTION) {
-        fail_on_name(udf, module, err);
-    } else if (roux_export_takes_columns(module, export)) {
-        return export;
-    } else if (!is_plain_match(udf, export->signature)) {
-        fail_on_signature(udf, export, err);
-    } else if (udf->takes_null) {
-        roux_error_set(err, ROUX_ERROR_USAGE, "export \"%s\" takes plain numbers, so no NULL",
-                       export->shown);
-        roux_error_hint(err, "Remove takes_null, or take columns; see \"roux udf header\".");
-    } else {
-        return export;
-    }
-    return NULL;
+    return check_export(udf, module, export, err) ? export : NULL;
 }

@@ -12,6 +12,7 @@ VALUES = 100_000_000
 INSTANCES = 100_000
 ROWS = 10_000_000
 FUNCTIONS = ("add", "mix", "lookup", "collatz")
+COMPILE = "cc -O2 -shared -fPIC -fvisibility=hidden native.c -o native.so"
 FLOW = """
 udf "magnitude" { source = "functions.c", args = { "integer" }, returns = "integer" }
 dataset "numbers" { table = "source" }
@@ -38,7 +39,7 @@ def rates(bench: Bench, space: Workspace, function: str, n: int, *ways: str) -> 
 
 
 def in_batches(bench: Bench, space: Workspace) -> Iterator[Figure]:
-    measure(space, "cc -O2 -shared -fPIC -fvisibility=hidden native.c -o native.so".split())
+    measure(space, COMPILE.split())
     n = bench.size(VALUES)
     batched = {}
     for function in FUNCTIONS:

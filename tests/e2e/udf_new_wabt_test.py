@@ -7,7 +7,7 @@ from e2e import udf_test
 
 
 class NewWabtTest(udf_test.ToolchainTest):
-    def setUp(self):
+    def setUp(self) -> None:
         home = Path(os.environ.get("ROUX_NEW_WABT", Path.home() / ".cache/roux/wabt"))
         if not (home / "bin/wasm2c").exists():
             self.skipTest(f"{home} has no wabt; run ./dev test, or set ROUX_NEW_WABT")

@@ -25,8 +25,7 @@ SUITES: dict[str, Callable[[], Iterable[Case]]] = {
     "e2e": e2e.cases,
 }
 SLOW_S = 10
-# Their cases mostly wait for the server, whatever the build, so only the last build gets them.
-SLOW_DATABASES: tuple[Database, ...] = ("mariadb", "odbc_postgres", "odbc_standard", "trino")
+SERVERS: tuple[Database, ...] = ("postgres", "mariadb", "odbc_postgres", "odbc_standard", "trino")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -51,7 +50,8 @@ def is_on(database: str, case: Case) -> bool:
 
 
 def is_slow(case: Case) -> bool:
-    return any(is_on(database, case) for database in SLOW_DATABASES)
+    """It mostly waits for servers and other programs, so only the last build gets it."""
+    return case.name.startswith("e2e/") or any(is_on(database, case) for database in SERVERS)
 
 
 def find(name: str) -> list[Case]:
