@@ -85,7 +85,8 @@ static void on_tick(int number)
     thread.seen_row = thread.job->row;
     if (roux_monitor_must_stop(thread.monitor))
         roux_guard_trap(ROUX_TRAP_STOPPED);
-    if ((double)thread.stuck_ms >= thread.running->timeout_seconds * 1000)
+    if (thread.job->stride > 1 ? is_stuck
+                               : (double)thread.stuck_ms >= thread.running->timeout_seconds * 1000)
         roux_guard_trap(ROUX_TRAP_TIMEOUT);
     await_tick();
 }

@@ -18,6 +18,7 @@ typedef struct {
     double timeout_seconds; /* for one row */
 } RouxGuarded;
 
+/* A job with a stride of several rows times out as soon as one stride is slow. */
 RouxTrap roux_guard_run(RouxGuarded *guarded, RouxWasmJob *job, const RouxMonitor *monitor);
 
 /* For the code that is being run. */

@@ -3,11 +3,15 @@
 #include "base/text.h"
 #include "udf/wasm/host.h"
 
+/* To note each row's number would halve the speed of a small function. So rows go in strides until
+ * one of those fails or is slow; it is then run again, as are all after it, a row at a time. */
+enum { STRIDE_ROWS = 256 };
+
 struct RouxWasmInstance {
     RouxWasmSpace space;
     const RouxGuestCode *code;
     size_t n_calls; /* that have ended well since it was set up */
-    bool was_worn_out;
+    bool is_careful, was_worn_out;
 };
 
 RouxWasmInstance *roux_wasm_instance_new(const RouxWasmLibrary *library, size_t memory_mb,
@@ -114,6 +118,7 @@ bool roux_wasm_run(RouxWasmInstance *self, RouxWasmJob *job, const RouxMonitor *
         if (!self->space.guarded.memory && !roux_wasm_instance_start(self, monitor, err))
             return false;
         size_t first = job->row;
+        job->stride = self->is_careful || job->end - first == 1 ? 1 : STRIDE_ROWS;
         self->space.words_length = 0;
         trap = roux_guard_run(&self->space.guarded, job, monitor);
         self->n_calls += job->row - first;
@@ -122,7 +127,9 @@ bool roux_wasm_run(RouxWasmInstance *self, RouxWasmJob *job, const RouxMonitor *
         if (!trap)
             return true;
         roux_wasm_space_close(&self->space);
-    } while (self->was_worn_out && !job->needs_memory);
+        self->is_careful = true;
+    } while ((job->stride > 1 && trap != ROUX_TRAP_STOPPED) ||
+             (self->was_worn_out && !job->needs_memory));
     return fail_on_trap(&self->space, trap, monitor, err);
 }
 

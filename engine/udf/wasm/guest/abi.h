@@ -58,6 +58,7 @@ struct RouxWasmJob {
     const uint8_t *wanted; /* a bit for each row; NULL: all are */
     size_t row, end;       /* the loop leaves `row` at one whose argument does not fit */
     bool needs_memory;     /* as earlier calls left it */
+    size_t stride;         /* `row` is kept up to date only after so many */
 };
 
 /* The one symbol that a compiled module exports, as ROUX_GUEST_SYMBOL. */

@@ -115,13 +115,18 @@ static size_t n_signatures_registered;
 
 /* The fences keep `job->row` true for a signal handler. */
 #define FOR_EACH_ROW(is_wanted, fits, call)                                                        \
-    for (; row < end; job->row = ++row) {                                                          \
+    for (; row < end; job->row = row) {                                                            \
         atomic_signal_fence(memory_order_seq_cst);                                                 \
-        if (!(is_wanted))                                                                          \
-            continue;                                                                              \
-        if (!(fits))                                                                               \
-            return;                                                                                \
-        call;                                                                                      \
+        size_t stop = end - row < stride ? end : row + stride;                                     \
+        for (; row < stop; row++) {                                                                \
+            if (!(is_wanted))                                                                      \
+                continue;                                                                          \
+            if (!(fits)) {                                                                         \
+                job->row = row;                                                                    \
+                return;                                                                            \
+            }                                                                                      \
+            call;                                                                                  \
+        }                                                                                          \
         atomic_signal_fence(memory_order_seq_cst);                                                 \
     }
 
@@ -132,9 +137,9 @@ static size_t n_signatures_registered;
         const void *args[(n_args) + 1];                                                            \
         for (int i = 0; i < (n_args); i++)                                                         \
             args[i] = job->args[i];                                                                \
-        void *results = job->results;                                                              \
+        void *restrict results = job->results;                                                     \
         const uint8_t *wanted = job->wanted;                                                       \
-        size_t row = job->row, end = job->end;                                                     \
+        size_t row = job->row, end = job->end, stride = job->stride;                               \
         if (wanted)                                                                                \
             FOR_EACH_ROW(wanted[row / 8] >> row % 8 & 1, fits, call)                               \
         else                                                                                       \
