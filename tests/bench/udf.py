@@ -1,6 +1,7 @@
 """WebAssembly functions, against native code and against SQLite's own."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -71,6 +72,7 @@ def in_sqlite(bench: Bench, space: Workspace) -> Iterator[Figure]:
 
 
 def against_native(bench: Bench, database: Database) -> Iterator[Figure]:
+    bench = replace(bench, repeat=3 * bench.repeat)  # rounds of under a second vary much
     with workspace(bench.context, database) as space:
         space.copy_in(Path(__file__).with_name("functions"))
         yield from in_batches(bench, space)
