@@ -52,7 +52,8 @@ if(vector_sources AND NOT ROUX_SANITIZE)
 endif()
 
 add_library(libroux STATIC ${library_sources})
-set_target_properties(libroux PROPERTIES OUTPUT_NAME roux)
+set_target_properties(libroux PROPERTIES
+  OUTPUT_NAME roux POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_include_directories(libroux PUBLIC include engine .)
 target_link_libraries(libroux PUBLIC PkgConfig::LIBS ${CSV_LIBRARY} Threads::Threads m
   ${CMAKE_DL_LIBS})
