@@ -1,1 +1,1 @@
-"""Measures Roux against its peers in the same run. See docs/development.md."""
+"""Measures Roux against its peers in the same run. See docs/performance.md."""

@@ -13,7 +13,7 @@ from harness.transcript import Command
 from harness.workspace import workspace
 
 FENCE = re.compile(r"(`{3,})(\w*)")
-FILE_CAPTION = re.compile(r"`([\w./-]+)`:")
+FILE_CAPTION = re.compile(r"(Add to )?`([\w./-]+)`:")
 MARKS: dict[str, Database] = {
     "<!-- examples run on PostgreSQL -->": "postgres",
     "<!-- examples run on MariaDB -->": "mariadb",
@@ -37,7 +37,7 @@ def commands_of(lines: Sequence[str]) -> Iterator[Command]:
         above = next((line for line in reversed(lines[:start]) if line), "")
         if caption := FILE_CAPTION.fullmatch(above):
             content = "".join(line + "\n" for line in lines[start + 1 : end])
-            yield transcript.write_file(caption[1], content, start)
+            yield transcript.write_file(caption[2], content, start, append=bool(caption[1]))
         elif fence[2] == "console":
             for command in transcript.parse(lines, range(start + 1, end)):
                 yield replace(command, expected=command.expected or None)

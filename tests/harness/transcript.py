@@ -46,10 +46,10 @@ def parse(lines: Sequence[str], span: range) -> list[Command]:
     return commands
 
 
-def write_file(name: str, content: str, line: int) -> Command:
+def write_file(name: str, content: str, line: int, *, append: bool) -> Command:
     """A command that a page implies by showing a file."""
     folder, path = shlex.quote(str(Path(name).parent)), shlex.quote(name)
-    text = f"mkdir -p {folder} && printf %s {shlex.quote(content)} >{path}"
+    text = f"mkdir -p {folder} && printf %s {shlex.quote(content)} {'>>' if append else '>'}{path}"
     return Command(text, None, range(line, line))
 
 
