@@ -2,14 +2,15 @@
 # ./dev lint and ./dev format. Both take the files to work on; by default, all that git sees.
 
 # Sorts the files into the arrays c_sources, udf_sources, c_headers, lua_files, python_files,
-# shell_files and web_files.
+# shell_files, web_files and pages.
 sort_files() {
     local file files=("$@")
     if (($# == 0)); then
         mapfile -d '' files < <(git ls-files -z --cached --others --exclude-standard)
         ((${#files[@]} > 0)) || fail "git lists no files here"
     fi
-    c_sources=() udf_sources=() c_headers=() lua_files=() python_files=() shell_files=() web_files=()
+    c_sources=() udf_sources=() c_headers=() lua_files=() python_files=() shell_files=()
+    web_files=() pages=()
     for file in "${files[@]}"; do
         if [[ ! -f $file ]]; then
             (($# == 0)) || fail "$file is not a file; name it from the top of the project"
@@ -22,6 +23,7 @@ sort_files() {
         *.lua) lua_files+=("$file") ;;
         *.py) python_files+=("$file") ;;
         web/*.ts | web/*.tsx | web/*.js) web_files+=("$file") ;;
+        docs/*.md | README.md | */README.md) pages+=("$file") ;;
         *.sh | dev | .ci/run | tests/harness/bin/*) shell_files+=("$file") ;;
         esac
     done
@@ -51,6 +53,11 @@ layers() {
     python3 scripts/check_layers.py "$@"
 }
 
+links() {
+    shift
+    python3 scripts/check_links.py "$@"
+}
+
 # Types cross files, so all of web/ is checked.
 eslint_and_tsc() {
     need_web
@@ -67,6 +74,7 @@ lint() {
     local failures=()
     check clang-format --dry-run --Werror -- "${c_sources[@]}" "${udf_sources[@]}" "${c_headers[@]}"
     check layers -- "${c_sources[@]}" "${c_headers[@]}"
+    check links -- "${pages[@]}"
     check luacheck --quiet --no-color -- "${lua_files[@]}"
     check shellcheck --external-sources -- "${shell_files[@]}"
     check ruff check --quiet -- "${python_files[@]}"
