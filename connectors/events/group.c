@@ -3,12 +3,11 @@
 #include "base/monitor.h"
 #include "connectors/events/ledger.h"
 #include "eventstore/intake/rejects.h"
-#include "eventstore/store/folder.h"
 #include "eventstore/store/keys.h"
 #include "eventstore/store/writer.h"
 
 struct RouxGroupWriter {
-    char *dir, *table, *folder;
+    char *dir, *table;
     RouxMonitor monitor;
     RouxEventWriter *writer; /* NULL while the table is not held */
     RouxBatchKeys *keys;     /* NULL then too, and until a batch has a key */
@@ -18,9 +17,7 @@ struct RouxGroupWriter {
 RouxGroupWriter *roux_group_writer_new(const char *dir, const char *table)
 {
     RouxGroupWriter *self = g_new(RouxGroupWriter, 1);
-    *self = (RouxGroupWriter){.dir = g_strdup(dir),
-                              .table = g_strdup(table),
-                              .folder = roux_folder_path(dir, table, NULL)};
+    *self = (RouxGroupWriter){.dir = g_strdup(dir), .table = g_strdup(table)};
     return self;
 }
 
@@ -34,10 +31,11 @@ static void close_table(RouxGroupWriter *self)
 
 void roux_group_writer_free(RouxGroupWriter *self)
 {
+    if (!self)
+        return;
     close_table(self);
     g_free(self->dir);
     g_free(self->table);
-    g_free(self->folder);
     g_free(self);
 }
 
@@ -55,7 +53,7 @@ static bool open_table(RouxGroupWriter *self, RouxError **err)
     self->writer = roux_event_writer_open(self->dir, self->table, &self->monitor, err);
     self->monitor.deadline_us = 0;
     if (self->writer)
-        self->rejects.path = g_build_filename(self->folder, ROUX_REJECTS_FILE, NULL);
+        self->rejects.path = roux_event_rejects_path(self->dir, self->table);
     return self->writer != NULL;
 }
 

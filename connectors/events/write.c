@@ -3,10 +3,10 @@
 #include <ftw.h>
 #include <stdio.h>
 
-#include "base/type.h"
 #include "connection/fleet.h"
 #include "connectors/events/conn.h"
 #include "connectors/events/ledger.h"
+#include "eventstore/kinds.h"
 #include "eventstore/store/folder.h"
 
 RouxEventWriter *roux_events_writer(RouxConn *conn, const RouxPlace *place)
@@ -14,25 +14,12 @@ RouxEventWriter *roux_events_writer(RouxConn *conn, const RouxPlace *place)
     return g_hash_table_lookup(((RouxEventsConn *)conn)->writers, place->name);
 }
 
-static RouxType type_of(unsigned kinds)
-{
-    enum { NUMBERS = 1 << ROUX_DATUM_INTEGER | 1 << ROUX_DATUM_DOUBLE };
-    if (kinds == 1 << ROUX_DATUM_TIME)
-        return roux_type(ROUX_TIMESTAMPTZ);
-    if (kinds == 1 << ROUX_DATUM_BOOLEAN)
-        return roux_type(ROUX_BOOLEAN);
-    if (kinds == 1 << ROUX_DATUM_INTEGER)
-        return roux_type(ROUX_INTEGER);
-    return roux_type(kinds && !(kinds & ~NUMBERS) ? ROUX_DOUBLE : ROUX_TEXT);
-}
-
 RouxStage roux_events_describe_stage(const RouxEventTable *table)
 {
-    RouxStage stage = {roux_schema_new(), 0, g_strdup(table->name)};
+    RouxStage stage = {roux_schema_new(), table->n_rows, g_strdup(table->name)};
     for (size_t i = 0; i < table->n_fields; i++)
-        roux_schema_add(stage.schema, table->fields[i].name, type_of(table->fields[i].kinds));
-    for (size_t i = 0; i < table->n_blocks; i++)
-        stage.n_rows += table->blocks[i].n_rows;
+        roux_schema_add(stage.schema, table->fields[i].name,
+                        roux_type(roux_kind_for(table->fields[i].kinds)));
     return stage;
 }
 

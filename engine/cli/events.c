@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/text.h"
 #include "connection/connection.h"
 #include "connectors/events/events.h"
 

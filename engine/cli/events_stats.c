@@ -8,7 +8,7 @@
 #include "connectors/events/tables.h"
 #include "connectors/leaves/spread.h"
 #include "eventstore/archive/archive.h"
-#include "eventstore/kind_names.h"
+#include "eventstore/kinds.h"
 #include "eventstore/store/summary.h"
 #include "roux/options.h"
 
@@ -118,9 +118,9 @@ static bool check_is_intact(const RouxTableSummary *summary, const char *name, R
     fflush(stdout);
     for (size_t i = 0; i < summary->damage->len; i++)
         roux_print_said(NULL, ROUX_SAY_NOTICE, summary->damage->pdata[i]);
-    g_autofree char *count = roux_count_text(summary->n_lost_rows);
-    roux_error_set(err, ROUX_ERROR_DATA, "event table \"%s\" is damaged: %s row%s cannot be read",
-                   name, count, summary->n_lost_rows == 1 ? "" : "s");
+    g_autofree char *count = roux_count_of(summary->n_lost_rows, "row", "rows");
+    roux_error_set(err, ROUX_ERROR_DATA, "event table \"%s\" is damaged: %s cannot be read", name,
+                   count);
     return roux_error_hint(err, ROUX_REPAIR_HINT, name);
 }
 

@@ -1,9 +1,9 @@
 #include <string.h>
 
 #include "cli/events_input.h"
+#include "connection/fleet.h"
 #include "connectors/files/paths.h"
 #include "eventstore/intake/rejects.h"
-#include "eventstore/store/folder.h"
 #include "recipes/events/tail.h"
 
 /* A file has the same name in its mark from whatever folder the command is run, and also after it
@@ -40,7 +40,7 @@ static bool check_target(const RouxEventTarget *target, RouxError **err)
 {
     if (target->settings.read_only)
         return roux_error_set(err, ROUX_ERROR_REFUSED, "the connection is read-only");
-    if (!json_object_get(target->settings.options, "leaves"))
+    if (!roux_has_leaves(&target->settings))
         return true;
     roux_error_set(err, ROUX_ERROR_REFUSED,
                    "\"roux events tail\" cannot write to a connection with \"leaves\"");
@@ -59,8 +59,7 @@ static bool follow(RouxCli *cli, const RouxEventInput *input)
     RouxTail tail = {target->dir, target->name, logs, input->rules};
     RouxIntakeCounts counts = {0};
     bool has_followed = roux_tail_run(&tail, &cli->monitor, &counts, &cli->error);
-    g_autofree char *folder = roux_folder_path(target->dir, target->name, NULL);
-    g_autofree char *rejects_path = g_build_filename(folder, ROUX_REJECTS_FILE, NULL);
+    g_autofree char *rejects_path = roux_event_rejects_path(target->dir, target->name);
     roux_event_input_print(input, counts, rejects_path);
     return has_followed;
 }

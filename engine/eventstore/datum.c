@@ -1,13 +1,59 @@
 #include "eventstore/datum.h"
 
+#include <float.h>
 #include <math.h>
-#include <string.h>
 
 #include "base/calendar.h"
 #include "base/number.h"
 #include "base/render.h"
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+RouxDatum roux_datum_of_json(const json_t *json)
+{
+    if (json_is_string(json))
+        return roux_datum_bytes(ROUX_DATUM_TEXT, json_string_value(json), json_string_length(json));
+    if (json_is_integer(json))
+        return roux_datum_i64(ROUX_DATUM_INTEGER, json_integer_value(json));
+    if (json_is_real(json))
+        return roux_datum_f64(json_real_value(json));
+    if (json_is_boolean(json))
+        return roux_datum_i64(ROUX_DATUM_BOOLEAN, json_is_true(json));
+    return (RouxDatum){0};
+}
+
+RouxDatum roux_datum_of_json_list(const json_t *json, GString *items)
+{
+    g_string_truncate(items, 0);
+    size_t n = 0;
+    for (const json_t *item; json_is_string(item = json_array_get(json, n)); n++) {
+        g_string_append_len(items, json_string_value(item), (gssize)json_string_length(item));
+        g_string_append_c(items, ROUX_ITEM_END);
+    }
+    bool is_list = json_is_array(json) && n == json_array_size(json);
+    return is_list ? roux_datum_bytes(ROUX_DATUM_LIST, items->str, items->len) : (RouxDatum){0};
+}
+
+RouxDatum roux_datum_parse_number(RouxDatum text)
+{
+    RouxDatum number = {.kind = ROUX_DATUM_INTEGER};
+    if (roux_integer_parse(text.bytes, text.length, &number.i64))
+        return number;
+    number.kind = ROUX_DATUM_DOUBLE;
+    bool is_number =
+        roux_double_parse(text.bytes, text.length, &number.f64) && isfinite(number.f64);
+    return is_number ? number : (RouxDatum){0};
+}
+
+RouxDatum roux_weight_multiply(RouxDatum weight, int64_t factor)
+{
+    if (weight.kind == ROUX_DATUM_NULL)
+        return roux_datum_i64(ROUX_DATUM_INTEGER, factor);
+    int64_t product;
+    if (weight.kind == ROUX_DATUM_INTEGER && !__builtin_mul_overflow(weight.i64, factor, &product))
+        return roux_datum_i64(ROUX_DATUM_INTEGER, product);
+    return roux_datum_f64(fmin(roux_datum_real(weight) * (double)factor, DBL_MAX));
+}
 
 RouxDatum roux_datum_keep(RouxDatum datum, GStringChunk *store)
 {
@@ -59,14 +105,9 @@ int roux_datum_compare_at(const void *a, const void *b)
 static void print_list(GString *out, RouxDatum list)
 {
     g_string_append_c(out, '[');
-    const char *end = list.bytes + list.length;
-    for (const char *item = list.bytes, *stop;
-         item < end && (stop = memchr(item, ROUX_ITEM_END, (size_t)(end - item)));
-         item = stop + 1) {
-        if (item != list.bytes)
-            g_string_append_c(out, ',');
-        roux_render_json_text(out, item, (size_t)(stop - item));
-    }
+    RouxDatum item;
+    for (const char *joint = ""; roux_datum_next_item(&list, &item); joint = ",")
+        roux_render_json_text(g_string_append(out, joint), item.bytes, item.length);
     g_string_append_c(out, ']');
 }
 
@@ -161,11 +202,6 @@ bool roux_datum_to_time(RouxDatum datum, int64_t *us)
                epoch_to_time(datum, us);
     if (iso_to_time(datum.bytes, datum.length, us) || spaced_to_time(datum.bytes, datum.length, us))
         return true;
-    RouxDatum number = {.kind = ROUX_DATUM_INTEGER};
-    if (!roux_integer_parse(datum.bytes, datum.length, &number.i64)) {
-        number.kind = ROUX_DATUM_DOUBLE;
-        if (!roux_double_parse(datum.bytes, datum.length, &number.f64))
-            return false;
-    }
-    return datum.length >= MIN_EPOCH_DIGITS && epoch_to_time(number, us);
+    RouxDatum number = roux_datum_parse_number(datum);
+    return number.kind && datum.length >= MIN_EPOCH_DIGITS && epoch_to_time(number, us);
 }

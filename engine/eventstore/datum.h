@@ -1,12 +1,17 @@
-/* eventstore/ keeps schemaless events, and answers queries over them.
+/* eventstore/ keeps schemaless events, and answers queries over them. Each part builds only on
+ * those before it.
  *
- *   datum.h  one value of an event
- *   store/   a table on disk: its log, and the blocks that the log is sealed into
- *   intake/  from lines and rows to blocks
- *   query/   filtering, grouping and ordering one table, on every core
- *   sql/     from a statement to such queries, with SQLite around them */
+ *   datum.h    one value of an event
+ *   store/     a table on disk: its log, and the blocks that the log is sealed into
+ *   intake/    from lines and rows to blocks
+ *   query/     filtering, grouping and ordering one table, on every core
+ *   archive/   old events in a warehouse, and queries that reach them
+ *   outliers/  what sets some events apart from the rest
+ *   sql/       from a statement to queries, with SQLite around them */
 #ifndef ROUX_EVENTSTORE_DATUM_H
 #define ROUX_EVENTSTORE_DATUM_H
+
+#include <string.h>
 
 #include "base/base.h"
 
@@ -29,6 +34,10 @@ typedef enum {
     ROUX_DATUM_FAULT,
 } RouxDatumKind;
 enum { ROUX_N_DATUM_KINDS = ROUX_DATUM_FAULT + 1 };
+
+/* A set of kinds has a bit for each. */
+#define ROUX_KINDS(kind) (1U << ROUX_DATUM_##kind)
+#define ROUX_NUMBER_KINDS (ROUX_KINDS(INTEGER) | ROUX_KINDS(DOUBLE))
 
 #define ROUX_ITEM_END '\xFF' /* which UTF-8 never holds */
 
@@ -70,6 +79,26 @@ static inline double roux_datum_real(RouxDatum number)
 {
     return number.kind == ROUX_DATUM_DOUBLE ? number.f64 : (double)number.i64;
 }
+
+/* Takes the first text off a list. False if none is left. */
+static inline bool roux_datum_next_item(RouxDatum *list, RouxDatum *item)
+{
+    const char *end = list->length ? memchr(list->bytes, ROUX_ITEM_END, list->length) : NULL;
+    if (!end)
+        return false;
+    *item = roux_datum_bytes(ROUX_DATUM_TEXT, list->bytes, (size_t)(end - list->bytes));
+    *list = roux_datum_bytes(ROUX_DATUM_LIST, end + 1, list->length - item->length - 1);
+    return true;
+}
+
+/* Borrows from the JSON. NULL for an array or an object. */
+RouxDatum roux_datum_of_json(const json_t *json);
+/* Borrows from `items`, which it overwrites. NULL unless the JSON is an array of strings. */
+RouxDatum roux_datum_of_json_list(const json_t *json, GString *items);
+/* The integer, or else the finite double, that all of a text spells; otherwise NULL. */
+RouxDatum roux_datum_parse_number(RouxDatum text);
+/* A sample_rate, which is 1 if it is NULL, times a factor. An integer stays one while it fits. */
+RouxDatum roux_weight_multiply(RouxDatum weight, int64_t factor);
 
 /* The same value, with its bytes in `store`. */
 RouxDatum roux_datum_keep(RouxDatum datum, GStringChunk *store);

@@ -22,7 +22,7 @@ static bool would_be_copy(const RouxLogFile *log, const RouxLogFile *other, int6
                      : log->stamp.born_ns >= other->stamp.born_ns && is_named_after(log, other);
 }
 
-RouxLogFile *roux_copies_original(const RouxListing *listing, RouxLogFile *log)
+RouxLogFile *roux_copies_original(const RouxLogListing *listing, RouxLogFile *log)
 {
     for (guint i = 0; i < listing->logs->len; i++) {
         RouxLogFile *other = listing->logs->pdata[i];
@@ -36,7 +36,7 @@ RouxLogFile *roux_copies_original(const RouxListing *listing, RouxLogFile *log)
     return NULL;
 }
 
-RouxLogFile *roux_copies_forerunner(const RouxListing *listing, RouxLogFile *log)
+RouxLogFile *roux_copies_forerunner(const RouxLogListing *listing, RouxLogFile *log)
 {
     RouxLogFile *best = NULL;
     for (guint i = 0; i < listing->logs->len; i++) {
@@ -49,7 +49,7 @@ RouxLogFile *roux_copies_forerunner(const RouxListing *listing, RouxLogFile *log
     return best;
 }
 
-RouxLogFile *roux_copies_lookalike(const RouxListing *listing, RouxLogFile *log)
+RouxLogFile *roux_copies_lookalike(const RouxLogListing *listing, RouxLogFile *log)
 {
     for (guint i = 0; i < listing->logs->len; i++) {
         RouxLogFile *other = listing->logs->pdata[i];

@@ -31,7 +31,7 @@ static bool is_rotated_from(const RouxLogFile *log, const char *name)
 }
 
 /* A program goes on writing to a renamed log until it has opened the new one. */
-bool roux_log_is_finished(const RouxListing *listing, const RouxLogFile *log)
+bool roux_log_is_finished(const RouxLogListing *listing, const RouxLogFile *log)
 {
     bool is_quiet = roux_log_is_quiet(log);
     if (age_us(log) >= G_TIME_SPAN_DAY || (is_quiet && is_rotated_from(log, log->origin)))

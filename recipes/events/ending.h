@@ -12,7 +12,7 @@ typedef struct {
 
 bool roux_ending_is_blank(RouxEnding ending);
 /* Whether nothing more will be written to the file, so that its ending is taken as it is. */
-bool roux_log_is_finished(const RouxListing *listing, const RouxLogFile *log);
+bool roux_log_is_finished(const RouxLogListing *listing, const RouxLogFile *log);
 /* Whether it has been left alone for so long that an ending is taken if it is whole. */
 bool roux_log_is_quiet(const RouxLogFile *log);
 /* Whether it lacks only its line end. `at` is that of a feed of the file `fd`, just flushed. */

@@ -11,7 +11,7 @@
 enum { MAX_GONE_MARKS = 1000 };
 
 typedef struct {
-    RouxListing listing;
+    RouxLogListing listing;
     const RouxOptions *options;
     RouxIntake *intake;
     RouxMonitor *monitor;
@@ -300,8 +300,8 @@ static json_t *list_marks(const GPtrArray *marks)
 
 bool roux_logs_find_news(RouxLogs logs, const json_t *memo, RouxLogNews *news, RouxError **err)
 {
-    g_auto(RouxListing) listing = {.input = logs};
-    bool is_listed = roux_listing_fill(&listing, json_object_get(memo, "files"), err);
+    g_auto(RouxLogListing) listing = {.input = logs};
+    bool is_listed = roux_log_listing_fill(&listing, json_object_get(memo, "files"), err);
     *news = listing.has_changed  ? ROUX_LOGS_CHANGED
             : listing.is_waiting ? ROUX_LOGS_WAITING
                                  : ROUX_LOGS_TAKEN;
@@ -310,8 +310,8 @@ bool roux_logs_find_news(RouxLogs logs, const json_t *memo, RouxLogNews *news, R
 
 static bool take_all(Follower *self, json_t *memo, RouxError **err)
 {
-    RouxListing *listing = &self->listing;
-    if (!roux_listing_fill(listing, json_object_get(memo, "files"), err))
+    RouxLogListing *listing = &self->listing;
+    if (!roux_log_listing_fill(listing, json_object_get(memo, "files"), err))
         return false;
     roux_lineage_trace(listing, self->monitor);
     g_ptr_array_sort(listing->logs, oldest_first);
@@ -331,6 +331,6 @@ bool roux_take_from_logs(RouxLogs logs, json_t *memo, RouxIntake *intake, RouxMo
 {
     Follower self = {{.input = logs}, logs.options, intake, monitor};
     bool taken = take_all(&self, memo, err);
-    roux_listing_clear(&self.listing);
+    roux_log_listing_clear(&self.listing);
     return taken;
 }

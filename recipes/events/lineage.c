@@ -41,7 +41,7 @@ static bool is_likelier(const RouxLogFile *log, const RouxLogFile *best, const R
     return lead > 0 || (lead == 0 && best && log->stamp.changed_ns < best->stamp.changed_ns);
 }
 
-static RouxLogFile *find_likeliest(const RouxListing *listing, const RouxMark *mark,
+static RouxLogFile *find_likeliest(const RouxLogListing *listing, const RouxMark *mark,
                                    const RouxLogFile *passed_over)
 {
     RouxLogFile *best = NULL;
@@ -56,7 +56,7 @@ static RouxLogFile *find_likeliest(const RouxListing *listing, const RouxMark *m
 
 /* A short file may have been copied and truncated, and have started again as it did before. Then
  * it does not go on as its copy does. */
-static RouxLogFile *find_heir(const RouxListing *listing, const RouxMark *mark)
+static RouxLogFile *find_heir(const RouxLogListing *listing, const RouxMark *mark)
 {
     RouxLogFile *best = find_likeliest(listing, mark, NULL);
     if (!best || !is_short(mark->position.n_bytes) ||
@@ -67,7 +67,7 @@ static RouxLogFile *find_heir(const RouxListing *listing, const RouxMark *mark)
                                                                                              : best;
 }
 
-static void adopt(const RouxListing *listing, RouxLogFile *log, RouxMark *mark)
+static void adopt(const RouxLogListing *listing, RouxLogFile *log, RouxMark *mark)
 {
     log->mark = mark;
     mark->is_gone = false;
@@ -76,7 +76,7 @@ static void adopt(const RouxListing *listing, RouxLogFile *log, RouxMark *mark)
 }
 
 /* A file that was only renamed need not be opened. */
-static bool adopt_renamed(const RouxListing *listing, RouxMark *mark)
+static bool adopt_renamed(const RouxLogListing *listing, RouxMark *mark)
 {
     for (guint i = 0; i < listing->logs->len; i++) {
         RouxLogFile *log = listing->logs->pdata[i];
@@ -89,7 +89,7 @@ static bool adopt_renamed(const RouxListing *listing, RouxMark *mark)
 }
 
 /* Moves to `lost` the marks, if they are of the kind that is asked for, that have no file. */
-static void adopt_heirs(const RouxListing *listing, const GPtrArray *open, bool are_certain,
+static void adopt_heirs(const RouxLogListing *listing, const GPtrArray *open, bool are_certain,
                         GPtrArray *lost)
 {
     for (guint i = 0; i < open->len; i++) {
@@ -105,7 +105,7 @@ static void adopt_heirs(const RouxListing *listing, const GPtrArray *open, bool 
 }
 
 /* If a log was rotated more than once, there are files between the mark's and the newest. */
-static void want_files_since(const RouxListing *listing, const RouxMark *mark)
+static void want_files_since(const RouxLogListing *listing, const RouxMark *mark)
 {
     if (mark->is_gone || !roux_logs_cover(listing->input, mark->origin))
         return;
@@ -121,7 +121,7 @@ static void want_files_since(const RouxListing *listing, const RouxMark *mark)
     }
 }
 
-static bool may_be_half_zipped(const RouxListing *listing, const RouxMark *mark)
+static bool may_be_half_zipped(const RouxLogListing *listing, const RouxMark *mark)
 {
     for (guint i = 0; i < listing->logs->len; i++) {
         RouxLogFile *log = listing->logs->pdata[i];
@@ -134,7 +134,7 @@ static bool may_be_half_zipped(const RouxListing *listing, const RouxMark *mark)
     return false;
 }
 
-static bool is_continued_anywhere(const RouxListing *listing, const RouxMark *mark)
+static bool is_continued_anywhere(const RouxLogListing *listing, const RouxMark *mark)
 {
     for (guint i = 0; i < listing->logs->len; i++)
         if (may_be_rotated_from(listing->logs->pdata[i], mark) &&
@@ -144,7 +144,7 @@ static bool is_continued_anywhere(const RouxListing *listing, const RouxMark *ma
 }
 
 /* Another content under the mark's name is an edit of the file, or its successor. */
-static void settle_lost(const RouxListing *listing, RouxMark *mark, RouxMonitor *monitor)
+static void settle_lost(const RouxLogListing *listing, RouxMark *mark, RouxMonitor *monitor)
 {
     RouxLogFile *log = g_hash_table_lookup(listing->by_name, mark->name);
     bool has_lines = !mark->is_copy && mark->position.n_bytes > 0;
@@ -178,7 +178,7 @@ static void settle_lost(const RouxListing *listing, RouxMark *mark, RouxMonitor 
                         mark->name);
 }
 
-void roux_lineage_trace(RouxListing *listing, RouxMonitor *monitor)
+void roux_lineage_trace(RouxLogListing *listing, RouxMonitor *monitor)
 {
     g_autoptr(GPtrArray) open = g_ptr_array_new();
     g_autoptr(GPtrArray) lost = g_ptr_array_new();

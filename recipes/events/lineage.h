@@ -7,6 +7,6 @@
 
 /* Gives each file its mark, if it has one, and an origin if its new lines are to be taken. A mark
  * without a file is then `is_gone`, unless its file may be one that is still being zipped. */
-void roux_lineage_trace(RouxListing *listing, RouxMonitor *monitor);
+void roux_lineage_trace(RouxLogListing *listing, RouxMonitor *monitor);
 
 #endif

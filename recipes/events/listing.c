@@ -54,7 +54,7 @@ bool roux_logs_cover(RouxLogs logs, const char *name)
     return false;
 }
 
-static RouxLogFile *add_take(RouxListing *self, RouxFile *file)
+static RouxLogFile *add_take(RouxLogListing *self, RouxFile *file)
 {
     RouxLogFile *log = roux_log_file_take(file);
     if (log) {
@@ -64,13 +64,13 @@ static RouxLogFile *add_take(RouxListing *self, RouxFile *file)
     return log;
 }
 
-static RouxLogFile *find_or_add(RouxListing *self, const char *name)
+static RouxLogFile *find_or_add(RouxLogListing *self, const char *name)
 {
     RouxLogFile *log = g_hash_table_lookup(self->by_name, name);
     return log ? log : add_take(self, roux_file_new(self->input.dir, name));
 }
 
-static GPtrArray *list_folder(RouxListing *self, const char *folder)
+static GPtrArray *list_folder(RouxLogListing *self, const char *folder)
 {
     GPtrArray *names = g_hash_table_lookup(self->folders, folder);
     if (names)
@@ -86,7 +86,7 @@ static GPtrArray *list_folder(RouxListing *self, const char *folder)
 }
 
 /* Also any name that starts with the original's, such as app.log.old: content decides. */
-static bool add_kin(RouxListing *self, const char *origin)
+static bool add_kin(RouxLogListing *self, const char *origin)
 {
     g_autofree char *folder = g_strndup(origin, (size_t)(base_name(origin) - origin));
     const GPtrArray *names = list_folder(self, folder);
@@ -100,7 +100,7 @@ static bool add_kin(RouxListing *self, const char *origin)
 }
 
 /* Gives whether any file of this input that was read before may still be there. */
-static bool look_for_marks(RouxListing *self)
+static bool look_for_marks(RouxLogListing *self)
 {
     bool has_any = false;
     for (guint i = 0; i < self->marks->len; i++) {
@@ -123,7 +123,7 @@ static bool look_for_marks(RouxListing *self)
     return has_any;
 }
 
-static bool add_matches(RouxListing *self, const char *pattern, RouxError **err)
+static bool add_matches(RouxLogListing *self, const char *pattern, RouxError **err)
 {
     g_autoptr(GPtrArray) matches = roux_files_match(self->input.dir, pattern, err);
     for (guint i = 0; matches && i < matches->len; i++) {
@@ -137,7 +137,7 @@ static bool add_matches(RouxListing *self, const char *pattern, RouxError **err)
     return matches != NULL;
 }
 
-bool roux_listing_fill(RouxListing *listing, const json_t *marks, RouxError **err)
+bool roux_log_listing_fill(RouxLogListing *listing, const json_t *marks, RouxError **err)
 {
     listing->marks = roux_marks_from_json(marks);
     listing->logs = g_ptr_array_new_with_free_func((GDestroyNotify)roux_log_file_free);
@@ -159,7 +159,7 @@ bool roux_listing_fill(RouxListing *listing, const json_t *marks, RouxError **er
     return true;
 }
 
-void roux_listing_clear(RouxListing *listing)
+void roux_log_listing_clear(RouxLogListing *listing)
 {
     g_clear_pointer(&listing->by_name, g_hash_table_unref);
     g_clear_pointer(&listing->folders, g_hash_table_unref);

@@ -14,13 +14,13 @@ typedef struct {
     GHashTable *folders; /* each that has been listed, to its entries */
     bool has_changed;    /* since the marks were made */
     bool is_waiting;     /* a file has more than could be taken then */
-} RouxListing;
+} RouxLogListing;
 
-/* Start from (RouxListing){input}. Files that are as their marks left them get those marks.
+/* Start from (RouxLogListing){input}. Files that are as their marks left them get those marks.
  * It is ROUX_ERROR_NOT_FOUND if nothing matches, unless that is in the middle of a rotation. */
-bool roux_listing_fill(RouxListing *listing, const json_t *marks, RouxError **err);
-void roux_listing_clear(RouxListing *listing);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RouxListing, roux_listing_clear)
+bool roux_log_listing_fill(RouxLogListing *listing, const json_t *marks, RouxError **err);
+void roux_log_listing_clear(RouxLogListing *listing);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RouxLogListing, roux_log_listing_clear)
 
 typedef enum {
     ROUX_UNRELATED,

@@ -44,6 +44,8 @@ RouxLogFile *roux_log_file_take(RouxFile *file)
 
 void roux_log_file_free(RouxLogFile *log)
 {
+    if (!log)
+        return;
     roux_file_free(log->file);
     if (log->head)
         g_string_free(log->head, true);

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-void roux_mark_free(RouxMark *mark)
+static void mark_free(RouxMark *mark)
 {
     g_free(mark->name);
     g_free(mark->origin);
@@ -58,7 +58,7 @@ static RouxMark *mark_from_json(const json_t *list)
 
 GPtrArray *roux_marks_from_json(const json_t *list)
 {
-    GPtrArray *marks = g_ptr_array_new_with_free_func((GDestroyNotify)roux_mark_free);
+    GPtrArray *marks = g_ptr_array_new_with_free_func((GDestroyNotify)mark_free);
     for (size_t i = 0; i < json_array_size(list); i++)
         g_ptr_array_add(marks, mark_from_json(json_array_get(list, i)));
     return marks;

@@ -24,7 +24,6 @@ typedef struct {
     bool is_waiting; /* the file has more, which could not be taken yet */
 } RouxMark;
 
-void roux_mark_free(RouxMark *mark);
 /* An array of them, which frees them. `list` may be NULL. */
 GPtrArray *roux_marks_from_json(const json_t *list);
 json_t *roux_mark_to_json(const RouxMark *mark);

@@ -1,6 +1,5 @@
 #include "recipes/events/policy.h"
 
-#include "base/options.h"
 #include "base/text.h"
 #include "eventstore/query/query.h"
 #include "eventstore/sql/condition.h"

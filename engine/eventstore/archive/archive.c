@@ -80,16 +80,9 @@ RouxValue roux_held_value(RouxDatum datum, GString *scratch)
 static bool read_list(RouxValue text, GString *items, RouxDatum *datum, RouxError **err)
 {
     g_autoptr(json_t) list = json_loadb(text.text.bytes, text.text.length, JSON_ALLOW_NUL, NULL);
-    bool is_list = json_is_array(list);
-    g_string_truncate(items, 0);
-    for (size_t i = 0; is_list && i < json_array_size(list); i++) {
-        const json_t *item = json_array_get(list, i);
-        is_list = json_is_string(item);
-        g_string_append_len(items, json_string_value(item), (gssize)json_string_length(item));
-        g_string_append_c(items, ROUX_ITEM_END);
-    }
-    *datum = roux_datum_bytes(ROUX_DATUM_LIST, items->str, items->len);
-    return is_list || roux_error_set(err, ROUX_ERROR_DATA, "a list is not a JSON array of texts");
+    *datum = roux_datum_of_json_list(list, items);
+    return datum->kind ||
+           roux_error_set(err, ROUX_ERROR_DATA, "a list is not a JSON array of texts");
 }
 
 bool roux_held_datum(RouxValue value, RouxHeld held, GString *scratch, RouxDatum *datum,

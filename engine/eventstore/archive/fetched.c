@@ -1,7 +1,7 @@
 #include "eventstore/archive/fetched.h"
 
 #include "base/text.h"
-#include "eventstore/store/staging.h"
+#include "eventstore/store/stored.h"
 
 enum { USUAL_MAX_EVENTS = 10000000, MAX_MB = 1024 };
 
@@ -76,7 +76,7 @@ bool roux_fetched_flush(RouxFetched *self, RouxError **err)
 {
     if (!roux_draft_rows(self->draft))
         return true;
-    RouxStoredBlock *block = roux_staging_encode(self->draft, err);
+    RouxStoredBlock *block = roux_stored_from_draft(self->draft, err);
     if (!block)
         return false;
     g_ptr_array_add(self->blocks, block);

@@ -2,7 +2,7 @@
 
 #include "base/builder.h"
 #include "connection/connection.h"
-#include "eventstore/kind_names.h"
+#include "eventstore/kinds.h"
 #include "sql/quote.h"
 
 #define TEMPORARY "_roux_moving"
@@ -112,13 +112,6 @@ static bool add_sources(Rows *rows, const RouxBlockColumn *column, RouxArchiveHo
     return true;
 }
 
-static RouxDatum *numbers_of(const RouxBlock *block, const char *field, RouxError **err)
-{
-    size_t n = 0;
-    const RouxBlockColumn *columns = roux_block_field(block, field, &n);
-    return roux_block_numbers(block, columns, n, err);
-}
-
 static void widen_times(json_t *archive, const RouxBlockColumn *times)
 {
     int64_t from = roux_options_integer(archive, "from", INT64_MAX);
@@ -158,8 +151,8 @@ bool roux_archive_load(RouxArchiveHome *home, json_t *archive, const RouxBlock *
             return false;
     }
     rows.builder = roux_builder_new(schema);
-    rows.times = numbers_of(block, ROUX_TIME_FIELD, err);
-    rows.weights = rows.times ? numbers_of(block, ROUX_RATE_FIELD, err) : NULL;
+    rows.times = roux_block_field_numbers(block, ROUX_TIME_FIELD, err);
+    rows.weights = rows.times ? roux_block_field_numbers(block, ROUX_RATE_FIELD, err) : NULL;
     return rows.weights && (home->exists || roux_home_make(home, move_column, err)) &&
            insert(home, &rows.base, err);
 }

@@ -1,6 +1,7 @@
 #include "eventstore/archive/move.h"
 
 #include "eventstore/archive/load.h"
+#include "eventstore/store/disk.h"
 #include "eventstore/store/folder.h"
 #include "eventstore/store/staging.h"
 #include "sql/quote.h"
@@ -80,15 +81,11 @@ static json_t *read_note(const RouxEventWriter *writer)
 static bool write_note(const Move *move, bool is_first, RouxError **err)
 {
     g_autofree char *path = g_build_filename(move->writer->folder, ROUX_MOVE_FILE, NULL);
-    g_autofree char *draft = g_strconcat(path, ".new", NULL);
     g_autoptr(json_t) note =
         json_pack("{sO sO sb}", "move_column", json_object_get(move->archive, "move_column"),
                   "last_move", json_object_get(move->archive, "last_move"), "is_first", is_first);
     g_autofree char *text = json_dumps(note, JSON_COMPACT);
-    remove(draft);
-    return roux_file_write(draft, text, strlen(text), err) && roux_file_sync(draft, err) &&
-           (rename(draft, path) == 0 || roux_error_errno(err, "cannot write %s", path)) &&
-           roux_file_sync(move->writer->folder, err);
+    return roux_file_replace(path, text, err);
 }
 
 /* Starting */
@@ -194,7 +191,7 @@ static bool flush(Move *move, RouxError **err)
 {
     if (!roux_draft_rows(move->waiting))
         return true;
-    g_autoptr(RouxStoredBlock) block = roux_staging_encode(move->waiting, err);
+    g_autoptr(RouxStoredBlock) block = roux_stored_from_draft(move->waiting, err);
     return (block && (move->archive || start(move, err)) &&
             roux_archive_load(&move->home, move->archive, block->opened, err)) ||
            explain(move, err);

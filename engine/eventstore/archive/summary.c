@@ -272,14 +272,6 @@ static RouxDatum value_at(const Part *part, int64_t at, int64_t *end)
     return roux_datum_i64(ROUX_DATUM_INTEGER, part->usual.i64 + 1);
 }
 
-static RouxDatum weight_of(RouxDatum rate, int64_t n_rows)
-{
-    int64_t whole;
-    if (rate.kind == ROUX_DATUM_INTEGER && !__builtin_mul_overflow(rate.i64, n_rows, &whole))
-        return roux_datum_i64(ROUX_DATUM_INTEGER, whole);
-    return roux_datum_f64(roux_datum_real(rate) * (double)n_rows);
-}
-
 /* Adds the stand-in for the rows from `*at` on that are alike, and moves `*at` past them. */
 static bool add_stand_in(RouxSummary *self, int64_t *at, int64_t end, RouxFetched *fetched,
                          RouxError **err)
@@ -296,7 +288,7 @@ static bool add_stand_in(RouxSummary *self, int64_t *at, int64_t end, RouxFetche
         if (value.kind && part->held >= ROUX_HELD_TEXT && is_added_up(self->plan, part->field))
             end = *at + 1;
     }
-    RouxDatum weight = weight_of(rate, end - *at);
+    RouxDatum weight = roux_weight_multiply(rate, end - *at);
     roux_fetched_put(fetched, ROUX_RATE_FIELD, weight);
     roux_fetched_put(fetched, ROUX_UNSEEN_FIELD,
                      roux_datum_f64((double)(end - *at - 1) / roux_datum_real(weight)));

@@ -8,7 +8,6 @@
 #include "eventstore/intake/rejects.h"
 #include "eventstore/intake/rows.h"
 #include "eventstore/intake/stretch.h"
-#include "eventstore/store/folder.h"
 
 #define MB ((size_t)1 << 20)
 enum { STRETCH_MB = 16, MAX_THREADS = 16 };
@@ -53,10 +52,9 @@ RouxIntake *roux_intake_new_gathering(GPtrArray *blocks, GString *rejects, RouxI
 RouxIntake *roux_intake_new(RouxEventWriter *writer, const char *dir, const char *name,
                             RouxIntakeRules rules, RouxMonitor *monitor)
 {
-    g_autofree char *folder = roux_folder_path(dir, name, NULL);
     RouxIntake *self = roux_intake_new_gathering(NULL, NULL, rules, monitor);
     self->writer = writer;
-    self->rejects.path = g_build_filename(folder, ROUX_REJECTS_FILE, NULL);
+    self->rejects.path = roux_event_rejects_path(dir, name);
     return self;
 }
 

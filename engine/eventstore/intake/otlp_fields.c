@@ -26,6 +26,8 @@ RouxOtlpFields *roux_otlp_fields_new(void)
 
 void roux_otlp_fields_free(RouxOtlpFields *self)
 {
+    if (!self)
+        return;
     for (size_t i = 0; i < N_PARTS; i++)
         g_string_chunk_free(self->kept[i]);
     g_string_free(self->name, true);
@@ -73,11 +75,6 @@ static bool add_named(RouxOtlpFields *self, const char *name, RouxDatum value, R
 {
     g_string_assign(self->name, name);
     return add(self, value, fault);
-}
-
-static RouxDatum text_of(const json_t *string)
-{
-    return roux_datum_bytes(ROUX_DATUM_TEXT, json_string_value(string), json_string_length(string));
 }
 
 /* Of 64 bits, which come as texts. */
@@ -144,13 +141,9 @@ static json_t *plain_value(const json_t *any)
 static bool add_array(RouxOtlpFields *self, const json_t *array, RouxError **fault)
 {
     g_autoptr(GString) items = g_string_new(NULL);
-    size_t n = 0;
-    for (const json_t *item; json_is_string(item = json_array_get(array, n)); n++) {
-        g_string_append_len(items, json_string_value(item), (gssize)json_string_length(item));
-        g_string_append_c(items, ROUX_ITEM_END);
-    }
-    if (n == json_array_size(array))
-        return add(self, roux_datum_bytes(ROUX_DATUM_LIST, items->str, items->len), fault);
+    RouxDatum list = roux_datum_of_json_list(array, items);
+    if (list.kind)
+        return add(self, list, fault);
     g_autofree char *text = json_dumps(array, JSON_COMPACT | JSON_REAL_PRECISION(15));
     g_autoptr(json_t) reread = json_loads(text, JSON_ALLOW_NUL, NULL);
     g_autofree char *exact = json_equal(reread, array) ? NULL : json_dumps(array, JSON_COMPACT);
@@ -161,14 +154,9 @@ static bool add_array(RouxOtlpFields *self, const json_t *array, RouxError **fau
 /* As a line of JSON has it. */
 static bool add_plain(RouxOtlpFields *self, json_t *plain, RouxError **fault)
 {
-    if (json_is_string(plain))
-        return add(self, text_of(plain), fault);
-    if (json_is_integer(plain))
-        return add(self, roux_datum_i64(ROUX_DATUM_INTEGER, json_integer_value(plain)), fault);
-    if (json_is_real(plain))
-        return add(self, roux_datum_f64(json_real_value(plain)), fault);
-    if (json_is_boolean(plain))
-        return add(self, roux_datum_i64(ROUX_DATUM_BOOLEAN, json_is_true(plain)), fault);
+    RouxDatum scalar = roux_datum_of_json(plain);
+    if (scalar.kind)
+        return add(self, scalar, fault);
     if (json_is_array(plain))
         return add_array(self, plain, fault);
     size_t length = self->name->len;
@@ -231,7 +219,7 @@ static bool add_text(RouxOtlpFields *self, const json_t *part, const char *key, 
     const json_t *text = get(part, key);
     if (text && !json_is_string(text))
         return fail_on(key, "a text", fault);
-    return !json_string_length(text) || add_named(self, name, text_of(text), fault);
+    return !json_string_length(text) || add_named(self, name, roux_datum_of_json(text), fault);
 }
 
 static bool add_id(RouxOtlpFields *self, const json_t *record, const char *key, const char *name,

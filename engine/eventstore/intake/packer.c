@@ -4,7 +4,6 @@
 #include <xxhash.h>
 
 #include "base/calendar.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "eventstore/intake/shape.h"
 
@@ -119,26 +118,10 @@ static bool read_time(const RouxPacker *self, const RouxMember *time, int64_t *u
 /* Text counts too, since one stray value makes text of a whole column of CSV. */
 static bool read_rate(const RouxMember *member, RouxDatum *rate, RouxError **fault)
 {
-    RouxDatum given = *rate = member->value;
-    if (given.kind == ROUX_DATUM_TEXT && roux_integer_parse(given.bytes, given.length, &rate->i64))
-        *rate = roux_datum_i64(ROUX_DATUM_INTEGER, rate->i64);
-    else if (given.kind == ROUX_DATUM_TEXT &&
-             roux_double_parse(given.bytes, given.length, &rate->f64))
-        *rate = roux_datum_f64(rate->f64);
-    double size = rate->kind == ROUX_DATUM_INTEGER  ? (double)rate->i64
-                  : rate->kind == ROUX_DATUM_DOUBLE ? rate->f64
-                                                    : 0;
+    RouxDatum given = member->value;
+    *rate = given.kind == ROUX_DATUM_TEXT ? roux_datum_parse_number(given) : given;
+    double size = 1U << rate->kind & ROUX_NUMBER_KINDS ? roux_datum_real(*rate) : 0;
     return (size >= 1 && size <= 1e15) || fail_on_value(member, "a number from 1 to 1e15", fault);
-}
-
-static RouxDatum multiply(RouxDatum rate, int64_t factor)
-{
-    int64_t product = 0;
-    if (rate.kind == ROUX_DATUM_DOUBLE)
-        return roux_datum_f64(rate.f64 * (double)factor);
-    if (__builtin_mul_overflow(rate.i64, factor, &product))
-        return roux_datum_f64((double)rate.i64 * (double)factor);
-    return roux_datum_i64(ROUX_DATUM_INTEGER, product);
 }
 
 /* A hash is repeatable, and follows no rhythm that the events may have. The line's number gives
@@ -191,8 +174,7 @@ static void store(RouxPacker *self, const RouxShape *shape, const RouxMember *me
     if (self->rules.sample > 1) {
         if (!is_drawn(values, n, line, self->rules.sample))
             return;
-        rate =
-            multiply(rate.kind ? rate : roux_datum_i64(ROUX_DATUM_INTEGER, 1), self->rules.sample);
+        rate = roux_weight_multiply(rate, self->rules.sample);
     }
     if (rate.kind)
         values[n++] = (RouxFieldValue){shape->rate_field, rate};

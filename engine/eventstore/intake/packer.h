@@ -5,10 +5,7 @@
 
 #include "eventstore/store/draft.h"
 
-enum {
-    ROUX_MAX_SAMPLE = 1000000000,
-    ROUX_BAD_LINES_SHOWN = 5,
-};
+enum { ROUX_BAD_LINES_SHOWN = 5 };
 
 typedef struct {
     const char *time_field; /* NULL: "time", which an event may then lack */

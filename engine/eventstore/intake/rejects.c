@@ -3,6 +3,13 @@
 #include <unistd.h>
 
 #include "base/spool.h"
+#include "eventstore/store/folder.h"
+
+char *roux_event_rejects_path(const char *dir, const char *name)
+{
+    g_autofree char *folder = roux_folder_path(dir, name, NULL);
+    return g_build_filename(folder, ROUX_REJECTS_FILE, NULL);
+}
 
 void roux_event_rejects_clear(RouxEventRejects *rejects)
 {

@@ -7,7 +7,8 @@
 
 #include "base/base.h"
 
-#define ROUX_REJECTS_FILE "rejects.tsv"
+/* Of table `name` in the store at `dir`. The name must be one that a table can have. */
+char *roux_event_rejects_path(const char *dir, const char *name);
 
 /* Start from (RouxEventRejects){.path = …}, which it owns. */
 typedef struct {

@@ -28,6 +28,8 @@ RouxAccumulator *roux_accumulator_new(const RouxAggregate *aggregate, const Roux
 
 void roux_accumulator_free(RouxAccumulator *self)
 {
+    if (!self)
+        return;
     self->type->clear(self);
     g_free(self);
 }

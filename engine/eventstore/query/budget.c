@@ -13,7 +13,7 @@ static bool fail_for_memory(RouxError **err)
                                 "put a LIMIT on an ORDER BY.");
 }
 
-bool roux_budget_take(RouxBudget *budget, size_t n_bytes, RouxError **err)
+static bool draw(RouxBudget *budget, size_t n_bytes, RouxError **err)
 {
     if (atomic_fetch_add(&budget->n_bytes, n_bytes) + n_bytes <= (size_t)ROUX_QUERY_MAX_MB << 20)
         return true;
@@ -22,7 +22,7 @@ bool roux_budget_take(RouxBudget *budget, size_t n_bytes, RouxError **err)
     return fail_for_memory(err);
 }
 
-void roux_budget_return(RouxBudget *budget, size_t n_bytes)
+static void give_back(RouxBudget *budget, size_t n_bytes)
 {
     atomic_fetch_sub(&budget->n_bytes, n_bytes);
 }
@@ -58,7 +58,7 @@ void *roux_lane_grow(RouxLane *lane, size_t n_bytes, RouxBudget *budget, RouxErr
     n_bytes = MAX(MAX(n_bytes, lane->n_bytes + lane->n_bytes / 2), FIRST_LANE_BYTES);
     bool is_large = n_bytes >= HUGE_PAGE_BYTES / 4;
     n_bytes += is_large ? -n_bytes % HUGE_PAGE_BYTES : 0;
-    if (!roux_budget_take(budget, n_bytes - lane->n_bytes, err))
+    if (!draw(budget, n_bytes - lane->n_bytes, err))
         return NULL;
     void *items = is_large ? map_larger(lane, n_bytes) : allocate_larger(lane, n_bytes);
     if (!items) {
@@ -72,7 +72,7 @@ void *roux_lane_grow(RouxLane *lane, size_t n_bytes, RouxBudget *budget, RouxErr
 
 void roux_lane_clear(RouxLane *lane, RouxBudget *budget)
 {
-    roux_budget_return(budget, lane->n_bytes);
+    give_back(budget, lane->n_bytes);
     if (lane->n_bytes >= HUGE_PAGE_BYTES)
         munmap(lane->items, lane->n_bytes);
     else
@@ -88,7 +88,7 @@ bool roux_texts_keep(RouxTexts *texts, RouxDatum *datum, RouxBudget *budget, Rou
     if (texts->n_bytes > texts->n_paid) {
         size_t due = texts->n_bytes - texts->n_paid + TEXT_CHUNK_BYTES;
         texts->n_paid += due;
-        if (!roux_budget_take(budget, due, err))
+        if (!draw(budget, due, err))
             return false;
     }
     if (!texts->chunks)
@@ -99,7 +99,7 @@ bool roux_texts_keep(RouxTexts *texts, RouxDatum *datum, RouxBudget *budget, Rou
 
 void roux_texts_clear(RouxTexts *texts, RouxBudget *budget)
 {
-    roux_budget_return(budget, texts->n_paid);
+    give_back(budget, texts->n_paid);
     g_clear_pointer(&texts->chunks, g_string_chunk_free);
     *texts = (RouxTexts){0};
 }

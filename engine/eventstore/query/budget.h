@@ -1,4 +1,5 @@
-/* The memory of one query, which its threads share. */
+/* The memory of one query, which its threads share. What draws on it fails past ROUX_QUERY_MAX_MB.
+ */
 #ifndef ROUX_EVENTSTORE_QUERY_BUDGET_H
 #define ROUX_EVENTSTORE_QUERY_BUDGET_H
 
@@ -9,10 +10,6 @@
 typedef struct {
     atomic_size_t n_bytes;
 } RouxBudget;
-
-/* Fails past ROUX_QUERY_MAX_MB. */
-bool roux_budget_take(RouxBudget *budget, size_t n_bytes, RouxError **err);
-void roux_budget_return(RouxBudget *budget, size_t n_bytes);
 
 /* An array that grows with zeros. Zeroed, it is empty. */
 typedef struct {

@@ -47,6 +47,8 @@ RouxGroups *roux_groups_new(const RouxEventPlan *plan, RouxBudget *budget)
 
 void roux_groups_free(RouxGroups *self)
 {
+    if (!self)
+        return;
     for (size_t i = 0; i < self->plan->n_keys; i++) {
         roux_tokens_clear(&self->keys[i].tokens);
         roux_word_map_clear(&self->keys[i].numbers, self->budget);

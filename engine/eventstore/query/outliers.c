@@ -6,7 +6,7 @@
 
 #include "base/monitor.h"
 #include "eventstore/archive/span.h"
-#include "eventstore/kind_names.h"
+#include "eventstore/kinds.h"
 
 enum { N_COMMON_VALUES = 20, N_COMMON_LISTS = 500, MIN_VALUES_FOR_RANGES = 8 };
 enum { ELSEWHERE, CHOSEN };
@@ -124,12 +124,8 @@ static void suspect(GArray *suspects, Suspect candidate)
 
 static void suspect_items(GArray *suspects, const char *field, RouxDatum list, double events)
 {
-    const char *end = list.bytes + list.length;
-    for (const char *item = list.bytes, *stop;
-         item < end && (stop = memchr(item, ROUX_ITEM_END, (size_t)(end - item))); item = stop + 1)
-        suspect(suspects, (Suspect){field, ROUX_OP_HAS_ANY,
-                                    roux_datum_bytes(ROUX_DATUM_TEXT, item, (size_t)(stop - item)),
-                                    .events = events});
+    for (RouxDatum item; roux_datum_next_item(&list, &item);)
+        suspect(suspects, (Suspect){field, ROUX_OP_HAS_ANY, item, .events = events});
 }
 
 static int compare_by_events(const void *a, const void *b)
@@ -144,7 +140,7 @@ static bool suspect_common_values(Search *search, const RouxEventField *field, G
     static const RouxAggregate count = {.kind = ROUX_AGGREGATE_COUNT};
     const RouxExpr *key = field_named(search, field->name);
     RouxSortKey commonest = {leaf(search, (RouxExpr){.op = ROUX_OP_AGGREGATE}), .descending = true};
-    bool has_lists = field->kinds & 1U << ROUX_DATUM_LIST;
+    bool has_lists = field->kinds & ROUX_KINDS(LIST);
     g_autoptr(GArray) rows =
         ask(search,
             (RouxEventPlan){search->chosen, 1, &key, 1, &count, .n_sort_keys = 1, &commonest,
@@ -241,11 +237,10 @@ static void keep_the_guilty(Search *search, GArray *suspects)
 
 static bool search_field(Search *search, const RouxEventField *field, RouxError **err)
 {
-    const unsigned numbers = 1U << ROUX_DATUM_INTEGER | 1U << ROUX_DATUM_DOUBLE;
     g_autoptr(GArray) suspects = g_array_new(false, false, sizeof(Suspect));
     if (!suspect_common_values(search, field, suspects, err))
         return false;
-    bool has_ranges = field->kinds & numbers && suspects->len >= MIN_VALUES_FOR_RANGES;
+    bool has_ranges = field->kinds & ROUX_NUMBER_KINDS && suspects->len >= MIN_VALUES_FOR_RANGES;
     if ((has_ranges && !suspect_ranges(search, field->name, suspects, err)) ||
         (suspects->len && !count_suspects(search, suspects, err)))
         return false;

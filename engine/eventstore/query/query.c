@@ -69,9 +69,7 @@ RouxScanStats roux_event_query_stats(const RouxEventQuery *query)
     int64_t n_lost = MAX(table->n_lost_rows, table->damage && table->damage[0]);
     RouxScanStats all = query->remote;
     all.rows_lost += n_lost;
-    all.rows_in_table += n_lost;
-    for (size_t i = 0; i < table->n_blocks; i++)
-        all.rows_in_table += table->blocks[i].n_rows;
+    all.rows_in_table += n_lost + table->n_rows;
     for (size_t i = 0; i < query->n_leaves; i++) {
         const RouxScanStats *part = &query->leaves[i].scan->stats;
         all.rows_scanned += part->rows_scanned;

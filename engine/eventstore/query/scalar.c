@@ -1,12 +1,10 @@
 #include "eventstore/query/scalar.h"
 
-#include <math.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/calendar.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "eventstore/query/scalar_udf.h"
 
@@ -84,17 +82,6 @@ RouxDatum roux_scalar_text(RouxScalars *self, RouxDatum datum)
     return keep_scratch(self, ROUX_DATUM_TEXT);
 }
 
-static RouxDatum number_in_text(RouxDatum text)
-{
-    RouxDatum number = {.kind = ROUX_DATUM_INTEGER};
-    if (roux_integer_parse(text.bytes, text.length, &number.i64))
-        return number;
-    number.kind = ROUX_DATUM_DOUBLE;
-    bool is_number =
-        roux_double_parse(text.bytes, text.length, &number.f64) && isfinite(number.f64);
-    return is_number ? number : (RouxDatum){0};
-}
-
 RouxDatum roux_scalar_number(RouxDatum datum)
 {
     switch (datum.kind) {
@@ -103,7 +90,7 @@ RouxDatum roux_scalar_number(RouxDatum datum)
     case ROUX_DATUM_INTERVAL:
         return roux_datum_f64((double)datum.i64 / ROUX_US_PER_SECOND);
     case ROUX_DATUM_TEXT:
-        return number_in_text(datum);
+        return roux_datum_parse_number(datum);
     case ROUX_DATUM_TIME:
     case ROUX_DATUM_LIST:
         return (RouxDatum){0};
@@ -225,10 +212,9 @@ static bool holds_item(RouxDatum list, RouxDatum item)
 {
     if (list.kind != ROUX_DATUM_LIST || item.kind != ROUX_DATUM_TEXT)
         return list.kind != ROUX_DATUM_NULL && roux_datum_compare(list, item) == 0;
-    const char *end = list.bytes + list.length;
-    for (const char *at = list.bytes, *stop;
-         at < end && (stop = memchr(at, ROUX_ITEM_END, (size_t)(end - at))); at = stop + 1)
-        if (stop - at == item.length && (at == stop || memcmp(at, item.bytes, item.length) == 0))
+    for (RouxDatum held; roux_datum_next_item(&list, &held);)
+        if (held.length == item.length &&
+            (!held.length || memcmp(held.bytes, item.bytes, item.length) == 0))
             return true;
     return false;
 }
@@ -241,23 +227,10 @@ static json_t *read_json_list(RouxDatum text)
     return may_be_list ? json_loadb(text.bytes, text.length, JSON_ALLOW_NUL, NULL) : NULL;
 }
 
-/* NULL for a list or an object. */
-static RouxDatum datum_of_json(const json_t *value)
-{
-    if (json_is_string(value))
-        return roux_datum_bytes(ROUX_DATUM_TEXT, json_string_value(value),
-                                json_string_length(value));
-    if (json_is_integer(value))
-        return roux_datum_i64(ROUX_DATUM_INTEGER, json_integer_value(value));
-    if (json_is_real(value))
-        return roux_datum_f64(json_real_value(value));
-    return json_is_boolean(value) ? boolean(json_is_true(value)) : (RouxDatum){0};
-}
-
 static bool json_holds_item(const json_t *list, RouxDatum item)
 {
     for (size_t i = 0; item.kind != ROUX_DATUM_NULL && i < json_array_size(list); i++)
-        if (roux_datum_compare(datum_of_json(json_array_get(list, i)), item) == 0)
+        if (roux_datum_compare(roux_datum_of_json(json_array_get(list, i)), item) == 0)
             return true;
     return false;
 }

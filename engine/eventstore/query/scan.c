@@ -1,7 +1,5 @@
 #include "eventstore/query/scan.h"
 
-#include <string.h>
-
 #include "eventstore/query/kernels.h"
 #include "eventstore/query/zone.h"
 
@@ -160,10 +158,7 @@ static bool filter_chunk(RouxScan *scan, RouxError **err)
 static void leave_out_take(RouxScan *scan, RouxError *error)
 {
     g_autofree char *name = roux_event_table_block_name(scan->table, scan->block);
-    const char *reason = roux_error_root(error)->message;
-    g_ptr_array_add(scan->damage, strstr(reason, name)
-                                      ? g_strdup(reason)
-                                      : g_strdup_printf("%s is damaged: %s", name, reason));
+    g_ptr_array_add(scan->damage, g_strdup_printf("%s is damaged: %s", name, error->message));
     scan->stats.rows_lost += scan->table->blocks[scan->block].n_rows;
     scan->stats.rows_scanned -= (int64_t)scan->next_row;
     scan->n_rows = scan->next_row = 0;

@@ -23,6 +23,8 @@ RouxBinder *roux_binder_new(RouxScalars *scalars)
 
 void roux_binder_free(RouxBinder *binder)
 {
+    if (!binder)
+        return;
     g_hash_table_unref(binder->fields);
     g_hash_table_unref(binder->steps);
     g_ptr_array_unref(binder->views);

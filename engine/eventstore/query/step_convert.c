@@ -30,8 +30,8 @@ static Entries entries_of(const RouxStep *step)
             entries.max = MAX(entries.max, entry.i64);
         }
     }
-    entries.has_nulls = entries.kinds & 1U << ROUX_DATUM_NULL;
-    entries.kinds &= ~(1U << ROUX_DATUM_NULL);
+    entries.has_nulls = entries.kinds & ROUX_KINDS(NULL);
+    entries.kinds &= ~ROUX_KINDS(NULL);
     if (entries.min > entries.max)
         entries.min = entries.max = 0;
     return entries;
@@ -44,7 +44,7 @@ static bool has_entries(const RouxStep *step)
 
 bool roux_step_is_real(const RouxStep *step)
 {
-    return has_entries(step) ? (entries_of(step).kinds & ~(1U << ROUX_DATUM_DOUBLE)) == 0
+    return has_entries(step) ? (entries_of(step).kinds & ~ROUX_KINDS(DOUBLE)) == 0
                              : step->form == ROUX_FORM_DOUBLES;
 }
 
@@ -133,7 +133,7 @@ RouxStep *roux_step_as_doubles(RouxBinder *binder, RouxStep *step)
             real = spread(binder, step, &entries, ROUX_FORM_DOUBLES);
         min = entries.min;
         max = entries.max;
-        has_booleans = entries.kinds & 1U << ROUX_DATUM_BOOLEAN;
+        has_booleans = entries.kinds & ROUX_KINDS(BOOLEAN);
     } else if (step->kind <= ROUX_DATUM_INTEGER) {
         real = roux_step_new(binder, ROUX_FORM_DOUBLES, run_to_doubles, &step, 1);
         real->valid = step->valid;

@@ -149,7 +149,7 @@ static bool label_values(void *tokens, const RouxDatum *values, size_t n, uint32
 
 static void label_words(void *data, const RouxStep *step, size_t n, uint32_t *labels)
 {
-    ((RouxTokens *)data)->kinds |= 1U << ROUX_DATUM_INTEGER;
+    ((RouxTokens *)data)->kinds |= ROUX_KINDS(INTEGER);
     roux_kernel_narrow(n, step->words, step->valid, 0, ROUX_NULL_TOKEN, labels);
 }
 
@@ -157,7 +157,7 @@ RouxLabels *roux_tokens_bind(RouxTokens *tokens, RouxBinder *binder, RouxStep *s
 {
     RouxStep *loose = step->form == ROUX_FORM_DATA ? roux_step_as_doubles(binder, step) : NULL;
     if (loose && !loose->is_rounded) {
-        tokens->kinds |= 1U << ROUX_DATUM_INTEGER;
+        tokens->kinds |= ROUX_KINDS(INTEGER);
         step = loose;
     }
     bool are_own = step->form == ROUX_FORM_INTEGERS && step->kind == ROUX_DATUM_INTEGER &&

@@ -195,7 +195,6 @@ void roux_parse_window(RouxParser *p, GString *form, GPtrArray *args);
 const RouxTerm *roux_parse_column(RouxParser *p);
 /* Exactly, then ignoring case; -1 if there is none. */
 long roux_relation_find(const RouxRelation *relation, const char *name);
-const RouxTerm *roux_term_column(RouxParser *p, RouxFromItem *item, size_t column);
 /* What the column's bare name means. */
 const RouxTerm *roux_term_bare_column(RouxParser *p, RouxFromItem *item, size_t column);
 /* Adds the columns of `*` to the select list. `qualifier` may be NULL. */

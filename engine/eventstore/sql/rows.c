@@ -3,6 +3,7 @@
 #include "base/builder.h"
 #include "base/calendar.h"
 #include "base/value.h"
+#include "eventstore/kinds.h"
 #include "eventstore/query/scalar.h"
 #include "udf/udf.h"
 

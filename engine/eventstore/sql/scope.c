@@ -38,7 +38,7 @@ static void note_read(RouxParser *p, const RouxRelation *relation, const char *c
         json_object_set_new_nocheck(columns, column, json_true());
 }
 
-const RouxTerm *roux_term_column(RouxParser *p, RouxFromItem *item, size_t column)
+static const RouxTerm *column_term(RouxParser *p, RouxFromItem *item, size_t column)
 {
     const RouxResultColumn *read = roux_relation_column(item->relation, column);
     note_read(p, item->relation, read->name);
@@ -54,7 +54,7 @@ const RouxTerm *roux_term_column(RouxParser *p, RouxFromItem *item, size_t colum
 
 const RouxTerm *roux_term_bare_column(RouxParser *p, RouxFromItem *item, size_t column)
 {
-    return item->merged[column] ? item->merged[column] : roux_term_column(p, item, column);
+    return item->merged[column] ? item->merged[column] : column_term(p, item, column);
 }
 
 void roux_scope_correlate(RouxParser *p, const RouxScope *scope)
@@ -78,8 +78,7 @@ static const RouxTerm *find_in_items(RouxParser *p, const GPtrArray *items, Read
         if (found)
             return roux_parser_fail(p, p->name_start, "Put its table's name and a dot before it.",
                                     "ambiguous column name: %s", reading.name);
-        found =
-            (reading.qualifier ? roux_term_column : roux_term_bare_column)(p, item, (size_t)column);
+        found = (reading.qualifier ? column_term : roux_term_bare_column)(p, item, (size_t)column);
         p->name = roux_relation_column(item->relation, (size_t)column)->name;
     }
     return found;
@@ -241,7 +240,7 @@ void roux_scope_expand_star(RouxParser *p, const RouxToken *qualifier)
         for (size_t j = 0; j < item->relation->columns->len; j++) {
             if (!alias && item->is_hidden[j])
                 continue;
-            const RouxTerm *term = (alias ? roux_term_column : roux_term_bare_column)(p, item, j);
+            const RouxTerm *term = (alias ? column_term : roux_term_bare_column)(p, item, j);
             RouxResultColumn column = {roux_relation_column(item->relation, j)->name, term->kinds,
                                        .term = term};
             g_array_append_val(select->columns, column);

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "base/calendar.h"
-#include "base/reader.h"
 #include "base/value.h"
 #include "connection/connection.h"
 #include "eventstore/archive/rights.h"

@@ -165,15 +165,3 @@ const char *roux_ordering_words(RouxOrdering ordering)
         return ordering.nulls_first ? " DESC NULLS FIRST" : " DESC";
     return ordering.nulls_first ? "" : " NULLS LAST";
 }
-
-RouxKind roux_kind_for(unsigned kinds)
-{
-    if (kinds == ROUX_KINDS(BOOLEAN))
-        return ROUX_BOOLEAN;
-    if (kinds == ROUX_KINDS(INTEGER))
-        return ROUX_INTEGER;
-    if (kinds == ROUX_KINDS(TIME))
-        return ROUX_TIMESTAMPTZ;
-    return kinds && !(kinds & ~(ROUX_NUMBER_KINDS | ROUX_KINDS(INTERVAL))) ? ROUX_DOUBLE
-                                                                           : ROUX_TEXT;
-}

@@ -6,9 +6,7 @@
 #include "eventstore/sql/statement.h"
 #include "sql/lexer.h"
 
-/* A set of RouxDatumKind, without NULL. */
-#define ROUX_KINDS(kind) (1U << ROUX_DATUM_##kind)
-#define ROUX_NUMBER_KINDS (ROUX_KINDS(INTEGER) | ROUX_KINDS(DOUBLE))
+/* The sets of kinds here never have NULL. */
 #define ROUX_SCALAR_KINDS (ROUX_NUMBER_KINDS | ROUX_KINDS(TEXT))
 
 #define ROUX_UNION_ALL "UNION ALL"
@@ -197,7 +195,4 @@ static inline bool roux_relation_is_grouped(const RouxRelation *relation)
 
 /* What follows its term in SQLite's SQL. */
 const char *roux_ordering_words(RouxOrdering ordering);
-/* The column's type, if its values are of these kinds. */
-RouxKind roux_kind_for(unsigned kinds);
-
 #endif

@@ -78,7 +78,9 @@ void roux_view_words(const RouxColumnView *view, size_t chunk, int64_t *words, u
 /* For any layout, slowly. It leaves the rows without a value as they are. */
 void roux_view_data(const RouxColumnView *view, size_t chunk, RouxDatum *data);
 
-/* The numbers of `n` columns of one field in every row, and NULL where it has none. */
+/* A new array with a field's number in every row, and NULL where it has none. */
+RouxDatum *roux_block_field_numbers(const RouxBlock *block, const char *name, RouxError **err);
+/* The same from `n` of the field's columns. */
 RouxDatum *roux_block_numbers(const RouxBlock *block, const RouxBlockColumn *columns, size_t n,
                               RouxError **err);
 

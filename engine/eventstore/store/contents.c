@@ -51,7 +51,7 @@ void roux_contents_clear_fields(RouxContents *contents)
 {
     g_array_set_size(contents->fields, 0);
     g_hash_table_remove_all(contents->places);
-    roux_contents_add_field(contents, ROUX_TIME_FIELD, 1U << ROUX_DATUM_TIME);
+    roux_contents_add_field(contents, ROUX_TIME_FIELD, ROUX_KINDS(TIME));
 }
 
 void roux_contents_add_block(RouxContents *contents, RouxStoredBlock *block)

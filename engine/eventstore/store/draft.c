@@ -211,3 +211,38 @@ GBytes *roux_draft_encode(RouxDraft *draft, RouxError **err)
     empty(draft);
     return block;
 }
+
+/* Copying from a block */
+
+static void copy_column(RouxDraft *draft, const RouxColumnView *view, size_t n_rows,
+                        const uint8_t *kept, size_t to_row)
+{
+    uint32_t field = roux_draft_field(draft, view->column->name, strlen(view->column->name));
+    RouxDatum data[ROUX_CHUNK_ROWS];
+    for (size_t chunk = 0; chunk < roux_count_chunks(n_rows); chunk++, kept += ROUX_CHUNK_ROWS) {
+        size_t n = roux_chunk_rows(n_rows, chunk);
+        memset(data, 0, n * sizeof *data);
+        roux_view_data(view, chunk, data);
+        for (size_t i = 0; i < n; to_row += kept[i++])
+            if (data[i].kind != ROUX_DATUM_NULL && kept[i])
+                roux_draft_put(draft, to_row, field, data[i]);
+    }
+}
+
+bool roux_draft_copy(RouxDraft *draft, const RouxBlock *block, const uint8_t *kept,
+                     const char *const *left_out, RouxError **err)
+{
+    size_t n_kept = 0;
+    for (size_t row = 0; row < block->n_rows; row++)
+        n_kept += kept[row];
+    size_t first_row = roux_draft_extend(draft, n_kept);
+    g_autoptr(RouxColumnView) view = roux_view_new();
+    for (size_t i = 0; i < roux_block_inside(block)->n_stored; i++) {
+        if (left_out && g_strv_contains(left_out, block->columns[i].name))
+            continue;
+        if (!roux_view_open(view, block, &block->columns[i], err))
+            return false;
+        copy_column(draft, view, block->n_rows, kept, first_row);
+    }
+    return true;
+}

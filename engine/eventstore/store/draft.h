@@ -27,6 +27,11 @@ void roux_draft_add(RouxDraft *draft, const RouxFieldValue *values, size_t n);
  */
 size_t roux_draft_extend(RouxDraft *draft, size_t n_rows);
 void roux_draft_put(RouxDraft *draft, size_t row, uint32_t field, RouxDatum value);
+/* Adds the rows of a block for which `kept` is set. It leaves out the fields in
+ * `left_out`, which is NULL-terminated or NULL. */
+bool roux_draft_copy(RouxDraft *draft, const RouxBlock *block, const uint8_t *kept,
+                     const char *const *left_out, RouxError **err);
+
 size_t roux_draft_rows(const RouxDraft *draft);
 /* In rows, or in bytes. */
 bool roux_draft_is_full(const RouxDraft *draft);

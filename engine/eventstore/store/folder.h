@@ -6,6 +6,7 @@
  *   N.block      a sealed block
  *   last-move    the move to an archive that was begun last
  *   keys         the idempotency keys of the latest batches
+ *   rejects.tsv  the lines that were bad
  *   damaged/     what was set aside, which nothing reads or removes */
 #ifndef ROUX_EVENTSTORE_STORE_FOLDER_H
 #define ROUX_EVENTSTORE_STORE_FOLDER_H
@@ -18,6 +19,7 @@
 #define ROUX_NEW_LOG_FILE "log.new"
 #define ROUX_MOVE_FILE "last-move"
 #define ROUX_KEYS_FILE "keys"
+#define ROUX_REJECTS_FILE "rejects.tsv"
 #define ROUX_ASIDE_FOLDER "damaged"
 
 /* The path of a table's folder, which is within the store whatever the name. */
@@ -35,15 +37,5 @@ GArray *roux_folder_list_blocks(const char *folder);
 bool roux_folder_has_table(const char *folder);
 /* Moves a file into damaged/, or with `is_kept` copies it there. */
 bool roux_folder_set_aside(const char *folder, const char *path, bool is_kept, RouxError **err);
-
-bool roux_file_write_at(int fd, const void *bytes, size_t size, size_t offset);
-/* Writes a new file, and starts it on its way to the disk. */
-bool roux_file_write(const char *path, const void *bytes, size_t size, RouxError **err);
-/* Waits until a file, or a folder's list of them, is on the disk. */
-bool roux_file_sync(const char *path, RouxError **err);
-/* The first `size` bytes, which outlast the descriptor. NULL, with errno set, on failure. */
-GBytes *roux_file_map(int fd, size_t size);
-/* Whether `path` still names the file that is open. */
-bool roux_file_is_at(int fd, const char *path);
 
 #endif

@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "eventstore/store/disk.h"
 #include "eventstore/store/folder.h"
 #include "eventstore/store/staging.h"
 
@@ -68,6 +69,8 @@ RouxBatchKeys *roux_batch_keys_open(RouxEventWriter *writer, RouxError **err)
 
 void roux_batch_keys_close(RouxBatchKeys *self)
 {
+    if (!self)
+        return;
     g_hash_table_unref(self->known);
     g_free(self->slots);
     g_free(self->folder);

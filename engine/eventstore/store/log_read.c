@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "eventstore/store/folder.h"
+#include "eventstore/store/disk.h"
 #include "eventstore/store/log.h"
 
 typedef struct {
@@ -76,10 +76,9 @@ static void report_loss(Reading *reading, RouxLogPoint point, const char *what)
 {
     RouxContents *contents = reading->contents;
     int64_t n_lost = point.n_rows - reading->log->point.n_rows;
-    g_autofree char *count = roux_count_text(n_lost);
-    g_ptr_array_add(contents->damage,
-                    g_strdup_printf("%s %s at byte %zu, which lost %s event%s", reading->path, what,
-                                    reading->end, count, n_lost == 1 ? "" : "s"));
+    g_autofree char *count = roux_count_of(n_lost, "event", "events");
+    g_ptr_array_add(contents->damage, g_strdup_printf("%s %s at byte %zu, which lost %s",
+                                                      reading->path, what, reading->end, count));
     contents->n_lost_rows += n_lost;
     reading->log->has_new_loss = true;
 }

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "eventstore/store/folder.h"
+#include "eventstore/store/disk.h"
 #include "eventstore/store/log.h"
 
 static void append_with_nul(GString *out, const char *text)

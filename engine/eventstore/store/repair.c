@@ -13,9 +13,8 @@ static bool set_aside(RouxEventWriter *writer, RouxStoredBlock *stored, GStrvBui
     if (!path || !roux_folder_set_aside(writer->folder, path, false, err))
         return false;
     g_autofree char *name = roux_stored_name(stored, writer->folder);
-    g_autofree char *count = roux_count_text(stored->info.n_rows);
-    g_autofree char *line = g_strdup_printf("block %s is damaged, which lost %s event%s", name,
-                                            count, stored->info.n_rows == 1 ? "" : "s");
+    g_autofree char *count = roux_count_of(stored->info.n_rows, "event", "events");
+    g_autofree char *line = g_strdup_printf("block %s is damaged, which lost %s", name, count);
     g_strv_builder_add(report, line);
     return true;
 }

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "eventstore/store/block_format.h"
 #include "eventstore/store/staging.h"
 #include "eventstore/store/thinning.h"
 
@@ -41,9 +40,7 @@ static bool read_times(RouxEventWriter *writer, size_t index, const RouxBlock **
         return false;
     if (!*block)
         return true;
-    size_t n;
-    const RouxBlockColumn *column = roux_block_field(*block, ROUX_TIME_FIELD, &n);
-    *times = roux_block_numbers(*block, column, n, err);
+    *times = roux_block_field_numbers(*block, ROUX_TIME_FIELD, err);
     return *times != NULL;
 }
 
@@ -137,7 +134,7 @@ static bool encode_remainder(Pass *pass, GPtrArray *blocks, RouxError **err)
     if (roux_draft_rows(pass->draft) == 0)
         return true;
     bool needs_file = pass->n_loose_bytes > MAX_LOOSE_BYTES;
-    g_autoptr(RouxStoredBlock) encoded = roux_staging_encode(pass->draft, err);
+    g_autoptr(RouxStoredBlock) encoded = roux_stored_from_draft(pass->draft, err);
     RouxStoredBlock *placed = !encoded     ? NULL
                               : needs_file ? roux_staging_seal(pass->writer, encoded, err)
                                            : roux_staging_place(pass->writer, encoded, err);

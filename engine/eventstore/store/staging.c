@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "eventstore/archive/archive.h"
+#include "eventstore/store/disk.h"
 #include "eventstore/store/folder.h"
 
 enum {
@@ -35,12 +36,6 @@ RouxStoredBlock *roux_staging_place(RouxEventWriter *writer, RouxStoredBlock *bl
 {
     return roux_staging_is_small(block) ? roux_stored_ref(block)
                                         : roux_staging_seal(writer, block, err);
-}
-
-RouxStoredBlock *roux_staging_encode(RouxDraft *draft, RouxError **err)
-{
-    g_autoptr(GBytes) bytes = roux_draft_encode(draft, err);
-    return bytes ? roux_stored_from_bytes(bytes, err) : NULL;
 }
 
 static void count_if_loose(RouxEventWriter *writer, const RouxStoredBlock *block)

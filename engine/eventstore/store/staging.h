@@ -1,4 +1,5 @@
-/* The inside of a writer, for the files of store/ that change which blocks a table has. */
+/* The inside of a writer, for the files that change which blocks a table has: those of store/, and
+ * archive/move.c. */
 #ifndef ROUX_EVENTSTORE_STORE_STAGING_H
 #define ROUX_EVENTSTORE_STORE_STAGING_H
 
@@ -39,8 +40,6 @@ RouxStoredBlock *roux_staging_seal(RouxEventWriter *writer, RouxStoredBlock *blo
 /* The same block as the table keeps it: with a file, unless it is small. */
 RouxStoredBlock *roux_staging_place(RouxEventWriter *writer, RouxStoredBlock *block,
                                     RouxError **err);
-/* A draft's block, which is open and has no file. */
-RouxStoredBlock *roux_staging_encode(RouxDraft *draft, RouxError **err);
 /* Takes the array, of RouxStoredBlock, as the table's blocks. */
 void roux_staging_replace(RouxEventWriter *writer, GPtrArray *blocks);
 
@@ -51,10 +50,5 @@ bool roux_staging_is_crowded(const RouxEventWriter *writer);
 /* Merges each run of small blocks, and leaves only the last block without a file. The next commit
  * replaces the log. */
 bool roux_staging_merge(RouxEventWriter *writer, RouxError **err);
-
-/* Adds to a draft the rows of a block for which `kept` is set. It leaves out the fields in
- * `left_out`, which is NULL-terminated or NULL. */
-bool roux_draft_copy(RouxDraft *draft, const RouxBlock *block, const uint8_t *kept,
-                     const char *const *left_out, RouxError **err);
 
 #endif

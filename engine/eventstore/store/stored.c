@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "eventstore/store/block_format.h"
+#include "eventstore/store/disk.h"
 #include "eventstore/store/folder.h"
 
 RouxStoredBlock *roux_stored_new(RouxStoredBlock content)
@@ -56,6 +57,12 @@ RouxStoredBlock *roux_stored_from_bytes(GBytes *bytes, RouxError **err)
         .bytes = g_bytes_ref(bytes),
         .opened = block,
     });
+}
+
+RouxStoredBlock *roux_stored_from_draft(RouxDraft *draft, RouxError **err)
+{
+    g_autoptr(GBytes) bytes = roux_draft_encode(draft, err);
+    return bytes ? roux_stored_from_bytes(bytes, err) : NULL;
 }
 
 static bool check_size(const RouxStoredBlock *stored, size_t size, RouxError **err)

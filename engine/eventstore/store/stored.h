@@ -2,6 +2,7 @@
 #ifndef ROUX_EVENTSTORE_STORE_STORED_H
 #define ROUX_EVENTSTORE_STORE_STORED_H
 
+#include "eventstore/store/draft.h"
 #include "eventstore/store/table.h"
 
 typedef struct {
@@ -19,8 +20,10 @@ RouxStoredBlock *roux_stored_ref(RouxStoredBlock *stored);
 void roux_stored_unref(void *stored);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxStoredBlock, roux_stored_unref)
 
-/* For the bytes from roux_draft_encode. It is open, and has no file. */
+/* These give a block that is open, and has no file. The first is for the bytes from
+ * roux_draft_encode; the second empties the draft. */
 RouxStoredBlock *roux_stored_from_bytes(GBytes *bytes, RouxError **err);
+RouxStoredBlock *roux_stored_from_draft(RouxDraft *draft, RouxError **err);
 
 /* ROUX_ERROR_DATA if it is damaged or gone. The error does not name the block. */
 const RouxBlock *roux_stored_open(RouxStoredBlock *stored, const char *folder, RouxError **err);

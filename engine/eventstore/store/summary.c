@@ -2,9 +2,7 @@
 
 static bool add_weights(RouxTableSummary *summary, const RouxBlock *block, RouxError **err)
 {
-    size_t n;
-    const RouxBlockColumn *columns = roux_block_field(block, ROUX_RATE_FIELD, &n);
-    g_autofree RouxDatum *rates = roux_block_numbers(block, columns, n, err);
+    g_autofree RouxDatum *rates = roux_block_field_numbers(block, ROUX_RATE_FIELD, err);
     for (size_t row = 0; rates && row < block->n_rows; row++) {
         RouxDatum rate = rates[row];
         summary->n_events += rate.kind == ROUX_DATUM_DOUBLE ? rate.f64 : (double)MAX(rate.i64, 1);

@@ -6,6 +6,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "eventstore/store/disk.h"
 #include "eventstore/store/folder.h"
 
 #define RETIRED_PREFIX ROUX_LOG_FILE ".old-"

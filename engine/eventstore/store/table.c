@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "eventstore/store/disk.h"
 #include "eventstore/store/folder.h"
 #include "eventstore/store/log.h"
 
@@ -45,6 +46,7 @@ RouxEventTable *roux_event_table_new(const char *folder, const char *name, RouxC
         .name = self->name,
         .n_blocks = contents->blocks->len,
         .blocks = self->infos,
+        .n_rows = contents->n_rows,
         .n_fields = contents->fields->len,
         .fields = (const RouxEventField *)contents->fields->data,
         .state = contents->state,

@@ -26,6 +26,7 @@ typedef struct {
     const char *name;
     size_t n_blocks;
     const RouxBlockInfo *blocks; /* sealed or still in the log, in the order that they were added */
+    int64_t n_rows;              /* in those */
     size_t n_fields;
     const RouxEventField *fields; /* "time" first, then in the order that they came */
     const json_t *state;          /* an object: what writers have kept with their commits */

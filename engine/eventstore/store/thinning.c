@@ -2,10 +2,7 @@
  * and late rows cannot lead to thinning it twice. A greater rate later thins it by the rest. */
 #include "eventstore/store/thinning.h"
 
-#include <float.h>
-
 #include "eventstore/store/block_format.h"
-#include "eventstore/store/staging.h"
 
 static int64_t factor_so_far(RouxDatum mark)
 {
@@ -53,15 +50,6 @@ static bool wins(Lottery *lottery, size_t row, int64_t factor)
     return lottery->n_seen++ == lottery->pick;
 }
 
-static RouxDatum multiply(RouxDatum weight, int64_t factor)
-{
-    int64_t whole = weight.kind == ROUX_DATUM_NULL ? 1 : weight.i64, product;
-    if (weight.kind != ROUX_DATUM_DOUBLE && !__builtin_mul_overflow(whole, factor, &product))
-        return roux_datum_i64(ROUX_DATUM_INTEGER, product);
-    double real = (weight.kind == ROUX_DATUM_DOUBLE ? weight.f64 : (double)whole) * (double)factor;
-    return roux_datum_f64(MIN(real, DBL_MAX));
-}
-
 static void put_kept(RouxDraft *draft, const char *name, const RouxDatum *data, const uint8_t *kept,
                      size_t n_rows)
 {
@@ -74,9 +62,7 @@ static void put_kept(RouxDraft *draft, const char *name, const RouxDatum *data, 
 bool roux_thinning_copy(RouxDraft *draft, const RouxBlock *block, const uint8_t *due, int64_t rate,
                         uint64_t seed, RouxError **err)
 {
-    size_t n_columns;
-    const RouxBlockColumn *columns = roux_block_field(block, ROUX_RATE_FIELD, &n_columns);
-    g_autofree RouxDatum *weights = roux_block_numbers(block, columns, n_columns, err);
+    g_autofree RouxDatum *weights = roux_block_field_numbers(block, ROUX_RATE_FIELD, err);
     g_autofree RouxDatum *marks = weights ? read_marks(block, err) : NULL;
     if (!marks)
         return false;
@@ -87,7 +73,7 @@ bool roux_thinning_copy(RouxDraft *draft, const RouxBlock *block, const uint8_t 
         int64_t factor = factor_to_come(marks[row], rate);
         kept[row] = !due[row] || wins(&lottery, row, factor);
         if (due[row] && kept[row]) {
-            weights[row] = multiply(weights[row], factor);
+            weights[row] = roux_weight_multiply(weights[row], factor);
             marks[row] = roux_datum_i64(ROUX_DATUM_INTEGER, factor_so_far(marks[row]) * factor);
         }
     }

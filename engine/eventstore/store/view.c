@@ -260,3 +260,10 @@ RouxDatum *roux_block_numbers(const RouxBlock *block, const RouxBlockColumn *col
     }
     return g_steal_pointer(&data);
 }
+
+RouxDatum *roux_block_field_numbers(const RouxBlock *block, const char *name, RouxError **err)
+{
+    size_t n = 0;
+    const RouxBlockColumn *columns = roux_block_field(block, name, &n);
+    return roux_block_numbers(block, columns, n, err);
+}

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "eventstore/store/disk.h"
 #include "eventstore/store/folder.h"
 #include "eventstore/store/staging.h"
 #include "eventstore/store/sweep.h"

@@ -4,7 +4,7 @@
 #include "build/guard.h"
 #include "connectors/events/conn.h"
 #include "connectors/leaves/spread.h"
-#include "eventstore/kind_names.h"
+#include "eventstore/kinds.h"
 #include "eventstore/query/outliers.h"
 #include "eventstore/sql/condition.h"
 #include "server/api/catalog.h"

@@ -102,9 +102,7 @@ static bool describe(Work *work, RouxError **err)
         return false;
     if (!table)
         return true;
-    json_int_t n_rows = table->n_lost_rows;
-    for (size_t i = 0; i < table->n_blocks; i++)
-        n_rows += table->blocks[i].n_rows;
+    json_int_t n_rows = table->n_rows + table->n_lost_rows;
     json_t *fields = json_object();
     for (size_t i = 0; i < table->n_fields; i++)
         json_object_set_new(fields, table->fields[i].name, json_integer(table->fields[i].kinds));

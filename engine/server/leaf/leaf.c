@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "connectors/leaves/message.h"
-#include "eventstore/store/folder.h"
+#include "eventstore/store/disk.h"
 #include "server/leaf/actions.h"
 #include "server/listener.h"
 
@@ -145,9 +145,7 @@ static bool identify_folder(RouxLeafServer *self, const char *dir, RouxError **e
         return true;
     g_free(self->identity);
     self->identity = g_uuid_string_random();
-    remove(path);
-    return roux_file_write(path, self->identity, strlen(self->identity), err) &&
-           roux_file_sync(path, err) && roux_file_sync(dir, err);
+    return roux_file_replace(path, self->identity, err);
 }
 
 static bool start_daemon(RouxLeafServer *self, int listener, RouxError **err)

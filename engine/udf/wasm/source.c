@@ -1,6 +1,5 @@
 #include "udf/wasm/source.h"
 
-#include "base/text.h"
 #include "udf/wasm/texts.h"
 
 #define PACKAGES "clang lld wasi-libc libclang-rt-dev-wasm32"
