@@ -15,6 +15,12 @@ LAYERS = (
     "engine/profile",
     "engine/udf",
     "engine/eventstore",
+    "engine/eventstore/store",
+    "engine/eventstore/intake",
+    "engine/eventstore/query",
+    "engine/eventstore/archive",
+    "engine/eventstore/outliers",
+    "engine/eventstore/sql",
     "engine/flow",
     "engine/build",
     "engine/notebook",
@@ -33,7 +39,7 @@ INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 def layer_of(file: Path) -> str | None:
     relative = file.resolve().relative_to(Path.cwd())
-    return next((layer for layer in LAYERS if relative.is_relative_to(layer)), None)
+    return max((layer for layer in LAYERS if relative.is_relative_to(layer)), key=len, default=None)
 
 
 def find_header(name: str, includer: Path) -> Path | None:

@@ -1,4 +1,9 @@
-/* The connector of the event store, for `events:DIR`. */
+/* events/ is the connector of the event store, for `events:DIR`.
+ *
+ *   query, write, ledger  the connector's entries
+ *   tables                a table, whether it is here or on leaves
+ *   append                batches from a server's threads; group commits them together
+ *   feed                  a file's bytes to an intake; piece and row_ends are for CSV */
 #ifndef ROUX_CONNECTORS_EVENTS_H
 #define ROUX_CONNECTORS_EVENTS_H
 

@@ -2,6 +2,7 @@
 
 #include "eventstore/store/folder.h"
 
+/* GLib would wait for the disk before its own rename, and this is on the way of a query. */
 void roux_leaves_remember(const char *path, const json_t *memory)
 {
     g_autofree char *folder = g_path_get_dirname(path);

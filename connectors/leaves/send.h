@@ -3,9 +3,9 @@
 #define ROUX_CONNECTORS_LEAVES_SEND_H
 
 #include "connection/fleet.h"
-#include "connectors/events/append.h"
+#include "eventstore/intake/event_batch.h"
 
-/* As roux_events_append. `dir` is the connection's folder. */
+/* Adds all of the batch or none of it. `dir` is the connection's folder. */
 RouxAppended roux_fleet_append(const RouxFleet *fleet, const char *dir, const char *table,
                                const RouxEventBatch *batch, RouxMonitor *monitor, RouxError **err);
 

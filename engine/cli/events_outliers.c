@@ -5,7 +5,7 @@
 #include "cli/events.h"
 #include "cli/rows.h"
 #include "connectors/events/tables.h"
-#include "eventstore/query/outliers.h"
+#include "eventstore/outliers/outliers.h"
 #include "eventstore/sql/condition.h"
 
 enum { USUAL_ROWS = 10 };

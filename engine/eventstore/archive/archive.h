@@ -7,15 +7,14 @@
  *   span.h     answering a plan from both
  *   where.h    the conditions that the warehouse can test
  *   summary.h  having the warehouse group the rows, for a plan that allows it; see samples.h too
- *   fetched.h  what came back, as blocks
- *   rights.h   which logins an answer depends on */
+ *   fetched.h  what came back, as blocks */
 #ifndef ROUX_EVENTSTORE_ARCHIVE_ARCHIVE_H
 #define ROUX_EVENTSTORE_ARCHIVE_ARCHIVE_H
 
 #include "eventstore/store/table.h"
 #include "roux/connector.h"
 
-/* The member of an event table's state. It is an object with:
+/* ROUX_ARCHIVE_STATE, in an event table's state, is an object with:
  *
  *   connection, table  where the archive is
  *   move_column        has each row's move. Its name is random, and so tells whose the table is
@@ -24,7 +23,6 @@
  *   from, to           the least and the greatest time that has been moved
  *   columns            by field, and then by form, a column's name
  *   is_detached        the flow no longer names it, so queries leave it out */
-#define ROUX_ARCHIVE_STATE "archive"
 
 /* The time in microseconds, which compares and divides alike in every database and time zone. */
 #define ROUX_ARCHIVE_TIME "_roux_us"

@@ -26,16 +26,16 @@ typedef struct {
     /* Under a LIMIT, rows come in the order that they are wanted, until enough have matched. */
     size_t n_wanted, n_blocks_counted;
     int64_t last_time;
-} Span;
+} Fetch;
 
-static void span_clear(Span *self)
+static void fetch_clear(Fetch *self)
 {
     roux_summary_free(self->summary);
     roux_scalars_clear(&self->scalars);
     roux_fetched_clear(&self->fetched);
     g_array_unref(self->selected);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Span, span_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fetch, fetch_clear)
 
 bool roux_archive_is_reached(const RouxEventTable *table, const RouxExpr *filter)
 {
@@ -100,7 +100,7 @@ static bool can_stop_early(const RouxEventPlan *plan)
            (!key || is_time(key));
 }
 
-static char *query_for_rows(Span *self)
+static char *query_for_rows(Fetch *self)
 {
     const RouxEventPlan *plan = self->plan;
     GString *sql = g_string_new(NULL);
@@ -122,7 +122,7 @@ static char *query_for_rows(Span *self)
     return g_string_free(sql, false);
 }
 
-static bool add_row(Span *self, const RouxBatch *batch, size_t row, RouxError **err)
+static bool add_row(Fetch *self, const RouxBatch *batch, size_t row, RouxError **err)
 {
     for (size_t i = 0; i < self->selected->len; i++) {
         Selected selected = g_array_index(self->selected, Selected, i);
@@ -135,7 +135,7 @@ static bool add_row(Span *self, const RouxBatch *batch, size_t row, RouxError **
 }
 
 /* Lowers `n_wanted` by the rows that match among those fetched since the last call. */
-static bool count_matches(Span *self, RouxError **err)
+static bool count_matches(Fetch *self, RouxError **err)
 {
     if (!roux_fetched_flush(&self->fetched, err))
         return false;
@@ -188,10 +188,17 @@ static bool live_events_suffice(const RouxEventTable *table, const RouxEventPlan
            rows.data->i64 > roux_options_integer(roux_archive_of(table), "to", INT64_MAX);
 }
 
+bool roux_archive_is_needed(const RouxEventTable *table, const RouxEventPlan *plan,
+                            RouxMonitor *monitor)
+{
+    return plan->limit != 0 && roux_archive_is_reached(table, plan->filter) &&
+           !live_events_suffice(table, plan, monitor);
+}
+
 /* Either way */
 
 /* Rows at the very time of the last one that was wanted may still come before it. */
-static RouxRead add_batch(Span *self, const RouxBatch *batch, RouxError **err)
+static RouxRead add_batch(Fetch *self, const RouxBatch *batch, RouxError **err)
 {
     g_string_chunk_clear(self->fetched.lists);
     for (size_t row = 0; row < batch->n_rows; row++) {
@@ -210,7 +217,7 @@ static RouxRead add_batch(Span *self, const RouxBatch *batch, RouxError **err)
     return ROUX_READ_BATCH;
 }
 
-static bool fetch(Span *self, RouxConn *conn, RouxError **err)
+static bool fetch(Fetch *self, RouxConn *conn, RouxError **err)
 {
     self->sql.dialect = conn->dialect;
     self->summary = roux_summary_new(&self->sql, self->plan, &self->obstacle);
@@ -228,7 +235,7 @@ static bool fetch(Span *self, RouxConn *conn, RouxError **err)
 }
 
 /* What keeps the warehouse from making the answer small. */
-static const char *culprit_of(const Span *self)
+static const char *culprit_of(const Fetch *self)
 {
     static const char *const names[ROUX_AGGREGATE_APPROX_COUNT_DISTINCT + 1] = {
         [ROUX_AGGREGATE_PERCENTILE] = "percentile() or median()",
@@ -241,7 +248,7 @@ static const char *culprit_of(const Span *self)
     return self->obstacle ? self->obstacle : self->summary ? "this grouping" : "a list of events";
 }
 
-static bool explain_take(const Span *self, RouxError *error, RouxError **err)
+static bool explain_take(const Fetch *self, RouxError *error, RouxError **err)
 {
     const char *name = roux_archive_text(self->sql.archive, "table");
     g_autoptr(GString) newest = g_string_new(NULL);
@@ -262,40 +269,50 @@ static bool explain_take(const Span *self, RouxError *error, RouxError **err)
     return roux_error_take(err, error);
 }
 
-static bool visit(Span *self, const RouxEventHost *host, RouxError **err)
+static bool visit(Fetch *self, const RouxLender *lender, RouxMonitor *monitor, RouxError **err)
 {
-    const RouxLender *lender = host->lender;
     const char *connection = roux_archive_text(self->sql.archive, "connection");
     if (!lender || !lender->borrow)
         return roux_error_set(err, ROUX_ERROR_USAGE, "only a flow has connection \"%s\"",
                               connection);
-    RouxConn *conn = lender->borrow(lender->data, connection, false, host->monitor, err);
+    RouxConn *conn = lender->borrow(lender->data, connection, false, monitor, err);
     bool fetched = conn && fetch(self, conn, err);
     if (conn)
         lender->give_back(lender->data, connection, conn, fetched);
     return fetched;
 }
 
-bool roux_archive_span(RouxTree *tree, const RouxEventHost *host, const RouxEventTable **table,
-                       const RouxEventPlan **plan, RouxError **err)
+RouxArchiveSpan *roux_archive_span_new(const RouxEventTable *table, const RouxEventPlan *plan,
+                                       const RouxLender *lender, RouxMonitor *monitor,
+                                       RouxError **err)
 {
-    if ((*plan)->limit == 0 || !roux_archive_is_reached(*table, (*plan)->filter) ||
-        live_events_suffice(*table, *plan, host->monitor))
-        return true;
-    g_auto(Span) self = {*table,
-                         *plan,
-                         roux_scalars_new(),
-                         {roux_archive_of(*table), .scalars = &self.scalars},
-                         roux_fetched_new(),
-                         .selected = g_array_new(false, false, sizeof(Selected)),
-                         .n_wanted = SIZE_MAX};
+    g_auto(Fetch) self = {
+        .table = table,
+        .plan = plan,
+        .scalars = roux_scalars_new(),
+        .sql = {roux_archive_of(table), .scalars = &self.scalars},
+        .fetched = roux_fetched_new(),
+        .selected = g_array_new(false, false, sizeof(Selected)),
+        .n_wanted = SIZE_MAX,
+    };
     RouxError *error = NULL;
-    if (!visit(&self, host, &error))
-        return explain_take(&self, error, err);
-    GPtrArray *blocks = self.fetched.blocks;
-    *table = roux_tree_own(tree, roux_event_table_prepend(*table, blocks->pdata, blocks->len),
-                           (GDestroyNotify)roux_event_table_unref);
-    if (self.summary)
-        *plan = roux_plan_count_unseen(tree, *plan);
-    return true;
+    if (!visit(&self, lender, monitor, &error)) {
+        explain_take(&self, error, err);
+        return NULL;
+    }
+    const GPtrArray *blocks = self.fetched.blocks;
+    RouxArchiveSpan *span = g_new(RouxArchiveSpan, 1);
+    span->table = roux_event_table_prepend(table, blocks->pdata, blocks->len);
+    span->memory = g_ptr_array_new_with_free_func(g_free);
+    span->plan = self.summary ? roux_plan_count_unseen(span->memory, plan) : plan;
+    return span;
+}
+
+void roux_archive_span_free(RouxArchiveSpan *span)
+{
+    if (!span)
+        return;
+    roux_event_table_unref(span->table);
+    g_ptr_array_unref(span->memory);
+    g_free(span);
 }

@@ -5,13 +5,24 @@
 
 #include "eventstore/archive/archive.h"
 #include "eventstore/query/plan.h"
-#include "eventstore/sql/tree.h"
 
 /* Whether a filter, which may be NULL, leaves in some of the archived times. */
 bool roux_archive_is_reached(const RouxEventTable *table, const RouxExpr *filter);
 
-/* If the plan reaches the archive, replaces it and its table with ones that the tree owns. */
-bool roux_archive_span(RouxTree *tree, const RouxEventHost *host, const RouxEventTable **table,
-                       const RouxEventPlan **plan, RouxError **err);
+/* What to run in place of a plan and its table. It borrows from the plan. */
+typedef struct {
+    RouxEventTable *table;
+    const RouxEventPlan *plan;
+    GPtrArray *memory;
+} RouxArchiveSpan;
+
+/* Whether the answer may depend on archived events. It may scan the live ones to tell. */
+bool roux_archive_is_needed(const RouxEventTable *table, const RouxEventPlan *plan,
+                            RouxMonitor *monitor);
+/* For a plan that needs the archive. `lender` may be NULL, which is an error. */
+RouxArchiveSpan *roux_archive_span_new(const RouxEventTable *table, const RouxEventPlan *plan,
+                                       const RouxLender *lender, RouxMonitor *monitor,
+                                       RouxError **err);
+void roux_archive_span_free(RouxArchiveSpan *span);
 
 #endif

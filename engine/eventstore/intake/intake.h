@@ -7,6 +7,7 @@
  *   json_line  a line as named values; flat_line is its short cut, and rows the same for a batch
  *   packer     gives those a time and a weight, samples them, and fills blocks
  *   shape      spares it looking up each event's names
+ *   otlp       OpenTelemetry's logs, straight to a packer
  *   rejects    the file that keeps the bad lines
  *
  * An intake is used by one thread at a time. After a failure it may only be freed. */

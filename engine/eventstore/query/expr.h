@@ -81,6 +81,15 @@ struct RouxExpr {
     const RouxUdf *udf;
 };
 
+/* A copy of `model`, with its own list of arguments. `memory` gets both, and frees with g_free. */
+RouxExpr *roux_expr_new(GPtrArray *memory, RouxExpr model);
+/* The same for an operator and its arguments. */
+#define ROUX_OPERATION(memory, op, ...)                                                            \
+    roux_expr_new(memory, (RouxExpr){op, G_N_ELEMENTS(((const RouxExpr *[]){__VA_ARGS__})),        \
+                                     .args = (const RouxExpr *[]){__VA_ARGS__}})
+/* `n` zeroed items, which such a `memory` gets. */
+void *roux_memory_add(GPtrArray *memory, size_t n, size_t size);
+
 bool roux_expr_calls_udf(const RouxExpr *expr);
 
 #endif

@@ -112,14 +112,6 @@ typedef struct {
     size_t n_nodes;
 } Loader;
 
-static void *allocate(Loader *self, size_t n, size_t size)
-{
-    void *items = g_malloc0_n(n, size);
-    if (items)
-        g_ptr_array_add(self->memory, items);
-    return items;
-}
-
 static const Node *get_node(Loader *self)
 {
     size_t number = roux_wire_get(&self->in, self->n_nodes);
@@ -168,7 +160,7 @@ static void load_node(Loader *self)
     Node node = {.expr.op = (RouxOp)roux_wire_get(in, ROUX_OP_UDF), .depth = 1, .n_parts = 1};
     RouxExpr *expr = &node.expr;
     expr->n_args = roux_wire_get_count(in, MAX_PARTS);
-    expr->args = allocate(self, expr->n_args, sizeof(RouxExpr *));
+    expr->args = roux_memory_add(self->memory, expr->n_args, sizeof(RouxExpr *));
     for (size_t i = 0; i < expr->n_args; i++) {
         const Node *arg = get_node(self);
         expr->args[i] = &arg->expr;
@@ -195,7 +187,7 @@ static void load_node(Loader *self)
 static const RouxExpr **get_exprs(Loader *self, size_t *n)
 {
     *n = roux_wire_get_count(&self->in, MAX_LIST);
-    const RouxExpr **exprs = allocate(self, *n, sizeof(RouxExpr *));
+    const RouxExpr **exprs = roux_memory_add(self->memory, *n, sizeof(RouxExpr *));
     for (size_t i = 0; i < *n; i++)
         exprs[i] = &get_node(self)->expr;
     return exprs;
@@ -204,7 +196,8 @@ static const RouxExpr **get_exprs(Loader *self, size_t *n)
 static void load_aggregates(Loader *self, RouxEventPlan *plan)
 {
     plan->n_aggregates = roux_wire_get_count(&self->in, MAX_LIST);
-    RouxAggregate *aggregates = allocate(self, plan->n_aggregates, sizeof *aggregates);
+    RouxAggregate *aggregates =
+        roux_memory_add(self->memory, plan->n_aggregates, sizeof *aggregates);
     for (size_t i = 0; i < plan->n_aggregates; i++) {
         aggregates[i].kind =
             (RouxAggregateKind)roux_wire_get(&self->in, ROUX_AGGREGATE_APPROX_COUNT_DISTINCT);
@@ -218,7 +211,7 @@ static void load_listing(Loader *self, RouxEventPlan *plan)
 {
     plan->outputs = get_exprs(self, &plan->n_outputs);
     plan->n_sort_keys = roux_wire_get_count(&self->in, MAX_LIST);
-    RouxSortKey *keys = allocate(self, plan->n_sort_keys, sizeof *keys);
+    RouxSortKey *keys = roux_memory_add(self->memory, plan->n_sort_keys, sizeof *keys);
     for (size_t i = 0; i < plan->n_sort_keys; i++) {
         keys[i].expr = &get_node(self)->expr;
         keys[i].descending = roux_wire_get(&self->in, true);
@@ -236,7 +229,7 @@ RouxLoadedPlan *roux_plan_load(const char *bytes, size_t length, RouxError **err
     Loader self = {{bytes, length, NULL}, .memory = loaded->memory};
     roux_wire_expect(&self.in, roux_wire_get(&self.in, UINT64_MAX) == ROUX_WIRE_VERSION);
     size_t n_nodes = roux_wire_get_count(&self.in, MAX_PARTS);
-    self.nodes = allocate(&self, n_nodes + 1, sizeof *self.nodes);
+    self.nodes = roux_memory_add(self.memory, n_nodes + 1, sizeof *self.nodes);
     while (self.n_nodes < n_nodes && !self.in.error)
         load_node(&self);
     RouxEventPlan *plan = &loaded->plan;

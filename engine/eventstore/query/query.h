@@ -1,5 +1,15 @@
-/* Running a plan. Blocks are skipped by their least and greatest values, and the rest are shared
- * out among threads, whose partial results are merged. */
+/* query/ runs a plan. Blocks are skipped by their least and greatest values, and the rest are
+ * shared out among threads, whose partial results are merged.
+ *
+ *   plan.h      what is asked, in the expressions of expr.h; scalar.h says what those mean
+ *   leaf.h      one thread's share: a scan.h that feeds a listing.h or a grouping.h
+ *   zone.h      which blocks a scan can skip
+ *   step.h      an expression made ready for one block, over the loops of kernels.h
+ *   groups.h    a row's group; accumulator.h has the aggregates of each
+ *   sorter.h    the rows of the result
+ *   partial.h   the same across processes, in the bytes of wire.h
+ *
+ * A query is used by one thread at a time. */
 #ifndef ROUX_EVENTSTORE_QUERY_QUERY_H
 #define ROUX_EVENTSTORE_QUERY_QUERY_H
 

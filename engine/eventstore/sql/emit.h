@@ -14,12 +14,8 @@ typedef struct {
 } RouxEmitted;
 
 const RouxEmitted *roux_emit(RouxTree *tree, const RouxRelation *relation, RouxError **err);
-
-/* These two go by the rows that the inlets have been given so far. */
-
-/* Whether its rows are raw events, some of which stand for several. */
-bool roux_emitted_is_sampled(const RouxEmitted *emitted, const RouxRelation *relation);
-/* Fails if SQLite would aggregate such rows, as it would give each the same weight. */
-bool roux_emitted_check_weights(const RouxEmitted *emitted, const RouxTree *tree, RouxError **err);
+/* NULL if the relation has none. `item`, which is its use, may be NULL. */
+RouxInlet *roux_emitted_inlet(const RouxEmitted *emitted, const RouxRelation *relation,
+                              const RouxFromItem *item);
 
 #endif

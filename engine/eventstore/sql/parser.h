@@ -115,14 +115,23 @@ const RouxTerm *roux_parse_cast_suffix(RouxParser *p, const RouxTerm *term);
 /* After CAST and its bracket. */
 const RouxTerm *roux_parse_cast(RouxParser *p);
 
-/* times.c */
+/* intervals.c */
 
+/* From a text such as "5 minutes". */
+const RouxTerm *roux_term_interval(RouxParser *p, const char *text);
 /* After INTERVAL. */
 const RouxTerm *roux_parse_interval(RouxParser *p);
 /* Constant text, read as an interval. */
 const RouxTerm *roux_term_to_interval(RouxParser *p, const RouxTerm *text);
 /* Whether it is constant text such as '5 minutes'. */
 bool roux_term_spells_interval(const RouxTerm *term);
+/* Fails on an interval in months, which has no one length. */
+void roux_term_refuse_months(RouxParser *p, const RouxTerm *term);
+/* Such as "hour", "hours" or "h". */
+bool roux_is_unit_of_time(const char *text, size_t length);
+
+/* times.c */
+
 /* Whether it is a time, or text that plainly stands for one: an ISO constant, a column of dates, or
  * what date() or datetime() gives. */
 bool roux_term_means_time(const RouxTerm *term);
@@ -142,8 +151,6 @@ const RouxTerm *roux_term_truncate(RouxParser *p, const RouxTerm *unit, const Ro
 const RouxTerm *roux_term_epoch(RouxParser *p, const RouxTerm *term);
 /* A part of a time, such as its 'hour'. */
 const RouxTerm *roux_term_part(RouxParser *p, const RouxTerm *unit, const RouxTerm *term);
-/* Fails on an interval in months, which has no one length. */
-void roux_term_refuse_months(RouxParser *p, const RouxTerm *term);
 /* Of CURRENT_TIMESTAMP, CURRENT_DATE or CURRENT_TIME. */
 const RouxTerm *roux_term_clock(RouxParser *p, const RouxToken *word);
 

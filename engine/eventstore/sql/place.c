@@ -47,9 +47,7 @@ const RouxTerm *roux_push_down(RouxParser *p, const RouxTerm *condition, size_t 
 /* The terms that a SELECT works out after it has grouped, if it groups. */
 static GPtrArray *list_results(const RouxRelation *select)
 {
-    GPtrArray *terms = g_ptr_array_new();
-    for (size_t i = 0; i < select->columns->len; i++)
-        g_ptr_array_add(terms, (RouxTerm *)roux_relation_column(select, i)->term);
+    GPtrArray *terms = roux_relation_terms(select);
     for (size_t i = 0; i < select->order->len; i++)
         g_ptr_array_add(terms, (RouxTerm *)g_array_index(select->order, RouxOrdering, i).term);
     if (select->having)

@@ -6,13 +6,13 @@
 #include "base/calendar.h"
 #include "base/value.h"
 #include "connection/connection.h"
-#include "eventstore/archive/rights.h"
 #include "eventstore/archive/span.h"
 #include "eventstore/query/scalar.h"
-#include "eventstore/sql/emit.h"
+#include "eventstore/sql/logins.h"
 #include "eventstore/sql/lower.h"
 #include "eventstore/sql/parser.h"
 #include "eventstore/sql/rows.h"
+#include "eventstore/sql/weights.h"
 
 enum { MAX_SUBQUERY_VALUES = 1000000 };
 
@@ -53,6 +53,22 @@ static bool check_coverage(const Run *run, RouxScanStats stats, RouxError **err)
                                        err);
 }
 
+/* If the plan needs the archive, replaces it and its table with ones that the tree owns. */
+static bool include_archive(Statement *self, const RouxEventTable **table,
+                            const RouxEventPlan **plan, RouxError **err)
+{
+    const RouxEventHost *host = &self->host;
+    if (!roux_archive_is_needed(*table, *plan, host->monitor))
+        return true;
+    RouxArchiveSpan *span = roux_archive_span_new(*table, *plan, host->lender, host->monitor, err);
+    if (!span)
+        return false;
+    roux_tree_own(self->tree, span, (GDestroyNotify)roux_archive_span_free);
+    *table = span->table;
+    *plan = span->plan;
+    return true;
+}
+
 /* Through SQLite */
 
 static bool watch_inlet(void *data, const RouxInlet *inlet, RouxError **err)
@@ -85,8 +101,7 @@ static bool open_inlet(Run *run, RouxInlet *inlet, RouxError **err)
                                         inlet->filters, err)))
         return false;
     inlet->table = inlet->relation->table;
-    if (inlet->plan &&
-        !roux_archive_span(self->tree, &self->host, &inlet->table, &inlet->plan, err))
+    if (inlet->plan && !include_archive(self, &inlet->table, &inlet->plan, err))
         return false;
     inlet->monitor = self->host.monitor;
     inlet->watch = watch_inlet;
@@ -121,12 +136,10 @@ static RouxReader *start_in_engine(Run *run, RouxError **err)
     const RouxRelation *relation = run->relation;
     if (relation->is_void)
         return roux_rows_of_query(relation, NULL);
-    g_autoptr(GPtrArray) outputs = g_ptr_array_new();
-    for (size_t i = 0; i < relation->columns->len; i++)
-        g_ptr_array_add(outputs, (RouxTerm *)roux_relation_column(relation, i)->term);
+    g_autoptr(GPtrArray) outputs = roux_relation_terms(relation);
     const RouxEventPlan *plan = roux_lower_plan(&self->lowerer, relation, outputs, NULL, err);
     const RouxEventTable *table = relation->table;
-    if (!plan || !roux_archive_span(self->tree, &self->host, &table, &plan, err))
+    if (!plan || !include_archive(self, &table, &plan, err))
         return NULL;
     run->query = roux_event_query_new(table, plan, self->host.monitor);
     return roux_rows_of_query(relation, run->query);
@@ -349,5 +362,5 @@ bool roux_event_statement_logins(const RouxEventHost *host, const char *sql, boo
                                  GString *marks, RouxError **err)
 {
     g_autoptr(RouxTree) tree = parse(host, sql, err);
-    return tree && roux_archive_logins(tree, host, checks, marks, err);
+    return tree && roux_tree_logins(tree, host, checks, marks, err);
 }

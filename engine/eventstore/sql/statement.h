@@ -3,7 +3,10 @@
  *   parser.h   reads the text into a tree (tree.h), resolving names as it goes
  *   place.h    decides which SELECTs the query engine can run, and pushes filters down to them
  *   lower.h    makes a plan of such a SELECT, folding in the views beneath it
- *   emit.h     writes the rest as SQL for SQLite, which reads those plans' rows through inlet.h */
+ *   emit.h     writes the rest as SQL for SQLite, which reads those plans' rows through inlet.h
+ *   weights.h  refuses what SQLite would get wrong about sampled events
+ *   rows.h     gives either kind of result as batches
+ *   logins.h   tells which logins to an archive the result depends on */
 #ifndef ROUX_EVENTSTORE_SQL_STATEMENT_H
 #define ROUX_EVENTSTORE_SQL_STATEMENT_H
 
@@ -39,7 +42,7 @@ RouxReader *roux_event_statement_run(const RouxEventHost *host, const char *sql,
                                      RouxError **err);
 /* An object with the tables that it names, each with a list of the columns that it uses. */
 json_t *roux_event_statement_reads(const RouxEventHost *host, const char *sql, RouxError **err);
-/* See roux_archive_logins. */
+/* See roux_tree_logins. */
 bool roux_event_statement_logins(const RouxEventHost *host, const char *sql, bool checks,
                                  GString *marks, RouxError **err);
 

@@ -1,131 +1,9 @@
-/* Times and intervals. SQLite holds a time as text in one spelling, and an interval as seconds. */
+/* Working with times. SQLite holds a time as text in one spelling, and an interval as seconds. */
 #include "eventstore/sql/parser.h"
 
-#include <math.h>
-#include <string.h>
-
 #include "base/calendar.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "eventstore/query/scalar.h"
-
-#define MAX_INTERVAL_US (10000.0 * 366 * ROUX_US_PER_DAY)
-#define INTERVAL_HINT "Write it as in INTERVAL '5 minutes' or INTERVAL '1 day 12 hours'."
-
-/* One of the two is zero. */
-typedef struct {
-    double us, months;
-} Length;
-
-static const struct {
-    const char *names;
-    Length length;
-} units[] = {
-    {"microsecond microseconds us", {1, 0}},
-    {"millisecond milliseconds ms", {1e3, 0}},
-    {"second seconds sec secs s", {1e6, 0}},
-    {"minute minutes min mins m", {60e6, 0}},
-    {"hour hours hr hrs h", {3600e6, 0}},
-    {"day days d", {86400e6, 0}},
-    {"week weeks w", {7 * 86400e6, 0}},
-    {"month months mon mons", {0, 1}},
-    {"quarter quarters", {0, 3}},
-    {"year years y", {0, 12}},
-};
-
-static const Length *find_unit(const char *text, size_t length)
-{
-    RouxToken word = {ROUX_TOKEN_WORD, .text = text, .length = length};
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-        if (roux_token_is(&word, units[i].names))
-            return &units[i].length;
-    return NULL;
-}
-
-/* Such as "5 minutes", "1h30m" or "1 day 02:30:00". */
-static bool parse_length(const char *at, Length *sum)
-{
-    static const char *const clock_units[] = {"h", "m", "s"};
-    size_t n_colons = 0;
-    do {
-        at += strspn(at, " ");
-        size_t n_digits = strspn(at, G_CSET_DIGITS ".+-");
-        double count;
-        if (!roux_double_parse(at, n_digits, &count))
-            return false;
-        at += n_digits + strspn(at + n_digits, " ");
-        size_t n_letters = strspn(at, G_CSET_a_2_z G_CSET_A_2_Z);
-        bool is_clock = (*at == ':' || n_colons) && n_colons < G_N_ELEMENTS(clock_units);
-        const Length *unit =
-            is_clock ? find_unit(clock_units[n_colons++], 1) : find_unit(at, n_letters);
-        if (!unit)
-            return false;
-        sum->us += count * unit->us;
-        sum->months += count * unit->months;
-        at += is_clock ? *at == ':' : n_letters;
-    } while (at[strspn(at, " ")]);
-    return true;
-}
-
-/* An interval in months is a constant with their number as its `column`. */
-static const RouxTerm *interval_of(RouxParser *p, const char *text)
-{
-    Length length = {0};
-    g_autofree char *shown = roux_excerpt(text, strlen(text));
-    if (!parse_length(text, &length) ||
-        !(fabs(length.us) + fabs(length.months) * 31 * ROUX_US_PER_DAY < MAX_INTERVAL_US))
-        return roux_parser_fail(p, p->at - 1, INTERVAL_HINT, "'%s' is not an interval", shown);
-    if (length.months && (length.us || length.months < 0 || length.months != floor(length.months)))
-        return roux_parser_fail(p, p->at - 1, "Give it in days, such as INTERVAL '45 days'.",
-                                "'%s' is not a whole number of months", shown);
-    return roux_tree_term(
-        p->tree, (RouxTerm){ROUX_TERM_CONSTANT, .column = (size_t)length.months,
-                            .value = roux_datum_i64(ROUX_DATUM_INTERVAL, llround(length.us)),
-                            .kinds = ROUX_KINDS(INTERVAL)});
-}
-
-const RouxTerm *roux_term_to_interval(RouxParser *p, const RouxTerm *text)
-{
-    if (!(text->kinds & ~ROUX_KINDS(INTERVAL)))
-        return text;
-    if (roux_term_is_constant(text, ROUX_KINDS(TEXT)))
-        return interval_of(p, text->value.bytes);
-    return roux_parser_fail(p, p->at - 1, "Multiply a number by its unit: n * INTERVAL '1 second'.",
-                            "only constant text can be read as an interval");
-}
-
-bool roux_term_spells_interval(const RouxTerm *term)
-{
-    return roux_term_is_constant(term, ROUX_KINDS(TEXT)) &&
-           parse_length(term->value.bytes, &(Length){0});
-}
-
-static size_t months_in(const RouxTerm *term)
-{
-    return term->kind == ROUX_TERM_CONSTANT ? term->column : 0;
-}
-
-void roux_term_refuse_months(RouxParser *p, const RouxTerm *term)
-{
-    if (months_in(term))
-        roux_parser_fail(p, p->at - 1, "Give the interval in days, such as INTERVAL '30 days'.",
-                         "months differ in length, so they can only be added to a fixed time, or "
-                         "be the width of time_bucket");
-}
-
-const RouxTerm *roux_parse_interval(RouxParser *p)
-{
-    const RouxToken *amount = p->at++;
-    g_autofree char *text = amount->kind == ROUX_TOKEN_STRING
-                                ? roux_token_unquote(amount)
-                                : g_strndup(amount->text, amount->length);
-    bool lacks_unit = !text[strspn(text, G_CSET_DIGITS ".+- ")];
-    if (!lacks_unit || p->at->kind != ROUX_TOKEN_WORD || !find_unit(p->at->text, p->at->length))
-        return interval_of(p, text);
-    const RouxToken *unit = p->at++;
-    return interval_of(p,
-                       roux_tree_format(p->tree, "%s %.*s", text, (int)unit->length, unit->text));
-}
 
 static const RouxTerm *read_as_time(RouxParser *p, const RouxTerm *term, RouxTermKind kind)
 {
@@ -239,7 +117,7 @@ static const RouxTerm *shift(RouxParser *p, RouxOp op, const RouxTerm *time,
                                            ROUX_ARGS(time, interval), .kinds = ROUX_KINDS(TIME)});
     int64_t us = time->value.i64 + sign * interval->value.i64;
     if (roux_date_of(us) < ROUX_MIN_DAY || roux_date_of(us) > ROUX_MAX_DAY ||
-        !add_months(&us, sign * (int64_t)months_in(interval)))
+        !add_months(&us, sign * (int64_t)interval->n_months))
         return roux_parser_fail(p, p->at - 1, NULL, "the time is outside the years 1 to 9999");
     return roux_term_i64(p, ROUX_DATUM_TIME, us);
 }
@@ -303,23 +181,23 @@ static const RouxTerm *round_to_months(RouxParser *p, const RouxTerm *time, size
 static const RouxTerm *time_bucket(RouxParser *p, const RouxTerm *width, const RouxTerm *term)
 {
     const RouxTerm *time = roux_term_to_time(p, term);
-    return months_in(width) ? round_to_months(p, time, months_in(width))
-                            : round_down(p, time, width->value.i64);
+    return width->n_months ? round_to_months(p, time, width->n_months)
+                           : round_down(p, time, width->value.i64);
 }
 
 const RouxTerm *roux_term_bucket(RouxParser *p, const RouxTerm *width, const RouxTerm *term)
 {
     if (roux_term_is_constant(width, ROUX_KINDS(TEXT))) {
-        width = interval_of(p, width->value.bytes);
+        width = roux_term_interval(p, width->value.bytes);
     } else if (roux_term_is_constant(width, ROUX_NUMBER_KINDS) && term->kinds == ROUX_KINDS(TIME)) {
         g_autoptr(GString) seconds = g_string_new(NULL);
         roux_datum_print(seconds, width->value);
-        width = interval_of(p, g_string_append(seconds, " seconds")->str);
+        width = roux_term_interval(p, g_string_append(seconds, " seconds")->str);
     }
     RouxDatum zero = roux_datum_i64(
         width->kinds == ROUX_KINDS(INTERVAL) ? ROUX_DATUM_INTERVAL : ROUX_DATUM_INTEGER, 0);
     if (!roux_term_is_constant(width, ROUX_NUMBER_KINDS | ROUX_KINDS(INTERVAL)) ||
-        (!months_in(width) && roux_datum_compare(width->value, zero) <= 0))
+        (!width->n_months && roux_datum_compare(width->value, zero) <= 0))
         return roux_parser_fail(p, p->at - 1,
                                 "Write time_bucket(INTERVAL '5 minutes', time), or "
                                 "histogram(latency_ms, 100).",
@@ -335,13 +213,13 @@ const RouxTerm *roux_term_bucket(RouxParser *p, const RouxTerm *width, const Rou
 const RouxTerm *roux_term_truncate(RouxParser *p, const RouxTerm *unit, const RouxTerm *term)
 {
     if (!roux_term_is_constant(unit, ROUX_KINDS(TEXT)) ||
-        !find_unit(unit->value.bytes, unit->value.length))
+        !roux_is_unit_of_time(unit->value.bytes, unit->value.length))
         return roux_parser_fail(p, p->at - 1,
                                 "Give 'second', 'minute', 'hour', 'day', 'week', 'month', "
                                 "'quarter' or 'year'.",
                                 "the first argument of date_trunc is not a unit of time");
-    return roux_term_bucket(p, interval_of(p, roux_tree_format(p->tree, "1 %s", unit->value.bytes)),
-                            term);
+    return roux_term_bucket(
+        p, roux_term_interval(p, roux_tree_format(p->tree, "1 %s", unit->value.bytes)), term);
 }
 
 const RouxTerm *roux_term_epoch(RouxParser *p, const RouxTerm *term)

@@ -28,7 +28,7 @@ static gboolean terms_are_equal(const void *first, const void *second)
 {
     const RouxTerm *a = first, *b = second;
     return a->kind == b->kind && a->op == b->op && a->kinds == b->kinds && a->item == b->item &&
-           a->column == b->column && a->relation == b->relation &&
+           a->column == b->column && a->n_months == b->n_months && a->relation == b->relation &&
            a->aggregate.kind == b->aggregate.kind && g_strcmp0(a->form, b->form) == 0 &&
            a->value.kind == b->value.kind && roux_datum_compare(a->value, b->value) == 0 &&
            a->n_args == b->n_args &&
@@ -164,4 +164,20 @@ const char *roux_ordering_words(RouxOrdering ordering)
     if (ordering.descending)
         return ordering.nulls_first ? " DESC NULLS FIRST" : " DESC";
     return ordering.nulls_first ? "" : " NULLS LAST";
+}
+
+GPtrArray *roux_relation_terms(const RouxRelation *relation)
+{
+    GPtrArray *terms = g_ptr_array_new();
+    for (size_t i = 0; i < relation->columns->len; i++)
+        g_ptr_array_add(terms, (RouxTerm *)roux_relation_column(relation, i)->term);
+    return terms;
+}
+
+bool roux_compound_keeps_all_rows(const RouxRelation *compound, size_t first_operator)
+{
+    for (size_t i = first_operator; i < compound->operators->len; i++)
+        if (!g_str_equal(compound->operators->pdata[i], ROUX_UNION_ALL))
+            return false;
+    return true;
 }

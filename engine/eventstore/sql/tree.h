@@ -78,6 +78,7 @@ struct RouxTerm {
     const RouxTerm *const *args;
 
     RouxDatum value;
+    size_t n_months;    /* of a constant interval that is in months; its `value` is then zero */
     RouxFromItem *item; /* of other terms: the one item that they read, if there is one */
     size_t column;
     const RouxRelation *relation;
@@ -192,6 +193,12 @@ static inline bool roux_relation_is_grouped(const RouxRelation *relation)
 {
     return relation->keys->len || relation->aggregates->len;
 }
+
+/* A new list of its columns' terms. */
+GPtrArray *roux_relation_terms(const RouxRelation *relation);
+
+/* Whether its operators, from that one on, are all UNION ALL. */
+bool roux_compound_keeps_all_rows(const RouxRelation *compound, size_t first_operator);
 
 /* What follows its term in SQLite's SQL. */
 const char *roux_ordering_words(RouxOrdering ordering);

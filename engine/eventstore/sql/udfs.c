@@ -1,6 +1,7 @@
 /* Calls of the functions that flow.lua declares. */
 #include "eventstore/sql/parser.h"
 
+#include "sql/quote.h"
 #include "udf/udf.h"
 
 const RouxUdf *roux_parser_find_udf(const RouxParser *p, const RouxToken *name)
@@ -54,10 +55,11 @@ const RouxTerm *roux_parse_udf_call(RouxParser *p, const RouxUdf *udf)
         !roux_udf_prepare(udf, p->host->monitor, &error))
         return roux_parser_fail_take(p, name, error);
 
-    const char *form =
-        roux_tree_format(p->tree, "\"%s\"(%s)", udf->name, roux_form_list(p, args->len, ", "));
-    if (roux_kind_is_time(udf->returns.kind))
-        form = roux_tree_format(p->tree, "roux_time(%s)", form);
+    g_autofree char *call = roux_sql_format(&roux_event_syntax, "%I(%s)", udf->name,
+                                            roux_form_list(p, args->len, ", "));
+    const char *form = roux_kind_is_time(udf->returns.kind)
+                           ? roux_tree_format(p->tree, "roux_time(%s)", call)
+                           : call;
     return roux_term_new(p,
                          (RouxTerm){ROUX_TERM_OPERATION, ROUX_OP_UDF, form, ROUX_LISTED_ARGS(args),
                                     .udf = udf, .kinds = kinds_of_result(udf->returns.kind)});

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "eventstore/archive/archive.h"
 #include "eventstore/store/disk.h"
 #include "eventstore/store/folder.h"
 

@@ -1,5 +1,13 @@
-/* An event table as it stood at one commit. It does not change while it is open, whatever a writer
- * does meanwhile, and threads may share it. Opening one reads no column data. */
+/* store/ keeps an event table on disk.
+ *
+ *   table.h      reading one, as it stood at one commit; summary.h reads all of it
+ *   writer.h     adding to it; retention.h drops and thins, and keys.h knows a batch again
+ *   block.h      reading a block; draft.h makes one
+ *   log.h        the file that says which blocks there are
+ *   folder.h     all of a table's files, and its lock
+ *
+ * A table does not change while it is open, whatever a writer does meanwhile, and threads may
+ * share it. Opening one reads no column data. */
 #ifndef ROUX_EVENTSTORE_STORE_TABLE_H
 #define ROUX_EVENTSTORE_STORE_TABLE_H
 
@@ -8,6 +16,9 @@
 /* A format, for the table's name. */
 #define ROUX_REPAIR_HINT                                                                           \
     "Restore its folder from a backup, or give up what is damaged with \"roux events repair %s\"."
+
+/* The member of a table's state that is an object once some events are in an archive. */
+#define ROUX_ARCHIVE_STATE "archive"
 
 /* What is known of a block without opening it. */
 typedef struct {

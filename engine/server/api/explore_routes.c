@@ -5,7 +5,7 @@
 #include "connectors/events/conn.h"
 #include "connectors/leaves/spread.h"
 #include "eventstore/kinds.h"
-#include "eventstore/query/outliers.h"
+#include "eventstore/outliers/outliers.h"
 #include "eventstore/sql/condition.h"
 #include "server/api/catalog.h"
 #include "server/api/rows.h"

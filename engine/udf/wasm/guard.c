@@ -32,6 +32,7 @@ typedef struct {
     int64_t stuck_ms;
 } Thread;
 
+/* A signal handler has no argument by which to reach these. */
 static _Thread_local Thread thread;
 static struct sigaction earlier_fault_action;
 

@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include "base/text.h"
+#include "udf/wasm/cache.h"
 #include "udf/wasm/glue.h"
 #include "udf/wasm/host.h"
 #include "udf/wasm/imports.h"
@@ -140,11 +141,11 @@ RouxWasmLibrary *roux_wasm_library_open(const RouxWasmTools *tools, const RouxWa
         return NULL;
     g_autofree char *glue = roux_wasm_glue(module);
     g_autofree char *name = cache_name(module, glue);
-    g_autoptr(GBytes) code = roux_wasm_cache_get(tools, name);
+    g_autoptr(GBytes) code = roux_wasm_cache_get(tools->state_dir, name);
     if (!code && (!(code = compile(tools, module, glue, err)) ||
-                  !roux_wasm_cache_put(tools, name, code, err)))
+                  !roux_wasm_cache_put(tools->state_dir, name, code, err)))
         return NULL;
-    g_autofree char *path = roux_wasm_cache_path(tools, name);
+    g_autofree char *path = roux_wasm_cache_path(tools->state_dir, name);
     return load(module, path, err);
 }
 

@@ -4,7 +4,7 @@
  *   module.h    what a module imports and exports, read from its bytes
  *   imports.h   what it may import
  *   library.h   its native code: renamed (rename.h), then wasm2c, then with glue.h through cc
- *   workshop.h  where those compilers run, and the cache of what they make
+ *   workshop.h  where those compilers run; cache.h keeps what they make
  *   instance.h  its memory, and calls to it, under the protection of guard.h;
  *               host.h is what it can call
  *   guest/      C that is compiled with each module, and not with Roux */

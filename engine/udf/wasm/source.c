@@ -1,5 +1,6 @@
 #include "udf/wasm/source.h"
 
+#include "udf/wasm/cache.h"
 #include "udf/wasm/texts.h"
 
 #define PACKAGES "clang lld wasi-libc libclang-rt-dev-wasm32"
@@ -53,9 +54,9 @@ static char *cache_name(const Source *source, GBytes *headers)
 
 static GBytes *find_cached(const Source *source, const char *list_name)
 {
-    g_autoptr(GBytes) headers = roux_wasm_cache_get(source->tools, list_name);
+    g_autoptr(GBytes) headers = roux_wasm_cache_get(source->tools->state_dir, list_name);
     g_autofree char *name = headers ? cache_name(source, headers) : NULL;
-    return name ? roux_wasm_cache_get(source->tools, name) : NULL;
+    return name ? roux_wasm_cache_get(source->tools->state_dir, name) : NULL;
 }
 
 static bool explain_failure(const Source *source, const char *messages, RouxError **err)
@@ -98,8 +99,8 @@ static GBytes *compile(const Source *source, const char *list_name, RouxError **
     g_autoptr(GBytes) headers = roux_workshop_read(workshop, "headers", err);
     g_autoptr(GBytes) bytes = headers ? roux_workshop_read(workshop, "module.wasm", err) : NULL;
     g_autofree char *name = bytes ? cache_name(source, headers) : NULL;
-    if (name && roux_wasm_cache_put(source->tools, name, bytes, err) &&
-        roux_wasm_cache_put(source->tools, list_name, headers, err))
+    if (name && roux_wasm_cache_put(source->tools->state_dir, name, bytes, err) &&
+        roux_wasm_cache_put(source->tools->state_dir, list_name, headers, err))
         return g_steal_pointer(&bytes);
     return NULL;
 }

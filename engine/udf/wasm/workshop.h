@@ -1,4 +1,4 @@
-/* Running compilers in a folder of their own, and keeping what they make. */
+/* Running compilers in a folder of their own. */
 #ifndef ROUX_UDF_WASM_WORKSHOP_H
 #define ROUX_UDF_WASM_WORKSHOP_H
 
@@ -30,11 +30,5 @@ bool roux_workshop_run(RouxWorkshop *self, const char *dir, const char *const *a
 
 /* The program's path. If it is not on PATH, the error says to install `packages`. */
 char *roux_find_tool(const char *program, const char *packages, RouxError **err);
-
-/* An entry of the cache ends with its own hash, so one that is damaged counts as missing. */
-char *roux_wasm_cache_path(const RouxWasmTools *tools, const char *name);
-GBytes *roux_wasm_cache_get(const RouxWasmTools *tools, const char *name);
-bool roux_wasm_cache_put(const RouxWasmTools *tools, const char *name, GBytes *content,
-                         RouxError **err);
 
 #endif

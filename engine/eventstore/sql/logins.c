@@ -1,4 +1,4 @@
-#include "eventstore/archive/rights.h"
+#include "eventstore/sql/logins.h"
 
 #include "connection/connection.h"
 #include "eventstore/archive/span.h"
@@ -26,9 +26,7 @@ static bool may_reach(RouxTree *tree)
 {
     const RouxRelation *root = tree->root;
     if (root->placement >= ROUX_RUNS_IN_ENGINE) {
-        GPtrArray *outputs = roux_tree_list(tree);
-        for (size_t i = 0; i < root->columns->len; i++)
-            g_ptr_array_add(outputs, (RouxTerm *)roux_relation_column(root, i)->term);
+        g_autoptr(GPtrArray) outputs = roux_relation_terms(root);
         return plan_may_reach(tree, root, outputs, NULL);
     }
     g_autoptr(RouxError) doubt = NULL;
@@ -63,8 +61,8 @@ static bool probe(const RouxEventHost *host, const json_t *archive, json_t *fiel
     return may;
 }
 
-bool roux_archive_logins(RouxTree *tree, const RouxEventHost *host, bool checks, GString *marks,
-                         RouxError **err)
+bool roux_tree_logins(RouxTree *tree, const RouxEventHost *host, bool checks, GString *marks,
+                      RouxError **err)
 {
     const RouxLender *lender = host->lender;
     const char *name;

@@ -1,6 +1,6 @@
 /* Which values of which fields set some of a table's events apart from the rest. */
-#ifndef ROUX_EVENTSTORE_QUERY_OUTLIERS_H
-#define ROUX_EVENTSTORE_QUERY_OUTLIERS_H
+#ifndef ROUX_EVENTSTORE_OUTLIERS_OUTLIERS_H
+#define ROUX_EVENTSTORE_OUTLIERS_OUTLIERS_H
 
 #include "base/builder.h"
 #include "eventstore/query/query.h"

@@ -1,6 +1,6 @@
 /* For each field, one query finds the suspects among the chosen events: its commonest values, and
  * for numbers some thresholds. A second counts each suspect there and elsewhere. */
-#include "eventstore/query/outliers.h"
+#include "eventstore/outliers/outliers.h"
 
 #include <math.h>
 
@@ -33,26 +33,9 @@ typedef struct {
     GArray *found; /* Suspect */
 } Search;
 
-static void *keep(Search *search, const void *bytes, size_t size)
-{
-    g_ptr_array_add(search->memory, g_memdup2(bytes, size));
-    return search->memory->pdata[search->memory->len - 1];
-}
-
-static const RouxExpr *leaf(Search *search, RouxExpr expr)
-{
-    return keep(search, &expr, sizeof expr);
-}
-
-static const RouxExpr *binary(Search *search, RouxOp op, const RouxExpr *a, const RouxExpr *b)
-{
-    const RouxExpr *args[] = {a, b};
-    return leaf(search, (RouxExpr){.op = op, .n_args = 2, .args = keep(search, args, sizeof args)});
-}
-
 static const RouxExpr *field_named(Search *search, const char *name)
 {
-    return leaf(search, (RouxExpr){.op = ROUX_OP_FIELD, .name = name});
+    return roux_expr_new(search->memory, (RouxExpr){.op = ROUX_OP_FIELD, .name = name});
 }
 
 /* All the rows (RouxDatum) of a plan whose outputs are its key, if it has one, and its aggregates.
@@ -61,10 +44,10 @@ static GArray *ask(Search *search, RouxEventPlan plan, RouxError **err)
 {
     g_autoptr(GPtrArray) outputs = g_ptr_array_new();
     if (plan.n_keys)
-        g_ptr_array_add(outputs, (void *)leaf(search, (RouxExpr){.op = ROUX_OP_KEY}));
+        g_ptr_array_add(outputs, roux_expr_new(search->memory, (RouxExpr){.op = ROUX_OP_KEY}));
     for (size_t i = 0; i < plan.n_aggregates; i++)
-        g_ptr_array_add(outputs,
-                        (void *)leaf(search, (RouxExpr){.op = ROUX_OP_AGGREGATE, .index = i}));
+        g_ptr_array_add(outputs, roux_expr_new(search->memory,
+                                               (RouxExpr){.op = ROUX_OP_AGGREGATE, .index = i}));
     plan.n_outputs = outputs->len;
     plan.outputs = (const RouxExpr *const *)outputs->pdata;
     g_autoptr(RouxEventQuery) query =
@@ -139,7 +122,8 @@ static bool suspect_common_values(Search *search, const RouxEventField *field, G
 {
     static const RouxAggregate count = {.kind = ROUX_AGGREGATE_COUNT};
     const RouxExpr *key = field_named(search, field->name);
-    RouxSortKey commonest = {leaf(search, (RouxExpr){.op = ROUX_OP_AGGREGATE}), .descending = true};
+    RouxSortKey commonest = {roux_expr_new(search->memory, (RouxExpr){.op = ROUX_OP_AGGREGATE}),
+                             .descending = true};
     bool has_lists = field->kinds & ROUX_KINDS(LIST);
     g_autoptr(GArray) rows =
         ask(search,
@@ -196,9 +180,10 @@ static bool count_suspects(Search *search, GArray *suspects, RouxError **err)
     g_autofree RouxAggregate *counts = g_new(RouxAggregate, suspects->len + 1);
     for (size_t i = 0; i < suspects->len; i++) {
         const Suspect *one = &g_array_index(suspects, Suspect, i);
+        const RouxExpr *field = field_named(search, one->field);
+        const RouxExpr *value = roux_expr_new(search->memory, (RouxExpr){.value = one->value});
         counts[i] = (RouxAggregate){
-            ROUX_AGGREGATE_COUNT, .filter = binary(search, one->op, field_named(search, one->field),
-                                                   leaf(search, (RouxExpr){.value = one->value}))};
+            ROUX_AGGREGATE_COUNT, .filter = ROUX_OPERATION(search->memory, one->op, field, value)};
     }
     g_autoptr(GArray) rows = ask_of_each_side(search, counts, suspects->len, err);
     for (size_t first = 0; rows && first < rows->len; first += 1 + suspects->len) {
@@ -322,13 +307,13 @@ static void say_once(void *data, G_GNUC_UNUSED RouxSay kind, const char *text)
 static bool search_all(Search *search, RouxError **err)
 {
     const RouxContrast *contrast = search->contrast;
-    const RouxExpr *no =
-        leaf(search, (RouxExpr){.value = roux_datum_i64(ROUX_DATUM_BOOLEAN, false)});
-    search->side =
-        binary(search, ROUX_OP_COALESCE, binary(search, ROUX_OP_OR, contrast->chosen, no), no);
-    search->chosen = contrast->within
-                         ? binary(search, ROUX_OP_AND, contrast->within, contrast->chosen)
-                         : contrast->chosen;
+    const RouxExpr *no = roux_expr_new(
+        search->memory, (RouxExpr){.value = roux_datum_i64(ROUX_DATUM_BOOLEAN, false)});
+    const RouxExpr *truth = ROUX_OPERATION(search->memory, ROUX_OP_OR, contrast->chosen, no);
+    search->side = ROUX_OPERATION(search->memory, ROUX_OP_COALESCE, truth, no);
+    search->chosen = contrast->within ? ROUX_OPERATION(search->memory, ROUX_OP_AND,
+                                                       contrast->within, contrast->chosen)
+                                      : contrast->chosen;
     if (!weigh_sides(search, err))
         return false;
     for (size_t i = 0;
