@@ -121,6 +121,21 @@ static GBytes *block_with_fields(int first, int n)
     return roux_draft_encode(draft, NULL);
 }
 
+static void test_a_block_without_times_is_refused(void)
+{
+    g_autoptr(RouxDraft) draft = roux_draft_new();
+    RouxFieldValue id = {roux_draft_field(draft, "id", 2), roux_datum_i64(ROUX_DATUM_INTEGER, 1)};
+    roux_draft_add(draft, &id, 1);
+    g_autoptr(GBytes) block = roux_draft_encode(draft, NULL);
+    const char *dir = scratch_dir();
+    g_autoptr(RouxEventWriter) writer = store_writer(dir);
+    RouxError *error = NULL;
+    g_assert_false(roux_event_writer_add(writer, block, &error));
+    assert_error(&error, ROUX_ERROR_DATA, "without a time");
+    store_append(writer, 0, 3);
+    assert_store_holds(dir, 0, 3);
+}
+
 static void test_field_limit(void)
 {
     const char *dir = scratch_dir();
@@ -351,6 +366,7 @@ int main(int argc, char **argv)
     g_test_add_func("/event-table/only-commits-count", test_only_commits_count);
     g_test_add_func("/event-table/state-and-version", test_state_and_version);
     g_test_add_func("/event-table/small-blocks-merge-in-order", test_small_blocks_merge_in_order);
+    g_test_add_func("/event-table/a-block-without-times", test_a_block_without_times_is_refused);
     g_test_add_func("/event-table/field-limit", test_field_limit);
     g_test_add_func("/event-table/the-latest-keys-are-kept", test_the_latest_keys_are_kept);
     g_test_add_func("/event-table/names-stay-in-the-store", test_names_stay_in_the_store);

@@ -49,7 +49,12 @@ RouxStoredBlock *roux_stored_from_bytes(GBytes *bytes, RouxError **err)
         return NULL;
     size_t n;
     const RouxBlockColumn *time = roux_block_field(block, ROUX_TIME_FIELD, &n);
-    g_assert(n == 1 && time->kind == ROUX_DATUM_TIME && time->n_values == block->n_rows);
+    /* A leaf is sent blocks that another process has made. */
+    if (n != 1 || time->kind != ROUX_DATUM_TIME || time->n_values != block->n_rows) {
+        roux_block_free(block);
+        roux_error_set(err, ROUX_ERROR_DATA, "a block has an event without a time");
+        return NULL;
+    }
     return roux_stored_new((RouxStoredBlock){
         .info = {block->n_rows, time->min.i64, time->max.i64, is_sampled(block),
                  g_bytes_get_size(bytes)},
