@@ -2,6 +2,8 @@
 #include <math.h>
 
 #include "base/calendar.h"
+#include "base/monitor.h"
+#include "eventstore/outliers/outliers.h"
 #include "eventstore/query/partial.h"
 #include "eventstore/query/plan_wire.h"
 #include "eventstore/query/scalar.h"
@@ -409,6 +411,17 @@ static void test_partial_states(World *world, G_GNUC_UNUSED const void *data)
     g_assert_cmpint(n_refused, >, 100);
 }
 
+static void test_outliers_stop_at_a_timeout(World *world, G_GNUC_UNUSED const void *data)
+{
+    RouxMonitor overdue = {.deadline_us = 1, .timeout_seconds = 1};
+    RouxExpr flag = {.op = ROUX_OP_FIELD, .name = "flag"};
+    RouxContrast contrast = {world->table, &flag, .monitor = &overdue};
+    RouxError *error = NULL;
+    g_autoptr(RouxBuilder) rows = roux_outliers_find(&contrast, &error);
+    g_assert_null(rows);
+    assert_error(&error, ROUX_ERROR_TIMEOUT, "timeout of 1 s");
+}
+
 static void test_without_vectors(void)
 {
     g_setenv("ROUX_SIMD", "off", true);
@@ -428,6 +441,8 @@ int main(int argc, char **argv)
                tear_down);
     g_test_add("/events/query/sketches", World, NULL, set_up, test_sketches_are_close, tear_down);
     g_test_add("/events/query/partial-states", World, NULL, set_up, test_partial_states, tear_down);
+    g_test_add("/events/query/outliers-timeout", World, NULL, set_up,
+               test_outliers_stop_at_a_timeout, tear_down);
     g_test_add_func("/events/query/without-vectors", test_without_vectors);
     return g_test_run();
 }

@@ -336,8 +336,7 @@ RouxBuilder *roux_outliers_find(RouxContrast *contrast, RouxError **err)
     g_autoptr(GHashTable) notices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(Suspect));
     Search search = {contrast, memory, texts, .notices = notices, .found = found};
-    search.quiet = (RouxMonitor){
-        .interrupted = contrast->monitor->interrupted, .say = say_once, .data = &search};
+    search.quiet = (RouxMonitor){.parent = contrast->monitor, .say = say_once, .data = &search};
     contrast->coverage = 1;
     if (roux_archive_is_reached(contrast->table, contrast->within))
         roux_monitor_notice(contrast->monitor, "only live events are compared, not archived ones");
