@@ -9,3 +9,6 @@ stds.flow = {
   },
 }
 files["**/flow.lua"] = { std = "+flow" }
+
+-- Annotations define globals, and functions without bodies, for others to use.
+files["sdk/lua"] = { std = "none", allow_defined_top = true, unused_args = false, ignore = { "131", "241" } }

@@ -65,6 +65,7 @@ function(embed source)
     OBJECT_DEPENDS "${files}" COMPILE_DEFINITIONS "ROUX_SOURCE_DIR=\"${CMAKE_SOURCE_DIR}\"")
 endfunction()
 embed(engine/udf/wasm/texts.c sdk/*.h engine/udf/wasm/guest/*.h)
+embed(engine/cli/editor.c sdk/lua/*)
 embed(engine/server/openapi.c engine/server/api/*.json)
 
 include(web/embed.cmake)

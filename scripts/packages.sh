@@ -22,6 +22,7 @@ lint_packages=(clang-tidy lua-check mypy python3 shellcheck wasi-libc)
 ruff_version=0.16
 trino_version=434
 duckdb_version=1.5
+luals_version=3.17
 
 fail() {
     printf 'dev: %s\n' "$@" >&2
@@ -106,6 +107,18 @@ need_new_wabt() {
         --override-channels --channel conda-forge "wabt>=1.0.39" >&2 ||
         fail "wabt could not be installed from conda-forge" \
             "put micromamba on PATH, or set ROUX_NEW_WABT to where a recent wabt is installed"
+}
+
+# The Lua language server, which tries the annotations in sdk/lua/. Debian 12 has none.
+need_luals() {
+    local home=${XDG_CACHE_HOME:-$HOME/.cache}/roux/luals
+    export ROUX_LUALS=${ROUX_LUALS:-$home/bin/lua-language-server}
+    [[ ! -x $ROUX_LUALS ]] || return 0
+    echo "dev: installing lua-language-server into $home" >&2
+    micromamba create --quiet --yes --prefix "$home" \
+        --override-channels --channel conda-forge "lua-language-server=$luals_version" >&2 ||
+        fail "lua-language-server could not be installed from conda-forge" \
+            "put micromamba on PATH, or set ROUX_LUALS to the path of that program"
 }
 
 # The event store's peer in ./dev bench. It goes into the same cache.

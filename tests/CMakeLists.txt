@@ -10,6 +10,9 @@ foreach(source IN LISTS test_sources)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
 endforeach()
+# It listens in on these, to learn the program's own tables of options and names.
+target_link_options(annotations_test PRIVATE
+  LINKER:--wrap=roux_options_check,--wrap=roux_error_suggest)
 
 add_executable(udf_rate EXCLUDE_FROM_ALL bench/udf_rate.c)
 target_link_libraries(udf_rate PRIVATE libroux)

@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "cli/editor.h"
 
 static const char flow_lua[] =
     "-- Try: roux build, roux show by_product, roux build --var top_n=3\n"
@@ -62,24 +63,51 @@ static bool write_files(const char *dir, RouxError **err)
     return true;
 }
 
+static bool start_flow(const char *dir, RouxError **err)
+{
+    if (!check_room(dir, err) || !write_files(dir, err) || !roux_editor_set_up(dir, err))
+        return false;
+    fprintf(stderr, "Wrote flow.lua and sales.csv. Next, in that folder: roux build\n");
+    return true;
+}
+
+static bool refresh_annotations(const char *dir, RouxError **err)
+{
+    g_autofree char *path = g_build_filename(dir, "flow.lua", NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        roux_error_set(err, ROUX_ERROR_USAGE, "there is no %s", path);
+        return roux_error_hint(err, "Name the flow's folder, or leave out --editor to start one.");
+    }
+    if (!roux_editor_set_up(dir, err))
+        return false;
+    fprintf(stderr, "Wrote the annotations for editors, in " ROUX_ANNOTATIONS_DIR "/\n");
+    return true;
+}
+
 static int run(RouxCli *cli)
 {
-    if (!roux_cli_parse(cli, NULL))
+    gboolean only_editor = false;
+    const GOptionEntry flags[] = {
+        ROUX_FLAG("editor", NONE, &only_editor, "Add or refresh just the annotations of a flow",
+                  NULL),
+        {0},
+    };
+    if (!roux_cli_parse(cli, flags))
         return ROUX_EXIT_USAGE;
     const char *dir = cli->arguments[0] ? cli->arguments[0] : cli->dir ? cli->dir : ".";
-    if (!check_room(dir, &cli->error) || !write_files(dir, &cli->error))
-        return roux_cli_failure(cli);
-    fprintf(stderr, "Wrote flow.lua and sales.csv. Next, in that folder: roux build\n");
-    return ROUX_EXIT_DONE;
+    bool is_done = (only_editor ? refresh_annotations : start_flow)(dir, &cli->error);
+    return is_done ? ROUX_EXIT_DONE : roux_cli_failure(cli);
 }
 
 const RouxCommand roux_init_command = {
     .name = "init",
     .usage = "[DIR]",
     .summary = "Write a small working flow",
-    .details = "It overwrites nothing.\n\n"
-               "Example:\n"
-               "  roux init shop && cd shop && roux build && roux show by_product",
+    .details =
+        "It also writes .luarc.json and " ROUX_ANNOTATIONS_DIR "/, with which an editor completes\n"
+        "and checks the flow. It overwrites nothing outside that folder.\n\n"
+        "Example:\n"
+        "  roux init shop && cd shop && roux build && roux show by_product",
     .max_arguments = 1,
     .run = run,
 };
