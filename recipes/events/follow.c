@@ -302,9 +302,10 @@ bool roux_logs_find_news(RouxLogs logs, const json_t *memo, RouxLogNews *news, R
 {
     g_auto(RouxLogListing) listing = {.input = logs};
     bool is_listed = roux_log_listing_fill(&listing, json_object_get(memo, "files"), err);
-    *news = listing.has_changed  ? ROUX_LOGS_CHANGED
-            : listing.is_waiting ? ROUX_LOGS_WAITING
-                                 : ROUX_LOGS_TAKEN;
+    if (!listing.has_changed)
+        *news = listing.is_waiting ? ROUX_LOGS_WAITING : ROUX_LOGS_TAKEN;
+    else
+        *news = roux_lineage_is_only_copied(&listing) ? ROUX_LOGS_COPIED : ROUX_LOGS_CHANGED;
     return is_listed;
 }
 

@@ -198,3 +198,25 @@ void roux_lineage_trace(RouxLogListing *listing, RouxMonitor *monitor)
     for (guint i = 0; i < lost->len; i++)
         settle_lost(listing, lost->pdata[i], monitor);
 }
+
+static bool holds_what_was_taken(RouxLogFile *log, const RouxMark *mark)
+{
+    return log->mark == mark ||
+           (log->stamp.size == mark->stamp.size && roux_log_file_measure(log, NULL) &&
+            log->length == mark->position.n_bytes && roux_log_file_continues(log, mark));
+}
+
+bool roux_lineage_is_only_copied(const RouxLogListing *listing)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < listing->marks->len; i++) {
+        const RouxMark *mark = listing->marks->pdata[i];
+        if (mark->is_gone)
+            continue;
+        RouxLogFile *log = g_hash_table_lookup(listing->by_name, mark->name);
+        if (!log || mark->is_waiting || !holds_what_was_taken(log, mark))
+            return false;
+        g_hash_table_add(known, log);
+    }
+    return g_hash_table_size(known) == listing->logs->len;
+}

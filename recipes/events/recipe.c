@@ -88,7 +88,7 @@ static bool find_work(const RouxRecipe *recipe, const char *memo_text, int64_t n
         !(roux_dataset_check_env(input, err) &&
           roux_logs_find_news(LOGS_OF(recipe), memo, &news, err)))
         return fail_in_input(input, err);
-    if (news != ROUX_LOGS_TAKEN) {
+    if (news == ROUX_LOGS_CHANGED || news == ROUX_LOGS_WAITING) {
         *reason = g_strdup_printf("input %s %s", input->name,
                                   news == ROUX_LOGS_CHANGED ? "changed" : "has a line that waits");
     } else if (memo_text) {

@@ -94,7 +94,7 @@ static bool look(Tailer *self, RouxError **err)
     if (self->memo && !roux_logs_find_news(self->tail->logs, self->memo, &news, err))
         return false;
     bool is_due =
-        news == ROUX_LOGS_CHANGED ||
+        news == ROUX_LOGS_CHANGED || news == ROUX_LOGS_COPIED ||
         (news == ROUX_LOGS_WAITING && g_get_monotonic_time() - self->turn_us >= WAITING_LOOK_US);
     return !is_due || take_turn(self, err);
 }
