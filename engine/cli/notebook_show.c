@@ -33,15 +33,20 @@ static bool show_one(RouxNotebookCli *self, RouxError **err)
                        : roux_error_set(err, ROUX_ERROR_USAGE, "only a SQL cell has saved SQL");
 }
 
+static const char *why_absent(const RouxNotebookCli *self, const RouxError *error)
+{
+    if (error->code != ROUX_ERROR_REFUSED)
+        return "no snapshot";
+    return self->viewer ? "no access" : error->message;
+}
+
 static bool show_in_report(RouxNotebookCli *self, const RouxCell *cell, RouxError **err)
 {
     bool is_outdated;
     g_autoptr(RouxError) error = NULL;
     g_autoptr(RouxResult) result = roux_notebook_cli_load(self, cell, &is_outdated, &error);
     g_autofree char *remark =
-        result ? describe_age(self, result, is_outdated)
-               : g_strdup(error->code == ROUX_ERROR_REFUSED && self->viewer ? "no access"
-                                                                            : "no snapshot");
+        result ? describe_age(self, result, is_outdated) : g_strdup(why_absent(self, error));
     roux_cell_output_begin(&self->output, cell, remark);
     if (!result)
         roux_cell_output_skip(&self->output);

@@ -47,8 +47,12 @@ json_t *roux_users_read(const char *state_dir, RouxError **err)
     json_error_t fault;
     g_autoptr(json_t) file = json_load_file(path, 0, &fault);
     json_t *users = json_object_get(file, "users");
-    if (roux_options_integer(file, "format", 0) > ROUX_USERS_FORMAT) {
-        roux_error_set(err, ROUX_ERROR_IO, ".roux/users.json is from a later version of Roux");
+    int64_t format = roux_options_integer(file, "format", 0);
+    if (format > ROUX_USERS_FORMAT) {
+        roux_error_set(err, ROUX_ERROR_IO,
+                       ".roux/users.json is in format %" G_GINT64_FORMAT
+                       ", which is newer than this Roux's (%d)",
+                       format, ROUX_USERS_FORMAT);
         roux_error_hint(err, "Upgrade Roux.");
     } else if (!json_is_object(users)) {
         roux_error_set(err, ROUX_ERROR_IO, ".roux/users.json is damaged, or cannot be read");

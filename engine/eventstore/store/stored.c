@@ -98,8 +98,15 @@ static RouxBlock *open_anew(const RouxStoredBlock *stored, const char *path, Rou
     g_autoptr(GBytes) bytes = path ? map_file(stored, path, err) : g_bytes_ref(stored->bytes);
     if (!bytes || !check_size(stored, g_bytes_get_size(bytes), err))
         return NULL;
-    g_autoptr(RouxBlock) block = roux_block_open(bytes, err);
-    if (block && roux_block_inside(block)->checksum != stored->checksum) {
+    RouxError *error = NULL;
+    g_autoptr(RouxBlock) block = roux_block_open(bytes, &error);
+    if (!block) {
+        if (error->code == ROUX_ERROR_REFUSED && path) /* damage is named by whoever reports it */
+            roux_error_wrap(&error, "block %s", path);
+        roux_error_take(err, error);
+        return NULL;
+    }
+    if (roux_block_inside(block)->checksum != stored->checksum) {
         roux_error_set(err, ROUX_ERROR_DATA, "it is not the block that was written there");
         return NULL;
     }
