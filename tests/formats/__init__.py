@@ -1,0 +1,1 @@
+"""Files that Roux stored, which every later version must open."""

@@ -1,0 +1,1 @@
+{"leader":"noon","clock":"2026-01-15T12:00:00Z","run":3,"format":1}
