@@ -79,6 +79,9 @@ if(ROUX_THROWAWAY)
   target_precompile_headers(roux PRIVATE <glib.h> <jansson.h>)
 endif()
 
+include(packaging/install.cmake)
+include(packaging/deb.cmake)
+
 if(ROUX_TESTS)
   add_subdirectory(tests)
 endif()

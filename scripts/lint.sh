@@ -24,7 +24,7 @@ sort_files() {
         *.py) python_files+=("$file") ;;
         web/*.ts | web/*.tsx | web/*.js) web_files+=("$file") ;;
         docs/*.md | README.md | */README.md) pages+=("$file") ;;
-        *.sh | dev | .ci/run | tests/harness/bin/*) shell_files+=("$file") ;;
+        *.sh | *.bash | dev | .ci/run | tests/harness/bin/*) shell_files+=("$file") ;;
         esac
     done
 }

@@ -9,9 +9,11 @@ build_packages=(
     unixodbc-dev zlib1g-dev
 )
 udf_packages=(clang libclang-rt-dev-wasm32 lld wabt wasi-libc)
+deb_packages=(dpkg-dev file)
 test_packages=(
     curl libsqliteodbc mariadb-client-core mariadb-server odbc-mariadb odbc-postgresql openssl postgresql python3
     sqlite3 tzdata
+    "${deb_packages[@]}" git man-db
     "${udf_packages[@]}" libstd-rust-dev-wasm32 rustc
 )
 bench_packages=(time)
@@ -23,6 +25,10 @@ ruff_version=0.16
 trino_version=434
 duckdb_version=1.5
 luals_version=3.17
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/roux
+export ROUX_TRINO_HOME=${ROUX_TRINO_HOME:-$cache/trino}
+export ROUX_NEW_WABT=${ROUX_NEW_WABT:-$cache/wabt}
 
 fail() {
     printf 'dev: %s\n' "$@" >&2
@@ -57,6 +63,11 @@ need_packages() {
         fail "the missing packages could not be installed" "$advice"
 }
 
+# if_possible need_...: for what only some tests need. The runner skips those, and says why.
+if_possible() {
+    ("$@") || echo "dev: going on; the cases that need it will be skipped" >&2
+}
+
 # need_programs NAME...: for those that may be on PATH without Debian's package of that name.
 need_programs() {
     local name
@@ -86,7 +97,6 @@ need_ruff() {
 
 # Debian has no Trino either. At 1.4 GB it goes into a cache that all of a user's checkouts share.
 need_trino() {
-    export ROUX_TRINO_HOME=${ROUX_TRINO_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/roux/trino}
     compgen -G "$ROUX_TRINO_HOME/conda-meta/trino-server-*" >/dev/null && return
     local advice="or set TRINO_URL to a running cluster; see tests/README.md"
     command -v micromamba >/dev/null ||
@@ -100,13 +110,15 @@ need_trino() {
 
 # What wasm2c writes has changed since Debian's release, so the tests use a later one as well.
 need_new_wabt() {
-    export ROUX_NEW_WABT=${ROUX_NEW_WABT:-${XDG_CACHE_HOME:-$HOME/.cache}/roux/wabt}
     [[ ! -x $ROUX_NEW_WABT/bin/wasm2c ]] || return 0
+    local advice="or set ROUX_NEW_WABT to where a recent wabt is installed"
+    command -v micromamba >/dev/null ||
+        fail "a recent wabt is missing, and so is micromamba, which would install it" \
+            "put micromamba on PATH, $advice"
     echo "dev: installing wabt into $ROUX_NEW_WABT" >&2
     micromamba create --quiet --yes --prefix "$ROUX_NEW_WABT" \
         --override-channels --channel conda-forge "wabt>=1.0.39" >&2 ||
-        fail "wabt could not be installed from conda-forge" \
-            "put micromamba on PATH, or set ROUX_NEW_WABT to where a recent wabt is installed"
+        fail "wabt could not be installed from conda-forge" "try again, $advice"
 }
 
 # The Lua language server, which tries the annotations in sdk/lua/. Debian 12 has none.
@@ -123,7 +135,7 @@ need_luals() {
 
 # The event store's peer in ./dev bench. It goes into the same cache.
 need_duckdb() {
-    local home=${XDG_CACHE_HOME:-$HOME/.cache}/roux/duckdb
+    local home=$cache/duckdb
     export DUCKDB=${DUCKDB:-$home/bin/duckdb}
     [[ ! -x $DUCKDB ]] || return 0
     echo "dev: installing DuckDB into $home" >&2

@@ -38,7 +38,7 @@ else()
   set(failure "web/ cannot be written to")
 endif()
 
-set(bundles charts.js app.js app.css)
+set(bundles charts.js app.js app.css web-notices.txt)
 file(GLOB_RECURSE sources RELATIVE ${web} ${web}/src/*.ts ${web}/src/*.tsx ${web}/src/*.css)
 refresh(${web}/node_modules/.stamp INPUTS package-lock.json COMMAND npm ci)
 refresh(${web}/dist/.stamp INPUTS package-lock.json bundle.js ${sources} COMMAND node bundle.js)

@@ -1,4 +1,5 @@
-// Bundles dist/charts.js, app.js and app.css. A script is headed by the licence of each package in it.
+// Bundles dist/charts.js, app.js and app.css. A script is headed by the licence of each package in it,
+// and dist/web-notices.txt has them all.
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
@@ -20,7 +21,7 @@ function notices(files) {
     packagesByLicence.set(licence, [...(packagesByLicence.get(licence) ?? []), name]);
   }
   const texts = [...packagesByLicence].map(([text, names]) => `${names.join(", ")}:\n\n${text}`);
-  return `/*! This script includes these packages.\n\n${texts.join("\n\n\n")}\n*/\n`;
+  return texts.join("\n\n\n");
 }
 
 /** @param {import("esbuild").BuildOptions} options */
@@ -28,7 +29,9 @@ async function bundle(options) {
   const common = { bundle: true, minify: true, target: "es2022", outdir: "dist" };
   const { outputFiles, metafile } = await build({ ...common, ...options, metafile: true, write: false });
   const output = (/** @type {string} */ ending) => outputFiles.find((file) => file.path.endsWith(ending))?.text ?? "";
-  return { script: notices(Object.keys(metafile.inputs)) + output(".js"), style: output(".css") };
+  const files = Object.keys(metafile.inputs);
+  const heading = `/*! This script includes these packages.\n\n${notices(files)}\n*/\n`;
+  return { files, script: heading + output(".js"), style: output(".css") };
 }
 
 const [charts, app] = await Promise.all([
@@ -43,3 +46,7 @@ if (app.script.includes("\0")) throw new Error("the app's bundle cannot be a C s
 writeFileSync("dist/charts.js", inline);
 writeFileSync("dist/app.js", app.script);
 writeFileSync("dist/app.css", app.style);
+writeFileSync(
+  "dist/web-notices.txt",
+  `Roux's web app and charts include these packages.\n\n\n${notices([...charts.files, ...app.files])}\n`,
+);

@@ -4,11 +4,13 @@ set(chart_script ${CMAKE_BINARY_DIR}/charts.js)
 set(app_page ${CMAKE_CURRENT_LIST_DIR}/src/app/index.html)
 set(app_script ${CMAKE_BINARY_DIR}/app.js)
 set(app_style ${CMAKE_BINARY_DIR}/app.css)
+set(web_notices ${CMAKE_BINARY_DIR}/web-notices.txt)
 
 # It runs with every build, so that npm is noticed once it is installed.
 add_custom_target(web
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${CMAKE_BINARY_DIR} -P ${CMAKE_CURRENT_LIST_DIR}/bundle.cmake
-  BYPRODUCTS ${chart_script} ${app_script} ${app_style} COMMENT "Checking web/" VERBATIM)
+  BYPRODUCTS ${chart_script} ${app_script} ${app_style} ${web_notices}
+  COMMENT "Checking web/" VERBATIM)
 add_dependencies(libroux web)
 set_source_files_properties(engine/notebook/assets.c PROPERTIES
   OBJECT_DEPENDS "${page_style};${chart_script}"

@@ -103,7 +103,7 @@ static int run(RouxCli *cli)
 
 const RouxCommand roux_events_command = {
     .name = "events",
-    .usage = "ingest|tail|stats|repair|retain|outliers TABLE",
+    .usage = "ingest|tail|stats|repair|retain|outliers TABLE | leaf DIR",
     .summary = "Add to an event table, size it up, or find what sets some rows apart",
     .details = "\"roux events ACTION --help\" has each action's flags.\n\n"
                "Examples:\n"

@@ -100,14 +100,14 @@ def statuses(recipes: dict[str, Any]) -> dict[str, str]:
     return {name: recipe["status"] for name, recipe in recipes.items()}
 
 
-def cases() -> Iterator[Case]:
-    for file in sorted((ROOT / "tests" / "e2e").glob("*_test.py")):
-        for kind in vars(importlib.import_module(f"e2e.{file.stem}")).values():
+def cases(suite: str) -> Iterator[Case]:
+    for file in sorted((ROOT / "tests" / suite).glob("*_test.py")):
+        for kind in vars(importlib.import_module(f"{suite}.{file.stem}")).values():
             if isinstance(kind, type) and issubclass(kind, ProductTest):
                 for method in unittest.defaultTestLoader.getTestCaseNames(kind):
                     more: tuple[Database, ...] = ("trino",) if method in kind.also_on_trino else ()
                     for database in (*kind.databases, *more):
-                        name = f"e2e/{file.stem}/{method}/{database}"
+                        name = f"{suite}/{file.stem}/{method}/{database}"
                         yield Case(name, partial(run, kind, method, database))
 
 

@@ -6,12 +6,13 @@ import re
 import signal
 import time
 import traceback
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from unittest import SkipTest
 
 from harness import docs, e2e, flows, programs
 from harness.case import ROOT, Case, Context, Outcome
@@ -22,7 +23,8 @@ SUITES: dict[str, Callable[[], Iterable[Case]]] = {
     "connectors": partial(programs.cases, "connectors"),
     "flows": flows.cases,
     "docs": docs.cases,
-    "e2e": e2e.cases,
+    "e2e": partial(e2e.cases, "e2e"),
+    "install": partial(e2e.cases, "install"),
 }
 SLOW_S = 10
 SERVERS: tuple[Database, ...] = ("postgres", "mariadb", "odbc_postgres", "odbc_standard", "trino")
@@ -51,7 +53,8 @@ def is_on(database: str, case: Case) -> bool:
 
 def is_slow(case: Case) -> bool:
     """It mostly waits for servers and other programs, so only the last build gets it."""
-    return case.name.startswith("e2e/") or any(is_on(database, case) for database in SERVERS)
+    on_server = any(is_on(database, case) for database in SERVERS)
+    return on_server or case.name.startswith(("e2e/", "install/"))
 
 
 def find(name: str) -> list[Case]:
@@ -76,29 +79,40 @@ def attempt(case: Case, context: Context) -> tuple[list[Outcome], float]:
     outcomes: list[Outcome] = []
     try:
         for outcome in case.run(context):
-            if outcome.status == "skipped" and os.environ.get("CI"):
-                outcome = Outcome("failed", f"CI skips nothing: {outcome.detail}")
             outcomes.append(outcome)
+    except SkipTest as reason:
+        outcomes.append(Outcome("skipped", str(reason)))
     except Exception:
         outcomes.append(Outcome("failed", traceback.format_exc()))
+    if os.environ.get("CI"):
+        outcomes = [
+            Outcome("failed", f"CI skips nothing: {it.detail}") if it.status == "skipped" else it
+            for it in outcomes
+        ]
     return outcomes, time.monotonic() - started
 
 
 def run_all(cases: Sequence[Case], context: Context, jobs: int, *, verbose: bool) -> Counter[str]:
     counts: Counter[str] = Counter()
+    skipped: defaultdict[str, list[str]] = defaultdict(list)
     pool = ThreadPoolExecutor(jobs)
     try:
         results = pool.map(partial(attempt, context=context), cases)
         for case, (outcomes, seconds) in zip(cases, results, strict=True):
             counts.update(outcome.status for outcome in outcomes)
             for outcome in outcomes:
-                if outcome.detail:
+                if outcome.status == "skipped":
+                    skipped[outcome.detail].append(case.name)
+                elif outcome.detail:
                     detail = outcome.detail.rstrip().replace("\n", "\n    ")
                     print(f"{outcome.status.upper()} {case.name}\n    {detail}", flush=True)
             if verbose or seconds > SLOW_S:
                 print(f"{seconds:6.1f} s  {case.name}", flush=True)
     finally:
         pool.shutdown(cancel_futures=True)
+    for reason, names in skipped.items():
+        others = f" and {len(names) - 1} more" if names[1:] else ""
+        print(f"SKIPPED {names[0]}{others}\n    {reason}", flush=True)
     return counts
 
 

@@ -16,6 +16,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from unittest import SkipTest
 from urllib.parse import urlsplit
 
 from harness import trino_client
@@ -54,7 +55,7 @@ def installation() -> Path:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     home = Path(os.environ.get("ROUX_TRINO_HOME") or cache / "roux" / "trino")
     if not (home / "opt" / "trino-server").is_dir():
-        raise FileNotFoundError(f"Trino is not installed in {home}; ./dev test trino installs it")
+        raise SkipTest(f"{home} has no Trino; put micromamba on PATH, and ./dev test installs it")
     return home
 
 
