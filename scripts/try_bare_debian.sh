@@ -27,6 +27,7 @@ inside() {
 make_roots() {
     local root=$work/source
     debootstrap --variant=minbase bookworm "$root" "$mirror" >/dev/null
+    echo force-unsafe-io >"$root/etc/dpkg/dpkg.cfg.d/unsafe-io"
     # A package starts no service here.
     printf '#!/bin/sh\nexit 101\n' | install -m 755 /dev/stdin "$root/usr/sbin/policy-rc.d"
     # Behind a proxy, npm needs the certificates that this machine has been given.

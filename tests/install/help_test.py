@@ -38,7 +38,7 @@ class HelpTest(InstalledTest):
         self.assertIn(self.roux("--version").stdout.strip(), result.stdout)
         common, *sections = re.split(r"^   roux ", result.stdout, flags=re.MULTILINE)
         for command in self.commands():
-            section = next((text for text in sections if re.match(rf"{command}\b", text)), None)
+            section = next((text for text in sections if re.match(rf"{command}\s", text)), None)
             self.assertIsNotNone(section, command)
             for flag in self.flags(command):
                 self.assertRegex(f"{common}{section}", rf"(?m)^ +(-\w, )?{flag}\b", command)
