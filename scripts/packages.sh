@@ -26,9 +26,12 @@ trino_version=434
 duckdb_version=1.5
 luals_version=3.17
 
+# All of a user's checkouts share these. Trino alone is 1.4 GB.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/roux
 export ROUX_TRINO_HOME=${ROUX_TRINO_HOME:-$cache/trino}
 export ROUX_NEW_WABT=${ROUX_NEW_WABT:-$cache/wabt}
+export ROUX_LUALS=${ROUX_LUALS:-$cache/luals/bin/lua-language-server}
+export DUCKDB=${DUCKDB:-$cache/duckdb/bin/duckdb}
 
 fail() {
     printf 'dev: %s\n' "$@" >&2
@@ -82,65 +85,46 @@ need_web() {
     cmake -P web/bundle.cmake || fail "web/ could not be installed and bundled"
 }
 
-# Debian 12 has no ruff, so it goes into build-tools/ from conda-forge.
-need_ruff() {
-    PATH=$PWD/build-tools/bin:$PATH
-    command -v ruff >/dev/null && return
+# from_conda_forge PREFIX PACKAGE ALTERNATIVE [OPTION...]: for what Debian 12 lacks.
+from_conda_forge() {
     command -v micromamba >/dev/null ||
-        fail "ruff is missing, and so is micromamba, which would install it" \
-            "put either on PATH: ruff $ruff_version, or micromamba"
-    echo "dev: installing ruff into build-tools/" >&2
-    micromamba create --quiet --yes --prefix "$PWD/build-tools" --no-deps \
-        --override-channels --channel conda-forge "ruff=$ruff_version" >&2 ||
-        fail "ruff could not be installed from conda-forge" "put ruff $ruff_version on PATH"
+        fail "$2 is missing, and so is micromamba, which would install it" \
+            "put micromamba on PATH, or $3"
+    echo "dev: installing $2 into $1" >&2
+    micromamba create --quiet --yes --prefix "$1" "${@:4}" \
+        --override-channels --channel conda-forge "$2" >&2 ||
+        fail "$2 could not be installed from conda-forge" "try again"
 }
 
-# Debian has no Trino either. At 1.4 GB it goes into a cache that all of a user's checkouts share.
+need_ruff() {
+    PATH=$PWD/build-tools/bin:$PATH
+    command -v ruff >/dev/null ||
+        from_conda_forge "$PWD/build-tools" "ruff=$ruff_version" "ruff itself" --no-deps
+}
+
 need_trino() {
-    compgen -G "$ROUX_TRINO_HOME/conda-meta/trino-server-*" >/dev/null && return
-    local advice="or set TRINO_URL to a running cluster; see tests/README.md"
-    command -v micromamba >/dev/null ||
-        fail "Trino is missing, and so is micromamba, which would install it" \
-            "put micromamba on PATH, $advice"
-    echo "dev: installing Trino into $ROUX_TRINO_HOME" >&2
-    micromamba create --quiet --yes --prefix "$ROUX_TRINO_HOME" \
-        --override-channels --channel conda-forge "trino-server=$trino_version" >&2 ||
-        fail "Trino could not be installed from conda-forge" "try again, $advice"
+    compgen -G "$ROUX_TRINO_HOME/conda-meta/trino-server-*" >/dev/null ||
+        from_conda_forge "$ROUX_TRINO_HOME" "trino-server=$trino_version" \
+            "set TRINO_URL to a running cluster; see tests/README.md"
 }
 
 # What wasm2c writes has changed since Debian's release, so the tests use a later one as well.
 need_new_wabt() {
-    [[ ! -x $ROUX_NEW_WABT/bin/wasm2c ]] || return 0
-    local advice="or set ROUX_NEW_WABT to where a recent wabt is installed"
-    command -v micromamba >/dev/null ||
-        fail "a recent wabt is missing, and so is micromamba, which would install it" \
-            "put micromamba on PATH, $advice"
-    echo "dev: installing wabt into $ROUX_NEW_WABT" >&2
-    micromamba create --quiet --yes --prefix "$ROUX_NEW_WABT" \
-        --override-channels --channel conda-forge "wabt>=1.0.39" >&2 ||
-        fail "wabt could not be installed from conda-forge" "try again, $advice"
+    [[ -x $ROUX_NEW_WABT/bin/wasm2c ]] ||
+        from_conda_forge "$ROUX_NEW_WABT" "wabt>=1.0.39" \
+            "set ROUX_NEW_WABT to where a recent wabt is installed"
 }
 
-# The Lua language server, which tries the annotations in sdk/lua/. Debian 12 has none.
+# The Lua language server, which tries the annotations in sdk/lua/.
 need_luals() {
-    local home=${XDG_CACHE_HOME:-$HOME/.cache}/roux/luals
-    export ROUX_LUALS=${ROUX_LUALS:-$home/bin/lua-language-server}
-    [[ ! -x $ROUX_LUALS ]] || return 0
-    echo "dev: installing lua-language-server into $home" >&2
-    micromamba create --quiet --yes --prefix "$home" \
-        --override-channels --channel conda-forge "lua-language-server=$luals_version" >&2 ||
-        fail "lua-language-server could not be installed from conda-forge" \
-            "put micromamba on PATH, or set ROUX_LUALS to the path of that program"
+    [[ -x $ROUX_LUALS ]] ||
+        from_conda_forge "$cache/luals" "lua-language-server=$luals_version" \
+            "set ROUX_LUALS to the path of that program"
 }
 
-# The event store's peer in ./dev bench. It goes into the same cache.
+# The event store's peer in ./dev bench.
 need_duckdb() {
-    local home=$cache/duckdb
-    export DUCKDB=${DUCKDB:-$home/bin/duckdb}
-    [[ ! -x $DUCKDB ]] || return 0
-    echo "dev: installing DuckDB into $home" >&2
-    micromamba create --quiet --yes --prefix "$home" \
-        --override-channels --channel conda-forge "duckdb-cli=$duckdb_version" >&2 ||
-        fail "DuckDB could not be installed from conda-forge" \
-            "put micromamba on PATH, or set DUCKDB to the path of DuckDB's program"
+    [[ -x $DUCKDB ]] ||
+        from_conda_forge "$cache/duckdb" "duckdb-cli=$duckdb_version" \
+            "set DUCKDB to the path of DuckDB's program"
 }

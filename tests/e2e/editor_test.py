@@ -77,7 +77,7 @@ class EditorTest(ProductTest):
 
     def luals(self, *arguments: str) -> list[str]:
         if not LUALS.exists():
-            self.skipTest(f"{LUALS} is absent; run ./dev test, or set ROUX_LUALS")
+            self.skipTest(f"{LUALS} is absent; put micromamba on PATH, and ./dev test installs it")
         home = self.space.folder.parent
         return [str(LUALS), f"--logpath={home}/log", f"--metapath={home}/meta", *arguments]
 
