@@ -5,10 +5,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "base/monitor.h"
 #include "base/text.h"
-
-enum { TRIES_BEFORE_NOTICE = 25 };
+#include "connectors/common/turns.h"
 
 /* An abstract socket name has one holder, and leaves no file to own or to clean up. */
 struct RouxMachineLock {
@@ -46,9 +44,7 @@ static bool await_keys(RouxMachineLock *lock, const char *const *keys, RouxMonit
         if (errno != EADDRINUSE)
             return roux_error_errno(err, "cannot take a lock");
         let_go(lock);
-        if (attempt == TRIES_BEFORE_NOTICE)
-            roux_monitor_notice(monitor, "waiting for another build of the same table");
-        if (!roux_monitor_pause(monitor, attempt, err))
+        if (!roux_pause_for_turn(monitor, attempt, err))
             return false;
     }
 }

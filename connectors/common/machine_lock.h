@@ -1,5 +1,5 @@
-/* common/ holds what several connectors need. This is a lock for databases that offer none: it
- * excludes the other builds on this machine, whoever runs them, and ends with its process. */
+/* A lock for databases that offer none. It excludes the other builds on this machine, whoever runs
+ * them, and ends with its process. */
 #ifndef ROUX_COMMON_MACHINE_LOCK_H
 #define ROUX_COMMON_MACHINE_LOCK_H
 

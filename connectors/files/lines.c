@@ -4,6 +4,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "base/text.h"
 #include "connectors/files/file_limits.h"
 
 enum {
@@ -206,17 +207,6 @@ static bool is_ascii(const char *text, size_t length)
     return (bits & UINT64_C(0x8080808080808080)) == 0;
 }
 
-/* Unlike GLib, this takes NUL for a character. */
-static bool is_utf8(const char *text, size_t length)
-{
-    const char *end = text + length;
-    while (!g_utf8_validate_len(text, (size_t)(end - text), &text)) {
-        if (*text++ != '\0')
-            return false;
-    }
-    return true;
-}
-
 /* Reads until the buffer holds the next line, and the byte after it if that could be CRLF's LF. */
 static bool find_line_end(RouxLines *lines, size_t *line_end, RouxError **err)
 {
@@ -254,7 +244,7 @@ static bool check_line(const RouxLines *lines, RouxLine *line, RouxError **err)
         return false;
     if (is_ascii(line->text, line->length))
         return true;
-    if (!is_utf8(line->text, line->length))
+    if (!roux_is_utf8(line->text, line->length))
         return fail_encoding(lines, err);
     if (line->number == 1 && line->length >= strlen(bom) &&
         memcmp(line->text, bom, strlen(bom)) == 0) {

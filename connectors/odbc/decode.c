@@ -4,18 +4,14 @@
 
 #include "base/calendar.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "base/type.h"
 #include "base/value.h"
 
 static bool check_text(const RouxValue *value, RouxError **err)
 {
-    const char *at = value->text.bytes, *end = at + value->text.length, *stop = NULL;
-    while (!g_utf8_validate_len(at, (size_t)(end - at), &stop)) {
-        if (*stop)
-            return roux_error_set(err, ROUX_ERROR_DATA, "a text is not valid UTF-8");
-        at = stop + 1;
-    }
-    return true;
+    return roux_is_utf8(value->text.bytes, value->text.length) ||
+           roux_error_set(err, ROUX_ERROR_DATA, "a text is not valid UTF-8");
 }
 
 static RouxType type_for_digits(const RouxValue *text)

@@ -3,6 +3,7 @@
 #include "base/reader.h"
 #include "base/spool.h"
 #include "base/type.h"
+#include "connectors/common/cast.h"
 #include "connectors/odbc/describe.h"
 #include "connectors/odbc/load.h"
 #include "connectors/odbc/query.h"
@@ -60,11 +61,9 @@ static bool check_boolean(const Filling *filling, const char *column, RouxError 
                              roux_odbc_format(self, "SELECT MAX(%I) FROM %s WHERE %I NOT IN (0, 1)",
                                               column, filling->table_sql, column),
                              err);
-    if (!roux_json_cell(misfit, 0, 0))
-        return misfit != NULL;
-    roux_error_set(err, ROUX_ERROR_DATA, "column \"%s\": \"%s\" does not fit the type boolean",
-                   column, roux_json_cell(misfit, 0, 0));
-    return roux_error_hint(err, "Convert it in the query, or declare another type.");
+    const char *value = roux_json_cell(misfit, 0, 0);
+    return misfit &&
+           (!value || roux_cast_fail(column, roux_type(ROUX_BOOLEAN), value, strlen(value), err));
 }
 
 static bool insert_query(Filling *filling, const char *query, RouxError **err)

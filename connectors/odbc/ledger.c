@@ -1,8 +1,7 @@
 #include "connectors/odbc/ledger.h"
 
+#include "connection/ledger.h"
 #include "connectors/odbc/catalog.h"
-
-#define LEDGER "_roux_ledger"
 
 enum { FEW_PLACES = 4 };
 
@@ -12,9 +11,9 @@ bool roux_odbc_has_ledger(RouxConn *conn, const char *schema, bool *found, RouxE
     const char *key = schema ? schema : "";
     *found = g_hash_table_contains(self->ledgers, key);
     g_autoptr(json_t) tables =
-        *found ? json_array() : roux_odbc_list_tables(self, schema, LEDGER, err);
+        *found ? json_array() : roux_odbc_list_tables(self, schema, ROUX_LEDGER_TABLE, err);
     for (size_t i = 0; i < json_array_size(tables); i++)
-        *found |= g_strcmp0(roux_json_cell(tables, i, 0), LEDGER) == 0;
+        *found |= g_strcmp0(roux_json_cell(tables, i, 0), ROUX_LEDGER_TABLE) == 0;
     if (*found)
         g_hash_table_add(self->ledgers, g_strdup(key));
     return tables != NULL;
@@ -83,7 +82,7 @@ static bool read_entries(const Lookup *lookup, RouxError **err)
     g_autoptr(GString) sql = g_string_new(NULL);
     roux_sql_append(sql, &self->dialect,
                     "SELECT \"name\", \"format\", \"build_id\", \"record\" FROM %T", lookup->schema,
-                    LEDGER);
+                    ROUX_LEDGER_TABLE);
     if (lookup->only)
         roux_sql_append(sql, &self->dialect, " WHERE \"name\" = %L", lookup->only);
     g_autoptr(json_t) entries = roux_odbc_fetch_take(self, g_strdup(sql->str), err);
@@ -144,7 +143,7 @@ static bool create_ledger(RouxOdbc *self, const char *schema, RouxError **err)
             self,
             "CREATE TABLE %T (\"name\" VARCHAR(255) %s NOT NULL PRIMARY KEY, \"format\""
             " INTEGER NOT NULL, \"build_id\" VARCHAR(255), \"record\" %s) %s",
-            schema, LEDGER, self->dialect.names_ignore_case ? "COLLATE NOCASE" : "",
+            schema, ROUX_LEDGER_TABLE, self->dialect.names_ignore_case ? "COLLATE NOCASE" : "",
             self->column_types[ROUX_TEXT] ? self->column_types[ROUX_TEXT] : "CLOB",
             options ? options : ""),
         err);
@@ -172,10 +171,10 @@ bool roux_odbc_make_ledger(RouxOdbc *self, const char *schema, RouxError **err)
 bool roux_odbc_write_ledger(RouxOdbc *self, const char *schema, const char *name,
                             const RouxLedgerRow *row, RouxError **err)
 {
-    if (!roux_odbc_run_take(
-            self,
-            roux_odbc_format(self, "DELETE FROM %T WHERE \"name\" = %L", schema, LEDGER, name),
-            err))
+    if (!roux_odbc_run_take(self,
+                            roux_odbc_format(self, "DELETE FROM %T WHERE \"name\" = %L", schema,
+                                             ROUX_LEDGER_TABLE, name),
+                            err))
         return false;
     g_autofree char *format = row ? g_strdup_printf("%d", row->format) : NULL;
     return !row || roux_odbc_run_take(
@@ -183,6 +182,7 @@ bool roux_odbc_write_ledger(RouxOdbc *self, const char *schema, const char *name
                        roux_odbc_format(self,
                                         "INSERT INTO %T (\"name\", \"format\", \"build_id\", "
                                         "\"record\") VALUES (%L, %s, %L, %L)",
-                                        schema, LEDGER, name, format, row->build_id, row->record),
+                                        schema, ROUX_LEDGER_TABLE, name, format, row->build_id,
+                                        row->record),
                        err);
 }

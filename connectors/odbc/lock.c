@@ -1,13 +1,10 @@
 #include "connectors/odbc/lock.h"
 
-#include "base/monitor.h"
-#include "base/text.h"
+#include "connectors/common/turns.h"
 #include "connectors/odbc/catalog.h"
 #include "connectors/odbc/ledger.h"
 
 #define WORK_PREFIX "_roux_work_"
-
-enum { KEY_DIGITS = 16, TRIES_BEFORE_NOTICE = 25 };
 
 static RouxOdbcOutput *output_new(const RouxOdbc *self, const RouxPlace *place)
 {
@@ -15,8 +12,7 @@ static RouxOdbcOutput *output_new(const RouxOdbc *self, const RouxPlace *place)
     output->schema = g_strdup(roux_odbc_schema_of(self, place));
     output->name = g_strdup(place->name);
     output->target_sql = roux_odbc_format(self, "%T", output->schema, output->name);
-    output->key = roux_hash(output->target_sql, strlen(output->target_sql));
-    output->key[KEY_DIGITS] = '\0';
+    output->key = roux_table_lock_key(output->target_sql);
     return output;
 }
 
@@ -97,9 +93,7 @@ static bool lock_in_database(RouxOdbc *self, RouxError **err)
 {
     bool taken = false;
     for (int attempt = 0; try_locks(self, &taken, err) && !taken; attempt++) {
-        if (attempt == TRIES_BEFORE_NOTICE)
-            roux_monitor_notice(self->base.monitor, "waiting for another build of the same table");
-        if (!roux_monitor_pause(self->base.monitor, attempt, err))
+        if (!roux_pause_for_turn(self->base.monitor, attempt, err))
             break;
     }
     return taken;

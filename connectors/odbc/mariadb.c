@@ -1,4 +1,5 @@
 /* MariaDB's entry among the vendors. */
+#include "connectors/common/patterns.h"
 #include "connectors/odbc/vendor.h"
 
 #define EXACT "utf8mb4_nopad_bin"
@@ -10,8 +11,6 @@
     "\\x{400}-\\x{45f}]'"
 #define IS(pattern) "$1 REGEXP '\\A" pattern "\\z'"
 #define NUMERAL "[+-]?[0-9]{0,30}[.]?[0-9]{1,30}"
-#define ISO_DATE "(?!0000)[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
-#define ISO_TIME "[ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6})?)?"
 #define IS_REAL_DAY(pattern)                                                                       \
     "CASE WHEN " IS(pattern) " THEN CAST(SUBSTR($1, 9, 2) AS SIGNED)"                              \
                              " <= DAY(LAST_DAY(CONCAT(LEFT($1, 8), '01'))) END"
@@ -35,8 +34,7 @@ static const RouxFunctionForm functions[ROUX_N_FUNCTIONS] = {
          ENDS_PLAINLY},
     [ROUX_FN_REGEX_REPLACE] = {"REGEXP_REPLACE($1, $2, $3)", ENDS_PLAINLY},
 
-    [ROUX_FN_UNGROUP] = {"REPLACE($1, '_', '')",
-                         IS("([^_]*|[+-]?[1-9][0-9]{0,2}(_[0-9]{3})+([.][0-9]*)?)")},
+    [ROUX_FN_UNGROUP] = {"REPLACE($1, '_', '')", IS("(" ROUX_GROUPED_PATTERN ")")},
     [ROUX_FN_TEXT_TO_INTEGER] = {"CAST($1 AS SIGNED)", IS("[+-]?[0-9]{1,18}")},
     [ROUX_FN_TEXT_TO_DOUBLE] = {"CAST($1 AS DOUBLE)", IS(NUMERAL "([eE][+-]?[0-9]{1,2})?")},
     [ROUX_FN_TEXT_TO_NUMBER] = {"CAST($1 AS DECIMAL(65,30))",
@@ -46,9 +44,10 @@ static const RouxFunctionForm functions[ROUX_N_FUNCTIONS] = {
     [ROUX_FN_DECIMAL_TO_TEXT] = {"CAST(ROUND($1, $2) AS CHAR)", NULL},
 
     [ROUX_FN_PAD_DIGITS] = {"REGEXP_REPLACE($1, '(?<![0-9])[0-9](?![0-9])', '0\\0')", NULL},
-    [ROUX_FN_TEXT_TO_DATE] = {"CAST($1 AS DATE)", IS_REAL_DAY(ISO_DATE)},
+    [ROUX_FN_TEXT_TO_DATE] = {"CAST($1 AS DATE)", IS_REAL_DAY(ROUX_ISO_DATE_PATTERN)},
     [ROUX_FN_TEXT_TO_TIMESTAMP] = {"CAST($1 AS DATETIME(6))",
-                                   IS_REAL_DAY(ISO_DATE "(" ISO_TIME ")?")},
+                                   IS_REAL_DAY(ROUX_ISO_DATE_PATTERN "(" ROUX_ISO_TIME_PATTERN
+                                                                     ")?")},
     [ROUX_FN_DATE_TO_TEXT] = {"CAST($1 AS CHAR)", NULL},
     [ROUX_FN_TIMESTAMP_TO_TEXT] = {"REPLACE(DATE_FORMAT($1, '%Y-%m-%d %T.%f'), '.000000', '')",
                                    NULL},

@@ -205,8 +205,8 @@ static bool publish_stages(RouxOdbc *self, const RouxPlace *places, const RouxLe
     g_array_set_clear_func(targets, roux_odbc_target_clear);
     for (size_t i = 0; i < n; i++) {
         g_array_set_size(targets, i + 1);
-        if (!roux_odbc_inspect(self, roux_odbc_output(self, &places[i]), target_at(targets, i),
-                               err))
+        if (!roux_odbc_target_find(self, roux_odbc_output(self, &places[i]), target_at(targets, i),
+                                   err))
             return false;
     }
     for (size_t i = 0; i < n; i++)

@@ -2,6 +2,7 @@
 
 #include "base/builder.h"
 #include "base/type.h"
+#include "connectors/common/rows.h"
 #include "connectors/odbc/decode.h"
 #include "connectors/odbc/describe.h"
 #include "sql/sql.h"
@@ -118,20 +119,6 @@ static RouxRead read_row(Reader *self, RouxError **err)
     return ROUX_READ_END;
 }
 
-/* A column takes the type of its first value in the batch. */
-static bool admit_row(Reader *self)
-{
-    for (size_t i = 0; self->base.unsettled && i < self->base.schema->n_fields; i++) {
-        RouxColumnBuilder *column = &self->builder->columns[i];
-        if (self->row[i].is_null || roux_type_equal(self->row[i].type, column->type))
-            continue;
-        if (column->n_nulls < column->n_rows)
-            return false;
-        column->type = self->row[i].type;
-    }
-    return true;
-}
-
 static RouxRead reader_next(RouxReader *base, const RouxBatch **batch, RouxError **err)
 {
     Reader *self = (Reader *)base;
@@ -142,7 +129,8 @@ static RouxRead reader_next(RouxReader *base, const RouxBatch **batch, RouxError
             roux_odbc_blame(self->odbc, self->sql, err);
             return read;
         }
-        self->row_waits = read == ROUX_READ_BATCH && !admit_row(self);
+        self->row_waits = read == ROUX_READ_BATCH && base->unsettled &&
+                          !roux_builder_admit_row(self->builder, self->row);
         if (read == ROUX_READ_END || self->row_waits)
             break;
         for (size_t i = 0; i < base->schema->n_fields; i++)

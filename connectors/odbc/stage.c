@@ -2,6 +2,7 @@
 
 #include "base/reader.h"
 #include "base/type.h"
+#include "connectors/common/indexes.h"
 #include "connectors/odbc/fill.h"
 #include "connectors/odbc/load.h"
 #include "connectors/odbc/lock.h"
@@ -64,19 +65,11 @@ static bool fill_stage(RouxOdbc *self, const RouxStageRequest *request, RouxOdbc
 static bool note_index(const RouxOdbc *self, RouxOdbcStage *stage, const RouxIndex *index,
                        RouxError **err)
 {
-    g_autoptr(GString) sql = g_string_new(NULL);
-    for (size_t i = 0; i < index->n_columns; i++) {
-        long found = roux_schema_require(stage->columns, index->columns[i], err);
-        if (found < 0)
-            return false;
-        const RouxField *field = &stage->columns->fields[found];
-        bool is_long = field->type.kind == ROUX_TEXT || field->type.kind == ROUX_BLOB;
-        const char *prefix = is_long ? self->vendor->index_prefix : NULL;
-        roux_sql_append(sql, &self->dialect, "%s%I%s", i ? ", " : "", field->name,
-                        prefix ? prefix : "");
-    }
-    g_ptr_array_add(stage->indexes, g_strdup(sql->str));
-    return true;
+    char *columns =
+        roux_index_columns(index, stage->columns, &self->dialect, self->vendor->index_prefix, err);
+    if (columns)
+        g_ptr_array_add(stage->indexes, columns);
+    return columns != NULL;
 }
 
 bool roux_odbc_stage(RouxConn *conn, const RouxStageRequest *request, RouxStage *result,

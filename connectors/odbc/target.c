@@ -133,8 +133,8 @@ static bool choose_way(RouxOdbc *self, RouxOdbcTarget *target, char **old_column
            check_views(self, target, old_columns, err);
 }
 
-bool roux_odbc_inspect(RouxOdbc *self, RouxOdbcOutput *output, RouxOdbcTarget *target,
-                       RouxError **err)
+bool roux_odbc_target_find(RouxOdbc *self, RouxOdbcOutput *output, RouxOdbcTarget *target,
+                           RouxError **err)
 {
     RouxLedgerRow row = {0};
     bool read = look_up(self, output->schema, output->name, &row, err);

@@ -15,8 +15,8 @@ typedef struct {
 } RouxOdbcTarget;
 
 /* Fails, naming it, if something of somebody else's would be lost or broken. */
-bool roux_odbc_inspect(RouxOdbc *self, RouxOdbcOutput *output, RouxOdbcTarget *target,
-                       RouxError **err);
+bool roux_odbc_target_find(RouxOdbc *self, RouxOdbcOutput *output, RouxOdbcTarget *target,
+                           RouxError **err);
 /* Fails, naming it, if a view reads the table. */
 bool roux_odbc_check_unread(RouxOdbc *self, const RouxOdbcOutput *output, RouxError **err);
 void roux_odbc_target_clear(void *data);

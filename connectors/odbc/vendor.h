@@ -1,5 +1,6 @@
-/* All that Roux knows of one kind of database. A new one is a new entry in vendors.c. A zeroed
- * field means standard SQL, or what the driver says. In a statement, $1 to $3 are its operands. */
+/* All that Roux knows of one kind of database. Each has a file, and is listed in vendors.c. A
+ * zeroed field means standard SQL, or what the driver says. In a statement, $1 to $3 are its
+ * operands. */
 #ifndef ROUX_ODBC_VENDOR_H
 #define ROUX_ODBC_VENDOR_H
 
@@ -89,7 +90,8 @@ typedef struct {
 } RouxOdbcVendor;
 
 extern const RouxDialect roux_odbc_standard_dialect;
-extern const RouxOdbcVendor roux_odbc_standard, roux_odbc_mariadb;
+extern const RouxOdbcVendor roux_odbc_standard, roux_odbc_mariadb, roux_odbc_postgres,
+    roux_odbc_sqlite;
 
 /* The vendor whose name is part of `text`, in any case; failing that, the standard one. */
 const RouxOdbcVendor *roux_odbc_find_vendor(const char *text);

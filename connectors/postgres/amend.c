@@ -41,7 +41,7 @@ bool roux_pg_drop(RouxConn *conn, const RouxPlace *place, bool is_view, RouxErro
     const RouxPgOutput *output = roux_pg_output(pg, place);
     g_autofree char *sql =
         roux_pg_format("DROP %s %s; DELETE FROM %T WHERE name = %L", is_view ? "VIEW" : "TABLE",
-                       output->target_sql, output->schema, ROUX_PG_LEDGER, output->name);
+                       output->target_sql, output->schema, ROUX_LEDGER_TABLE, output->name);
     if (roux_pg_run(pg, sql, err))
         return true;
     if (err && roux_pg_failed_with(pg, "2BP01"))

@@ -1,14 +1,11 @@
 #include "connectors/postgres/cast.h"
 
-#include "base/text.h"
 #include "base/type.h"
+#include "connectors/common/cast.h"
+#include "connectors/common/patterns.h"
 
-/* SQL cannot raise an error, so a misfit is cast to boolean, behind this and its column's index. */
-#define MISFIT "roux misfit "
-
-#define NUMERAL "[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]{1,4})?"
 #define ISO_TIME                                                                                   \
-    "(?!0000)[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"                                    \
+    ROUX_ISO_DATE_PATTERN                                                                          \
     "([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6}0*)?)?"                           \
     "(Z|[+-](0[0-9]|1[0-5])(:?[0-5][0-9])?)?)?"
 #define IN_RANGE "@ >= '0001-01-01' AND @ < '10000-01-01'"
@@ -52,10 +49,10 @@ static Step to_number(RouxKind from, RouxKind to)
         return (Step){"@ = trunc(@) AND @ >= -(2 ^ 63) AND @ < 2 ^ 63", "@::bigint"};
     case ROUX_TEXT:
         if (to == ROUX_BOOLEAN)
-            return (Step){"@::text ~* '^(true|false|" NUMERAL ")$'",
+            return (Step){"@::text ~* '^(true|false|" ROUX_NUMERAL_PATTERN ")$'",
                           "CASE lower(@::text) WHEN 'true' THEN 1 WHEN 'false' THEN 0"
                           " ELSE @::text::numeric END"};
-        return (Step){"@::text ~ '^" NUMERAL "$'", "@::text::numeric"};
+        return (Step){"@::text ~ '^" ROUX_NUMERAL_PATTERN "$'", "@::text::numeric"};
     default:
         return impossible;
     }
@@ -72,7 +69,7 @@ static Step to_double(RouxKind from)
     case ROUX_DECIMAL:
         return (Step){NULL, "@::text"};
     case ROUX_TEXT:
-        return (Step){"@::text ~ '^(NaN|-?Infinity|" NUMERAL ")$'", "@::text"};
+        return (Step){"@::text ~ '^(NaN|-?Infinity|" ROUX_NUMERAL_PATTERN ")$'", "@::text"};
     default:
         return impossible;
     }
@@ -138,13 +135,7 @@ static Step second_step(RouxKind to, const char *fits_decimal)
     }
 }
 
-static char *apply(const char *expression, const char *input)
-{
-    g_autofree char *enclosed = g_strconcat("(", input, ")", NULL);
-    g_auto(GStrv) parts = g_strsplit(expression ? expression : "true", "@", -1);
-    return g_strjoinv(enclosed, parts);
-}
-
+/* SQL cannot raise an error, so a misfit is cast to boolean. */
 static void append_cast(GString *sql, size_t index, const RouxField *field, RouxType type)
 {
     g_autofree char *fits_decimal = g_strdup_printf("abs(round(@::numeric, %d)) < 1e%d", type.scale,
@@ -152,15 +143,16 @@ static void append_cast(GString *sql, size_t index, const RouxField *field, Roux
     Step first = first_step(field->type.kind, type.kind);
     Step second = first.value ? second_step(type.kind, fits_decimal) : as_is;
     g_autofree char *column = roux_pg_format("%I", field->name);
-    g_autofree char *first_fits = apply(first.fits, column);
-    g_autofree char *common = apply(first.value ? first.value : "NULL", column);
-    g_autofree char *second_fits = apply(second.fits, common);
-    g_autofree char *value = apply(second.value, common);
-    g_autofree char *shown = apply(printed[field->type.kind], column);
+    g_autofree char *first_fits = roux_cast_apply(first.fits ? first.fits : "true", column);
+    g_autofree char *common = roux_cast_apply(first.value ? first.value : "NULL", column);
+    g_autofree char *second_fits = roux_cast_apply(second.fits ? second.fits : "true", common);
+    g_autofree char *value = roux_cast_apply(second.value, common);
+    g_autofree char *shown = roux_cast_apply(printed[field->type.kind], column);
 
     g_string_append_printf(sql,
                            "CAST(CASE WHEN CASE WHEN %s THEN %s END THEN %s"
-                           " WHEN ('" MISFIT "%zu ' || left(%s, 200))::boolean THEN NULL END AS ",
+                           " WHEN ('" ROUX_MISFIT_MARK
+                           "%zu ' || left(%s, 200))::boolean THEN NULL END AS ",
                            first_fits, second_fits, value, index, shown);
     roux_sql_type(sql, &roux_postgres_dialect, type);
     g_string_append(sql, ") AS ");
@@ -190,17 +182,14 @@ void roux_pg_explain_cast(const RouxPg *pg, const RouxSchema *source, const Roux
 {
     if (!err || !roux_pg_failed_with(pg, "22P02"))
         return;
-    const char *misfit = strstr((*err)->message, MISFIT);
+    const char *misfit = strstr((*err)->message, ROUX_MISFIT_MARK);
     char *value = NULL;
-    size_t index = misfit ? g_ascii_strtoull(misfit + strlen(MISFIT), &value, 10) : SIZE_MAX;
+    size_t index =
+        misfit ? g_ascii_strtoull(misfit + strlen(ROUX_MISFIT_MARK), &value, 10) : SIZE_MAX;
     g_autoptr(RouxSchema) target = roux_schema_declare(source, declared, NULL);
     if (index >= source->n_fields || strlen(value) < 2)
         return;
     /* Between a space and the server's closing quote. */
-    g_autofree char *shown = roux_excerpt(value + 1, strlen(value) - 2);
-    g_clear_pointer(err, roux_error_free);
-    roux_error_set(err, ROUX_ERROR_DATA, "column \"%s\": \"%s\" does not fit the type %s",
-                   source->fields[index].name, shown,
-                   roux_type_name(target->fields[index].type).text);
-    roux_error_hint(err, "Convert it in the query, or declare another type.");
+    roux_cast_fail(source->fields[index].name, target->fields[index].type, value + 1,
+                   strlen(value) - 2, err);
 }

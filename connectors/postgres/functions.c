@@ -1,5 +1,7 @@
 #include "connectors/postgres/functions.h"
 
+#include "connectors/common/patterns.h"
+
 /* Patterns compare by code point, whatever the column's collation. */
 #define BYTES "$1 COLLATE \"C\""
 /* The letters that every locale with such letters, Turkish aside, changes as Roux does. */
@@ -9,8 +11,6 @@
           " THEN '^[\\x01-\\xde\\xe0-\\u012f\\u0132-\\u0148\\u014a-\\u017e\\u0400-\\u045f]*$'"     \
           " ELSE '^[\\x01-\\x7f]*$' END"
 #define NUMERAL "[+-]?[0-9]{0,40}[.]?[0-9]{1,40}"
-#define ISO_DATE "(?!0000)[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
-#define ISO_TIME "[ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6})?)?"
 #define IS_REAL_DAY(pattern)                                                                       \
     "CASE WHEN " BYTES " ~ '^" pattern "$' THEN substr($1, 9, 2)::integer"                         \
     " <= date_part('day', (left($1, 8) || '01')::date + interval '1 month -1 day') END"
@@ -29,8 +29,7 @@ const RouxFunctionForm roux_postgres_functions[ROUX_N_FUNCTIONS] = {
     [ROUX_FN_REGEX_GROUP] = {"(regexp_match(" BYTES ", $2))[$3] COLLATE \"default\"", NULL},
     [ROUX_FN_REGEX_REPLACE] = {"regexp_replace(" BYTES ", $2, $3, 'g') COLLATE \"default\"", NULL},
 
-    [ROUX_FN_UNGROUP] = {"replace($1, '_', '')",
-                         BYTES " ~ '^([^_]*|[+-]?[1-9][0-9]{0,2}(_[0-9]{3})+([.][0-9]*)?)$'"},
+    [ROUX_FN_UNGROUP] = {"replace($1, '_', '')", BYTES " ~ '^(" ROUX_GROUPED_PATTERN ")$'"},
     [ROUX_FN_TEXT_TO_INTEGER] = {"$1::bigint", BYTES " ~ '^[+-]?[0-9]{1,18}$'"},
     [ROUX_FN_TEXT_TO_DOUBLE] = {"$1::float8", BYTES " ~ '^" NUMERAL "([eE][+-]?[0-9]{1,2})?$'"},
     [ROUX_FN_TEXT_TO_NUMBER] = {"$1::numeric", BYTES " ~ '^" NUMERAL "$'"},
@@ -40,8 +39,9 @@ const RouxFunctionForm roux_postgres_functions[ROUX_N_FUNCTIONS] = {
 
     [ROUX_FN_PAD_DIGITS] = {"regexp_replace(" BYTES ", '(?<![0-9])[0-9](?![0-9])', '0\\&', 'g')",
                             NULL},
-    [ROUX_FN_TEXT_TO_DATE] = {"$1::date", IS_REAL_DAY(ISO_DATE)},
-    [ROUX_FN_TEXT_TO_TIMESTAMP] = {"$1::timestamp", IS_REAL_DAY(ISO_DATE "(" ISO_TIME ")?")},
+    [ROUX_FN_TEXT_TO_DATE] = {"$1::date", IS_REAL_DAY(ROUX_ISO_DATE_PATTERN)},
+    [ROUX_FN_TEXT_TO_TIMESTAMP] = {"$1::timestamp", IS_REAL_DAY(ROUX_ISO_DATE_PATTERN
+                                                                "(" ROUX_ISO_TIME_PATTERN ")?")},
     /* to_char has no text for infinity. */
     [ROUX_FN_DATE_TO_TEXT] = {"coalesce(to_char($1::timestamp, 'YYYY-MM-DD'), $1::text)", NULL},
     [ROUX_FN_TIMESTAMP_TO_TEXT] = {"replace(coalesce(to_char($1, 'YYYY-MM-DD HH24:MI:SS.US'),"

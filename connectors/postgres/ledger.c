@@ -34,7 +34,7 @@ static char **parse_names(const char *json)
 bool roux_pg_has_ledger(RouxConn *conn, const char *schema, bool *found, RouxError **err)
 {
     RouxPg *pg = (RouxPg *)conn;
-    g_autofree char *ledger = roux_pg_format("%T", schema, ROUX_PG_LEDGER);
+    g_autofree char *ledger = roux_pg_format("%T", schema, ROUX_LEDGER_TABLE);
     g_autofree char *sql = roux_pg_format("SELECT to_regclass(%L) IS NOT NULL", ledger);
     g_autoptr(PGresult) result = roux_pg_fetch(pg, sql, err);
     *found = result && roux_pg_is_true(result, 0, 0);
@@ -60,7 +60,8 @@ static bool run_lookup(RouxPg *pg, const Lookup *lookup, RouxError **err)
         "  AND relnamespace = (SELECT to_regnamespace(quote_ident(%L))) OFFSET 0) c ON true",
         listed ? ", l.format, l.build_id, l.record" : "", lookup->names->str, lookup->schema);
     if (listed)
-        roux_pg_append(sql, " LEFT JOIN %T l ON l.name = p.name", lookup->schema, ROUX_PG_LEDGER);
+        roux_pg_append(sql, " LEFT JOIN %T l ON l.name = p.name", lookup->schema,
+                       ROUX_LEDGER_TABLE);
     g_autoptr(PGresult) result = roux_pg_fetch(pg, sql->str, err);
     if (!result)
         return false;
@@ -124,7 +125,7 @@ bool roux_pg_make_ledger(RouxPg *pg, const char *schema, RouxError **err)
     roux_pg_append(sql,
                    "CREATE TABLE IF NOT EXISTS %T (name text COLLATE \"C\" PRIMARY KEY,"
                    " format integer NOT NULL, build_id text, record text)",
-                   schema, ROUX_PG_LEDGER);
+                   schema, ROUX_LEDGER_TABLE);
     return roux_pg_run(pg, sql->str, err);
 }
 
@@ -136,7 +137,7 @@ void roux_pg_append_ledger_write(GString *sql, const char *schema, const char *n
                    "INSERT INTO %T (name, format, build_id, record) VALUES (%L, %s, %L, %L)"
                    " ON CONFLICT (name) DO UPDATE SET format = excluded.format,"
                    " build_id = excluded.build_id, record = excluded.record;",
-                   schema, ROUX_PG_LEDGER, name, format, row->build_id, row->record);
+                   schema, ROUX_LEDGER_TABLE, name, format, row->build_id, row->record);
 }
 
 bool roux_pg_mark_stale(RouxPg *pg, const char *schema, const char *name, bool *listed,
@@ -146,8 +147,9 @@ bool roux_pg_mark_stale(RouxPg *pg, const char *schema, const char *name, bool *
         return false;
     if (!*listed)
         return true;
-    g_autofree char *sql = roux_pg_format(
-        "UPDATE %T SET build_id = NULL WHERE name = %L RETURNING 1", schema, ROUX_PG_LEDGER, name);
+    g_autofree char *sql =
+        roux_pg_format("UPDATE %T SET build_id = NULL WHERE name = %L RETURNING 1", schema,
+                       ROUX_LEDGER_TABLE, name);
     g_autoptr(PGresult) marked = roux_pg_fetch(pg, sql, err);
     *listed = PQntuples(marked) > 0;
     return marked != NULL;

@@ -2,9 +2,8 @@
 #ifndef ROUX_POSTGRES_LEDGER_H
 #define ROUX_POSTGRES_LEDGER_H
 
+#include "connection/ledger.h"
 #include "connectors/postgres/session.h"
-
-#define ROUX_PG_LEDGER "_roux_ledger"
 
 bool roux_pg_has_ledger(RouxConn *conn, const char *schema, bool *found, RouxError **err);
 bool roux_pg_read_ledger(RouxConn *conn, const RouxPlace *places, size_t n, RouxLedgerRow *rows,

@@ -1,17 +1,14 @@
 #include "connectors/postgres/lock.h"
 
 #include "base/monitor.h"
-#include "base/text.h"
+#include "connectors/common/turns.h"
 #include "connectors/postgres/ledger.h"
+#include "connectors/postgres/postgres.h"
 #include "connectors/postgres/target.h"
 
-enum { KEY_DIGITS = 16, TRIES_BEFORE_NOTICE = 25 };
-
-#define KEY "(('x' || $1)::bit(64)::bigint)"
-
 static const char prepare_locking[] =
-    "PREPARE roux_lock(text) AS SELECT pg_try_advisory_lock" KEY ";"
-    "PREPARE roux_unlock(text) AS SELECT pg_advisory_unlock" KEY ";"
+    "PREPARE roux_lock(text) AS SELECT pg_try_advisory_lock" ROUX_PG_LOCK_KEY ";"
+    "PREPARE roux_unlock(text) AS SELECT pg_advisory_unlock" ROUX_PG_LOCK_KEY ";"
     "PREPARE roux_look(text, text, text) AS SELECT to_regclass($1)::oid,"
     " (SELECT relkind FROM pg_class WHERE oid = (SELECT to_regclass($1))),"
     " to_regclass($2) IS NOT NULL, to_regclass($3) IS NOT NULL;";
@@ -19,20 +16,13 @@ enum { TARGET_OID, TARGET_KIND, HAS_STAGE, HAS_LEDGER };
 
 /* Outputs */
 
-static char *key_of(const char *table_sql)
-{
-    char *hash = roux_hash(table_sql, strlen(table_sql));
-    hash[KEY_DIGITS] = '\0';
-    return hash;
-}
-
 static RouxPgOutput *output_new(const char *schema, const char *name)
 {
     RouxPgOutput *output = g_new0(RouxPgOutput, 1);
     output->schema = g_strdup(schema);
     output->name = g_strdup(name);
     output->target_sql = roux_pg_format("%T", schema, name);
-    output->key = key_of(output->target_sql);
+    output->key = roux_table_lock_key(output->target_sql);
     output->stage_name = g_strconcat(ROUX_PG_STAGE_PREFIX, output->key, NULL);
     output->stage_sql = roux_pg_format("%T", schema, output->stage_name);
     return output;
@@ -163,7 +153,7 @@ static bool await_lock(RouxPg *pg, const char *key, const char *name, RouxError 
         g_autoptr(PGresult) result = roux_pg_fetch(pg, attempt, err);
         if (!result || roux_pg_is_true(result, 0, 0))
             return result != NULL;
-        if (tries == TRIES_BEFORE_NOTICE)
+        if (tries == ROUX_TRIES_BEFORE_NOTICE)
             roux_monitor_notice(pg->base.monitor, "waiting for another build to finish \"%s\"",
                                 name);
         if (!roux_monitor_pause(pg->base.monitor, tries, err))
@@ -174,16 +164,16 @@ static bool await_lock(RouxPg *pg, const char *key, const char *name, RouxError 
 /* Two sessions that both create it "if not exists" would collide. */
 static bool make_ledger(RouxPg *pg, const char *schema, const char *ledger_sql, RouxError **err)
 {
-    g_autofree char *key = key_of(ledger_sql);
+    g_autofree char *key = roux_table_lock_key(ledger_sql);
     g_autofree char *unlock = roux_pg_format("EXECUTE roux_unlock(%L)", key);
-    bool made = await_lock(pg, key, ROUX_PG_LEDGER, err) && roux_pg_make_ledger(pg, schema, err);
+    bool made = await_lock(pg, key, ROUX_LEDGER_TABLE, err) && roux_pg_make_ledger(pg, schema, err);
     roux_pg_clean_up(pg, unlock);
     return made || roux_error_wrap(err, "cannot make the ledger in schema \"%s\"", schema);
 }
 
 static bool lock_output(RouxPg *pg, RouxPgOutput *output, RouxError **err)
 {
-    g_autofree char *ledger_sql = roux_pg_format("%T", output->schema, ROUX_PG_LEDGER);
+    g_autofree char *ledger_sql = roux_pg_format("%T", output->schema, ROUX_LEDGER_TABLE);
     g_autofree char *look = roux_pg_format("EXECUTE roux_look(%L, %L, %L)", output->target_sql,
                                            output->stage_sql, ledger_sql);
     /* The statement that gets the lock may have begun before the last holder committed. */
@@ -212,7 +202,7 @@ static bool prepare_to_write(RouxPg *pg, RouxError **err)
         return false;
     if (pg->has_written)
         return true;
-    g_autofree char *sql = g_strconcat(prepare_locking, roux_pg_prepare_inspection, NULL);
+    g_autofree char *sql = g_strconcat(prepare_locking, roux_pg_prepare_target, NULL);
     if (!roux_pg_run(pg, sql, err)) {
         roux_pg_clean_up(pg, "DEALLOCATE ALL"); /* none can be prepared twice */
         return false;

@@ -8,6 +8,9 @@
 
 #include "roux/connector.h"
 
+/* The advisory lock for the key $1. The ODBC connector takes the same one. */
+#define ROUX_PG_LOCK_KEY "(('x' || $1)::bit(64)::bigint)"
+
 extern const RouxConnector roux_postgres_connector;
 extern const RouxDialect roux_postgres_dialect;
 

@@ -197,7 +197,7 @@ static Outcome attempt(Publication *publication, RouxError **err)
     for (size_t i = 0; i < publication->n_items; i++) {
         Item *item = &publication->items[i];
         roux_pg_target_clear(&item->target);
-        if (!roux_pg_inspect(pg, i ? "" : BEGIN_PUBLISHING, item->output, &item->target, err))
+        if (!roux_pg_target_find(pg, i ? "" : BEGIN_PUBLISHING, item->output, &item->target, err))
             return judge_failure(publication);
         if (!check_same_target(item, err))
             return FAILED;
@@ -240,21 +240,20 @@ bool roux_pg_publish(RouxConn *conn, const RouxPlace *places, const RouxLedgerRo
         !roux_pg_check_no_transaction(pg, err))
         return false;
     g_autofree Item *items = g_new0(Item, n);
-    size_t n_places = n;
-    n = 0;
-    for (size_t i = 0; i < n_places; i++) {
+    size_t n_items = 0;
+    for (size_t i = 0; i < n; i++) {
         RouxPgOutput *output = roux_pg_output(pg, &places[i]);
         g_assert(output->staged.kind || output->is_amended);
         if (output->staged.kind)
-            items[n++] = (Item){.output = output, .row = &rows[i]};
+            items[n_items++] = (Item){.output = output, .row = &rows[i]};
     }
-    if (n == 0)
+    if (n_items == 0)
         return true;
-    Publication publication = {pg, items, n, .started_us = g_get_monotonic_time()};
+    Publication publication = {pg, items, n_items, .started_us = g_get_monotonic_time()};
     bool published = attempt_until_done(&publication, err);
 
     bool replaced_view = false;
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = 0; i < n_items; i++) {
         RouxPgOutput *output = items[i].output;
         if (published) {
             replaced_view |= output->target_kind == ROUX_PG_VIEW;

@@ -1,6 +1,7 @@
 #include "connectors/postgres/stage.h"
 
 #include "base/text.h"
+#include "connectors/common/indexes.h"
 #include "connectors/postgres/cast.h"
 #include "connectors/postgres/copy.h"
 #include "connectors/postgres/decode.h"
@@ -134,15 +135,12 @@ static GPtrArray *index_columns(const RouxStageRequest *request, const RouxSchem
 {
     g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < request->n_indexes; i++) {
-        g_autoptr(GString) list = g_string_new(NULL);
-        for (size_t j = 0; j < request->indexes[i].n_columns; j++) {
-            long found = roux_schema_require(schema, request->indexes[i].columns[j], err);
-            if (found < 0)
-                return NULL;
-            roux_pg_append(list, j ? ", %I" : "%I", schema->fields[found].name);
-        }
-        if (!g_ptr_array_find_with_equal_func(lists, list->str, g_str_equal, NULL))
-            g_ptr_array_add(lists, g_strdup(list->str));
+        g_autofree char *list =
+            roux_index_columns(&request->indexes[i], schema, &roux_postgres_dialect, NULL, err);
+        if (!list)
+            return NULL;
+        if (!g_ptr_array_find_with_equal_func(lists, list, g_str_equal, NULL))
+            g_ptr_array_add(lists, g_steal_pointer(&list));
     }
     return g_steal_pointer(&lists);
 }
@@ -185,9 +183,7 @@ bool roux_pg_stage(RouxConn *conn, const RouxStageRequest *request, RouxStage *s
 {
     RouxPg *pg = (RouxPg *)conn;
     RouxPgOutput *output = roux_pg_output(pg, &request->place);
-    if (request->as_view && request->n_indexes)
-        return roux_error_set(err, ROUX_ERROR_USAGE, "a view cannot have indexes");
-    if (!roux_pg_check_no_transaction(pg, err))
+    if (!roux_check_indexable(request, err) || !roux_pg_check_no_transaction(pg, err))
         return false;
 
     int64_t started_us = g_get_monotonic_time();

@@ -2,7 +2,7 @@
 
 /* One row for each fact about target $1 and stage $2: a tag, and a text. Every catalog is entered
  * by an index and a known key, so the cost does not depend on how many tables there are. */
-const char roux_pg_prepare_inspection[] =
+const char roux_pg_prepare_target[] =
     "PREPARE roux_inspect(oid, oid, boolean) AS"
     " WITH t AS (SELECT * FROM pg_class WHERE oid = $1),"
     "  s AS (SELECT xmin, relowner, relacl, reltablespace FROM pg_class WHERE oid = $2)"
@@ -118,8 +118,8 @@ static bool inspect_dependents(RouxPg *pg, const RouxPgOutput *output, RouxPgTar
     return found != NULL;
 }
 
-bool roux_pg_inspect(RouxPg *pg, const char *lead, const RouxPgOutput *output, RouxPgTarget *target,
-                     RouxError **err)
+bool roux_pg_target_find(RouxPg *pg, const char *lead, const RouxPgOutput *output,
+                         RouxPgTarget *target, RouxError **err)
 {
     *target = (RouxPgTarget){.same_columns = true,
                              .same_rights = true,

@@ -23,12 +23,12 @@ typedef struct {
     "coalesce('WITH (' || array_to_string(reloptions, ', ') || ') AS', 'AS')"
 
 /* To be run once in a session. */
-extern const char roux_pg_prepare_inspection[];
+extern const char roux_pg_prepare_target[];
 
 /* Runs `lead`, which must leave a transaction open, and looks at a staged output's target. A
  * table is locked against all but readers, provided that it is what `target_kind` expected. */
-bool roux_pg_inspect(RouxPg *pg, const char *lead, const RouxPgOutput *output, RouxPgTarget *target,
-                     RouxError **err);
+bool roux_pg_target_find(RouxPg *pg, const char *lead, const RouxPgOutput *output,
+                         RouxPgTarget *target, RouxError **err);
 void roux_pg_target_clear(RouxPgTarget *target);
 
 #endif

@@ -141,3 +141,10 @@ GPtrArray *roux_sqlite_objects(RouxSqlite *self, const char *name, RouxError **e
     g_ptr_array_sort(objects, by_kind);
     return g_steal_pointer(&objects);
 }
+
+bool roux_sqlite_exists(RouxSqlite *self, const char *name, bool *found, RouxError **err)
+{
+    g_autoptr(GPtrArray) objects = roux_sqlite_objects(self, name, err);
+    *found = objects && objects->len;
+    return objects != NULL;
+}

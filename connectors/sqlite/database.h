@@ -5,6 +5,7 @@
 #include <sqlite3.h>
 
 #include "base/base.h"
+#include "connection/ledger.h"
 #include "connectors/sqlite/sqlite.h"
 #include "sql/quote.h"
 
@@ -13,7 +14,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 
 /* Starts the name of whatever Roux makes for its own use. */
 #define ROUX_SQLITE_PREFIX "_roux_"
-#define ROUX_SQLITE_LEDGER ROUX_SQLITE_PREFIX "ledger"
 #define ROUX_SQLITE_SQL(...) roux_sql_format(&roux_sqlite_dialect, __VA_ARGS__)
 
 /* Names in these hash tables are in lower case, as SQLite ignores the case of ASCII letters. */
@@ -83,6 +83,9 @@ GPtrArray *roux_sqlite_objects(RouxSqlite *self, const char *name, RouxError **e
 /* Says that since the call above only `name` and what is attached to it have changed. */
 bool roux_sqlite_catalog_update(RouxSqlite *self, const char *name, RouxError **err);
 
+/* Whether a table, a view or an index has this name. */
+bool roux_sqlite_exists(RouxSqlite *self, const char *name, bool *found, RouxError **err);
+
 /* types.c */
 
 /* The result's columns. `*settled`: their values are known to be of those types. */
@@ -129,22 +132,32 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxSqliteDependents, roux_sqlite_dependents_free)
 bool roux_sqlite_stage(RouxConn *conn, const RouxStageRequest *request, RouxStage *stage,
                        RouxError **err);
 
-/* publish.c */
+/* ledger.c */
 
-/* NULL is the main schema too. */
-bool roux_sqlite_check_schema(const char *schema, RouxError **err);
-/* Fails if the lock was taken, and SQLite has since rolled its transaction back. */
-bool roux_sqlite_check_intact(RouxSqlite *self, RouxError **err);
-/* The same, but there must be a lock. */
-bool roux_sqlite_check_locked(RouxSqlite *self, RouxError **err);
 /* Whether Roux made, or has staged, this table or view of the main schema. */
 bool roux_sqlite_owns(RouxSqlite *self, const char *name);
 bool roux_sqlite_read_ledger(RouxConn *conn, const RouxPlace *places, size_t n, RouxLedgerRow *rows,
                              RouxError **err);
+bool roux_sqlite_has_ledger(RouxConn *conn, const char *schema, bool *found, RouxError **err);
+/* Within the lock. It makes the ledger if there is none. */
+bool roux_sqlite_write_ledger(RouxSqlite *self, const RouxPlace *places, const RouxLedgerRow *rows,
+                              size_t n, RouxError **err);
+
+/* publish.c */
+
+/* NULL is the main schema too. */
+bool roux_sqlite_check_schema(const char *schema, RouxError **err);
+/* Fails on another schema, and on a name that is kept for Roux's own use. */
+bool roux_sqlite_check_places(const RouxPlace *places, size_t n, RouxError **err);
+/* Fails if the lock was taken, and SQLite has since rolled its transaction back. */
+bool roux_sqlite_check_intact(RouxSqlite *self, RouxError **err);
+/* The same, but there must be a lock. */
+bool roux_sqlite_check_locked(RouxSqlite *self, RouxError **err);
+bool roux_sqlite_is_staged(const RouxSqlite *self, const char *name);
+
 bool roux_sqlite_lock(RouxConn *conn, const RouxPlace *places, size_t n, RouxError **err);
 bool roux_sqlite_publish(RouxConn *conn, const RouxPlace *places, const RouxLedgerRow *rows,
                          size_t n, RouxError **err);
-bool roux_sqlite_has_ledger(RouxConn *conn, const char *schema, bool *found, RouxError **err);
 bool roux_sqlite_amend(RouxConn *conn, const RouxPlace *place, RouxError **err);
 bool roux_sqlite_drop(RouxConn *conn, const RouxPlace *place, bool is_view, RouxError **err);
 void roux_sqlite_unlock(RouxConn *conn);

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/type.h"
 #include "base/value.h"
+#include "connectors/common/rows.h"
 #include "connectors/sqlite/value.h"
 
 typedef struct {
@@ -82,17 +83,12 @@ static void read_as(RouxValue *value, RouxType type, GString *digits)
 
 static bool check_text(const RouxValue *value, const RouxField *field, RouxError **err)
 {
-    const char *end = value->text.bytes + value->text.length;
-    const char *at = value->text.bytes;
-    while (!g_utf8_validate_len(at, (size_t)(end - at), &at)) {
-        if (*at++ == '\0') /* valid, though not to GLib */
-            continue;
-        g_autofree char *excerpt = roux_excerpt(value->text.bytes, value->text.length);
-        roux_error_set(err, ROUX_ERROR_DATA, "column \"%s\" holds text that is not UTF-8: %s",
-                       field->name, excerpt);
-        return roux_error_hint(err, "CAST it AS BLOB to read its bytes.");
-    }
-    return true;
+    if (roux_is_utf8(value->text.bytes, value->text.length))
+        return true;
+    g_autofree char *excerpt = roux_excerpt(value->text.bytes, value->text.length);
+    roux_error_set(err, ROUX_ERROR_DATA, "column \"%s\" holds text that is not UTF-8: %s",
+                   field->name, excerpt);
+    return roux_error_hint(err, "CAST it AS BLOB to read its bytes.");
 }
 
 /* For a table of Roux's that somebody has written to since. */
@@ -123,20 +119,6 @@ static bool read_row(Reader *self, RouxError **err)
         if (!self->base.unsettled && value->type.kind != field->type.kind &&
             !force_type(value, field, self->digits[i], err))
             return false;
-    }
-    return true;
-}
-
-/* Retypes the columns that have no value yet. False if the row needs a new batch. */
-static bool admit_row(Reader *self)
-{
-    for (size_t i = 0; i < self->base.schema->n_fields; i++) {
-        RouxColumnBuilder *column = &self->builder->columns[i];
-        if (self->row[i].is_null || self->row[i].type.kind == column->type.kind)
-            continue;
-        if (column->n_nulls < column->n_rows)
-            return false;
-        column->type = self->row[i].type;
     }
     return true;
 }
@@ -174,7 +156,7 @@ static RouxRead next_batch(RouxReader *reader, const RouxBatch **batch, RouxErro
     for (size_t n = 0; self->on_row && n < ROUX_BATCH_ROWS && n_bytes < ROUX_BATCH_BYTES; n++) {
         if (!read_row(self, err))
             return ROUX_READ_FAILED;
-        if (reader->unsettled && !admit_row(self))
+        if (reader->unsettled && !roux_builder_admit_row(self->builder, self->row))
             break;
         n_bytes += append_row(self);
         if (!advance(self, err))

@@ -2,15 +2,13 @@
 #include "connectors/sqlite/database.h"
 
 #include "base/monitor.h"
+#include "connectors/common/turns.h"
 #include "connectors/sqlite/inspect.h"
 
 #define URL_PREFIX "sqlite:"
 #define IN_MEMORY ":memory:"
 
-enum {
-    OPCODES_PER_CHECK = 10000,
-    ATTEMPTS_BEFORE_NOTICE = 25, /* about a second */
-};
+enum { OPCODES_PER_CHECK = 10000 };
 
 static const RouxGuarantees guarantees = {
     .whole_swap = true,
@@ -38,7 +36,7 @@ static int must_stop(void *data)
 static int keep_waiting(void *data, int attempt)
 {
     const RouxSqlite *self = data;
-    if (attempt == ATTEMPTS_BEFORE_NOTICE)
+    if (attempt == ROUX_TRIES_BEFORE_NOTICE)
         roux_monitor_notice(self->base.monitor, "waiting for another user of %s", self->path);
     return roux_monitor_pause(self->base.monitor, attempt, NULL);
 }

@@ -5,6 +5,7 @@
 #include "base/reader.h"
 #include "base/spool.h"
 #include "base/type.h"
+#include "connectors/common/indexes.h"
 
 typedef struct {
     RouxSqlite *database;
@@ -62,19 +63,15 @@ static char *free_index_name(const Job *job, RouxError **err)
 
 static bool create_index(const Job *job, const RouxIndex *index, RouxError **err)
 {
+    g_autofree char *columns =
+        roux_index_columns(index, job->stage->schema, &roux_sqlite_dialect, NULL, err);
+    if (!columns)
+        return roux_error_wrap(err, "cannot index \"%s\"", job->name);
     g_autofree char *name = free_index_name(job, err);
-    if (!name)
-        return false;
-    g_autoptr(GString) sql = g_string_new(NULL);
-    roux_sql_append(sql, &roux_sqlite_dialect, "CREATE INDEX main.%I ON %I (", name, job->name);
-    for (size_t i = 0; i < index->n_columns; i++) {
-        long column = roux_schema_require(job->stage->schema, index->columns[i], err);
-        if (column < 0)
-            return roux_error_wrap(err, "cannot index \"%s\"", job->name);
-        roux_sql_append(sql, &roux_sqlite_dialect, "%s%I", i ? ", " : "",
-                        job->stage->schema->fields[column].name);
-    }
-    return roux_sqlite_run(job->database, g_string_append_c(sql, ')')->str, err);
+    return name &&
+           roux_sqlite_run_take(
+               job->database,
+               ROUX_SQLITE_SQL("CREATE INDEX main.%I ON %I (%s)", name, job->name, columns), err);
 }
 
 static bool create_indexes(const Job *job, RouxError **err)
@@ -143,19 +140,6 @@ static long first_difference(const RouxSchema *a, const RouxSchema *b)
     return -1;
 }
 
-static bool add_to_spool(void *spool, const RouxBatch *batch, RouxError **err)
-{
-    return roux_spool_add(spool, batch, err);
-}
-
-static RouxReader *set_aside_take(RouxReader *source, RouxError **err)
-{
-    g_autoptr(RouxSpool) spool = roux_spool_new(source->schema);
-    bool ok = roux_reader_drain(source, add_to_spool, spool, err);
-    roux_reader_close(source);
-    return ok ? roux_spool_read_take(g_steal_pointer(&spool)) : NULL;
-}
-
 static bool stage_query(const Job *job, const RouxSchema *schema, bool settled, RouxError **err)
 {
     const RouxStageRequest *request = job->request;
@@ -169,7 +153,7 @@ static bool stage_query(const Job *job, const RouxSchema *schema, bool settled, 
     g_autoptr(RouxReader) rows = roux_reader_settle_take(result, request->types, err);
     /* The query must be over before the old table goes. Settling has mostly seen to that. */
     if (rows && sqlite3_next_stmt(job->database->db, NULL))
-        rows = set_aside_take(rows, err);
+        rows = roux_spool_all_take(rows, err);
     return rows && replace_table(job, rows->schema, rows, err);
 }
 
@@ -222,8 +206,8 @@ static bool type_view(const Job *job, RouxError **err)
 
 static bool stage_view(const Job *job, const RouxSchema *schema, RouxError **err)
 {
-    if (job->request->n_indexes)
-        return roux_error_set(err, ROUX_ERROR_USAGE, "a view cannot have indexes");
+    if (!roux_check_indexable(job->request, err))
+        return false;
     job->stage->n_rows = -1;
     g_autofree char *create =
         ROUX_SQLITE_SQL("CREATE VIEW %I AS %s", job->name, job->request->query);

@@ -41,25 +41,13 @@ static void give_time(sqlite3_context *context, const RouxValue *time)
     sqlite3_result_text(context, g_string_free(text, false), -1, g_free);
 }
 
-static size_t count_significant_digits(const RouxValue *decimal)
-{
-    size_t n_digits = 0, n_significant = 0;
-    for (size_t i = 0; i < decimal->text.length; i++) {
-        char c = decimal->text.bytes[i];
-        if (c >= '1' && c <= '9')
-            n_significant = ++n_digits;
-        else if (c == '0' && n_digits)
-            n_digits++;
-    }
-    return n_significant;
-}
-
 static bool give_decimal(sqlite3_context *context, const RouxValue *decimal)
 {
     double number = 0;
     roux_double_parse(decimal->text.bytes, decimal->text.length, &number);
     sqlite3_result_double(context, number);
-    return count_significant_digits(decimal) <= ROUX_DOUBLE_DIGITS;
+    return roux_decimal_significant_digits(decimal->text.bytes, decimal->text.length) <=
+           ROUX_DOUBLE_DIGITS;
 }
 
 static void give_bytes(sqlite3_context *context, const RouxValue *value)

@@ -2,18 +2,15 @@
 
 #include <string.h>
 
-#include "base/text.h"
 #include "base/type.h"
+#include "connectors/common/cast.h"
+#include "connectors/common/patterns.h"
 #include "connectors/trino/conn.h"
 #include "connectors/trino/functions.h"
 #include "connectors/trino/types.h"
 
-/* A misfit fails the query with this, its column's index and its value. */
-#define MISFIT "roux misfit "
-
 /* Each expression here converts @, and gives NULL for a value that it would have to change. */
 #define IF_LIKE(pattern, value) "IF(regexp_like(@, '\\A(" pattern ")\\z'), " value ")"
-#define NUMERAL "[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]{1,4})?"
 /* One that a scale of 18 holds without rounding. */
 #define SHORT_NUMERAL "[+-]?([0-9]+[.]?[0-9]{0,9}|[.][0-9]{1,9})0*([eE]([+]?[0-9]{1,2}|-0*[0-9]))?"
 #define EXACT_NUMBER IF_LIKE(SHORT_NUMERAL, "try_cast(@ AS decimal(38,18))")
@@ -59,7 +56,7 @@ static const char *const to_numeral[ROUX_N_KINDS] = {
     [ROUX_INTEGER] = "CAST(@ AS varchar)",
     [ROUX_DOUBLE] = "IF(is_finite(@), format('%s', @))",
     [ROUX_DECIMAL] = "CAST(@ AS varchar)",
-    [ROUX_TEXT] = IF_LIKE(NUMERAL, "@"),
+    [ROUX_TEXT] = IF_LIKE(ROUX_NUMERAL_PATTERN, "@"),
 };
 
 static const char *const to_double[ROUX_N_KINDS] = {
@@ -68,8 +65,9 @@ static const char *const to_double[ROUX_N_KINDS] = {
                      " AND try_cast(CAST(@ AS double) AS bigint) = @, @)",
     [ROUX_DOUBLE] = "@",
     [ROUX_DECIMAL] = "CAST(@ AS varchar)",
-    [ROUX_TEXT] = "CASE WHEN @ IN ('NaN', 'Infinity', '-Infinity') THEN @ WHEN"
-                  " is_finite(try_cast(" IF_LIKE(NUMERAL, "@") " AS double)) THEN @ END",
+    [ROUX_TEXT] =
+        "CASE WHEN @ IN ('NaN', 'Infinity', '-Infinity') THEN @ WHEN"
+        " is_finite(try_cast(" IF_LIKE(ROUX_NUMERAL_PATTERN, "@") " AS double)) THEN @ END",
 };
 
 /* A text without a zone is in UTC, whatever the zone of the session that reads a view. */
@@ -117,13 +115,6 @@ static const char *const second_steps[ROUX_N_KINDS] = {
     [ROUX_BLOB] = "@",
 };
 
-static char *apply(const char *expression, const char *input)
-{
-    g_autofree char *enclosed = g_strconcat("(", input, ")", NULL);
-    g_auto(GStrv) parts = g_strsplit(expression, "@", -1);
-    return g_strjoinv(enclosed, parts);
-}
-
 /* The column as Roux reads it. */
 static const char *as_read(const char *type_name, RouxKind kind)
 {
@@ -140,12 +131,13 @@ static void append_conversion(GString *sql, size_t index, const char *input, Rou
                               RouxType to)
 {
     const char *first = first_step(from, to.kind);
-    g_autofree char *common = apply(first ? first : "NULL", input);
-    g_autofree char *value = apply(first ? second_steps[to.kind] : "NULL", common);
-    g_autofree char *shown = apply(printed[from], input);
+    g_autofree char *common = roux_cast_apply(first ? first : "NULL", input);
+    g_autofree char *value = roux_cast_apply(first ? second_steps[to.kind] : "NULL", common);
+    g_autofree char *shown = roux_cast_apply(printed[from], input);
     g_string_append_printf(sql, "IF(%s IS NOT NULL, coalesce(try_cast(%s AS ", input, value);
     roux_sql_type(sql, &roux_trino_dialect, to);
-    g_string_append_printf(sql, "), fail('" MISFIT "%zu ' || substr(%s, 1, 200))))", index, shown);
+    g_string_append_printf(sql, "), fail('" ROUX_MISFIT_MARK "%zu ' || substr(%s, 1, 200))))",
+                           index, shown);
 }
 
 /* A catalog would round a time with more digits than it keeps, and say nothing. */
@@ -159,7 +151,7 @@ static void append_cast(GString *sql, size_t index, const char *type_name, const
                         RouxType to)
 {
     g_autofree char *column = roux_trino_format("%I", from->name);
-    g_autofree char *input = apply(as_read(type_name, from->type.kind), column);
+    g_autofree char *input = roux_cast_apply(as_read(type_name, from->type.kind), column);
     if (needs_conversion(type_name, from->type, to))
         append_conversion(sql, index, input, from->type.kind, to);
     else
@@ -179,16 +171,12 @@ void roux_trino_append_casts(GString *sql, const json_t *columns, const RouxSche
 
 void roux_trino_explain_cast(const RouxSchema *target, RouxError **err)
 {
-    if (!err || !g_str_has_prefix((*err)->message, MISFIT))
+    if (!err || !g_str_has_prefix((*err)->message, ROUX_MISFIT_MARK))
         return;
     char *space = NULL;
-    size_t index = g_ascii_strtoull((*err)->message + strlen(MISFIT), &space, 10);
+    size_t index = g_ascii_strtoull((*err)->message + strlen(ROUX_MISFIT_MARK), &space, 10);
     if (index >= target->n_fields || *space != ' ')
         return;
-    g_autofree char *shown = roux_excerpt(space + 1, strlen(space + 1));
-    g_clear_pointer(err, roux_error_free);
-    roux_error_set(err, ROUX_ERROR_DATA, "column \"%s\": \"%s\" does not fit the type %s",
-                   target->fields[index].name, shown,
-                   roux_type_name(target->fields[index].type).text);
-    roux_error_hint(err, "Convert it in the query, or declare another type.");
+    roux_cast_fail(target->fields[index].name, target->fields[index].type, space + 1,
+                   strlen(space + 1), err);
 }

@@ -23,7 +23,7 @@ typedef struct {
     GHashTable *swept_schemas;
 
     GHashTable *temporaries;  /* lower-case names to RouxTrinoTemporary */
-    GHashTable *ledger_files; /* schemas to how many files their ledgers have; see ledger.c */
+    GHashTable *ledger_files; /* each ledger, as SQL names it, to how many files it has */
     GPtrArray *outputs;       /* RouxTrinoOutput: the places that are locked */
     RouxMachineLock *outputs_lock;
 } RouxTrino;

@@ -7,7 +7,7 @@ bool roux_trino_has_ledger(RouxConn *conn, const char *schema, bool *found, Roux
 {
     RouxLedgerRow row = {0};
     bool read =
-        roux_trino_read_ledger(conn, &(RouxPlace){schema, ROUX_TRINO_LEDGER, NULL}, 1, &row, err);
+        roux_trino_read_ledger(conn, &(RouxPlace){schema, ROUX_LEDGER_TABLE, NULL}, 1, &row, err);
     *found = row.exists;
     g_strfreev(row.columns);
     return read;
@@ -17,7 +17,7 @@ bool roux_trino_drop(RouxConn *conn, const RouxPlace *place, bool is_view, RouxE
 {
     RouxTrino *trino = (RouxTrino *)conn;
     const RouxTrinoOutput *output = roux_trino_output(trino, place);
-    g_autofree char *ledger = roux_trino_table(trino, output->schema, ROUX_TRINO_LEDGER);
+    g_autofree char *ledger = roux_trino_table(trino, output->schema, ROUX_LEDGER_TABLE);
     g_autofree char *drop =
         roux_trino_format("DROP %s IF EXISTS %s", is_view ? "VIEW" : "TABLE", output->table_sql);
     g_autofree char *forget =

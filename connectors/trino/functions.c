@@ -1,5 +1,7 @@
 #include "connectors/trino/functions.h"
 
+#include "connectors/common/patterns.h"
+
 #define IS_LIKE(pattern) "regexp_like($1, '\\A(" pattern ")\\z')"
 #define NUMERAL "[+-]?[0-9]{0,40}[.]?[0-9]{1,40}"
 #define IS_ISO_TIME IS_LIKE(ROUX_TRINO_ISO_DATE "(" ROUX_TRINO_ISO_TIME ")?")
@@ -30,8 +32,7 @@ const RouxFunctionForm roux_trino_functions[ROUX_N_FUNCTIONS] = {
                                " parts[2] || IF(parts[3] = '', '', '\\' || parts[3]))))",
                                NULL},
 
-    [ROUX_FN_UNGROUP] = {"replace($1, '_', '')",
-                         IS_LIKE("[^_]*|[+-]?[1-9][0-9]{0,2}(_[0-9]{3})+([.][0-9]*)?")},
+    [ROUX_FN_UNGROUP] = {"replace($1, '_', '')", IS_LIKE(ROUX_GROUPED_PATTERN)},
     [ROUX_FN_TEXT_TO_INTEGER] = {"try_cast($1 AS bigint)", IS_LIKE("[+-]?[0-9]{1,18}")},
     [ROUX_FN_TEXT_TO_DOUBLE] = {"try_cast($1 AS double)",
                                 IS_LIKE(NUMERAL "([eE][+-]?[0-9]{1,2})?")},

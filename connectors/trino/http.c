@@ -1,7 +1,6 @@
 #include "connectors/trino/http.h"
 
 #include <curl/curl.h>
-#include <pthread.h>
 #include <string.h>
 
 #include "base/monitor.h"
@@ -30,15 +29,9 @@ typedef struct {
     bool may_have_arrived;
 } Attempt;
 
-static void start_curl(void)
-{
-    curl_global_init(CURL_GLOBAL_DEFAULT);
-}
-
 RouxTrinoHttp *roux_trino_http_new(const RouxTrinoUrl *url)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_curl);
+    curl_global_init(CURL_GLOBAL_DEFAULT);
     RouxTrinoHttp *http = g_new(RouxTrinoHttp, 1);
     *http = (RouxTrinoHttp){.url = url, .multi = curl_multi_init(), .curl = curl_easy_init()};
     g_autofree char *login = g_strconcat(url->user ? url->user : "", ":", url->password, NULL);

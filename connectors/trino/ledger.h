@@ -6,9 +6,8 @@
 #ifndef ROUX_TRINO_LEDGER_H
 #define ROUX_TRINO_LEDGER_H
 
+#include "connection/ledger.h"
 #include "connectors/trino/lock.h"
-
-#define ROUX_TRINO_LEDGER "_roux_ledger"
 
 bool roux_trino_read_ledger(RouxConn *conn, const RouxPlace *places, size_t n, RouxLedgerRow *rows,
                             RouxError **err);

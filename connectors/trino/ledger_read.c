@@ -23,7 +23,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Findings, findings_clear)
 
 static json_t *fetch_rows(RouxTrino *trino, RouxTrinoScope scope, RouxError **err)
 {
-    g_autofree char *ledger = roux_trino_table(trino, scope.schema, ROUX_TRINO_LEDGER);
+    g_autofree char *ledger = roux_trino_table(trino, scope.schema, ROUX_LEDGER_TABLE);
     g_autoptr(GString) sql = g_string_new(NULL);
     roux_trino_append(sql, "SELECT name, mark, format, build_id, record FROM %s WHERE true",
                       ledger);
@@ -58,12 +58,12 @@ static bool look_up(RouxTrino *trino, RouxTrinoScope scope, Findings *found, Rou
 {
     g_autoptr(GPtrArray) with_ledger = g_ptr_array_new();
     g_ptr_array_extend(with_ledger, (GPtrArray *)scope.names, NULL, NULL);
-    g_ptr_array_add(with_ledger, ROUX_TRINO_LEDGER);
+    g_ptr_array_add(with_ledger, ROUX_LEDGER_TABLE);
     found->tables = roux_trino_list_tables(
         trino, (RouxTrinoScope){scope.catalog, scope.schema, with_ledger}, err);
     if (!found->tables || !describe_tables(trino, scope, found, err))
         return false;
-    return !roux_trino_kind(found->tables, ROUX_TRINO_LEDGER) ||
+    return !roux_trino_kind(found->tables, ROUX_LEDGER_TABLE) ||
            (found->rows = fetch_rows(trino, scope, err));
 }
 

@@ -79,7 +79,7 @@ static RouxMachineLock *await_turn(RouxTrino *trino, const char *ledger, RouxErr
 bool roux_trino_add_to_ledger(RouxTrino *trino, const RouxTrinoOutput *output,
                               const RouxLedgerRow *row, RouxError **err)
 {
-    g_autofree char *ledger = roux_trino_table(trino, output->schema, ROUX_TRINO_LEDGER);
+    g_autofree char *ledger = roux_trino_table(trino, output->schema, ROUX_LEDGER_TABLE);
     RouxMachineLock *lock = await_turn(trino, ledger, err);
     bool added = lock && append(trino, ledger, output, row, err);
     roux_machine_lock_release(lock);

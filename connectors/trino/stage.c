@@ -1,6 +1,7 @@
 #include "connectors/trino/stage.h"
 
 #include "base/type.h"
+#include "connectors/common/indexes.h"
 #include "connectors/trino/cast.h"
 #include "connectors/trino/label.h"
 #include "connectors/trino/load.h"
@@ -124,9 +125,7 @@ bool roux_trino_stage(RouxConn *conn, const RouxStageRequest *request, RouxStage
 {
     RouxTrino *trino = (RouxTrino *)conn;
     RouxTrinoOutput *output = roux_trino_output(trino, &request->place);
-    if (request->as_view && request->n_indexes)
-        return roux_error_set(err, ROUX_ERROR_USAGE, "a view cannot have indexes");
-    if (!roux_trino_check_no_transaction(trino, err))
+    if (!roux_check_indexable(request, err) || !roux_trino_check_no_transaction(trino, err))
         return false;
 
     Filling filling = {trino, request, .output = output};

@@ -7,6 +7,7 @@
 #include "base/table_json.h"
 #include "base/text.h"
 #include "base/type.h"
+#include "connection/ledger.h"
 #include "connection/query_reader.h"
 #include "sql/quote.h"
 
@@ -202,7 +203,7 @@ char **roux_conn_list_ledger(RouxConn *conn, const char *schema, RouxError **err
         return NULL;
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     g_autofree char *sql = roux_sql_format(
-        conn->dialect, "SELECT DISTINCT \"name\" FROM %T ORDER BY 1", schema, "_roux_ledger");
+        conn->dialect, "SELECT DISTINCT \"name\" FROM %T ORDER BY 1", schema, ROUX_LEDGER_TABLE);
     g_autoptr(RouxReader) rows = found ? roux_conn_query(conn, sql, err) : NULL;
     return !found || (rows && roux_reader_drain(rows, add_names, names, err))
                ? g_strv_builder_end(names)
