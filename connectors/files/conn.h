@@ -1,4 +1,4 @@
-/* An open files connection, and the calls on it that are not in files.c. */
+/* An open files connection, and reading through it. */
 #ifndef ROUX_FILES_CONN_H
 #define ROUX_FILES_CONN_H
 

@@ -1,21 +1,22 @@
 #include "connectors/files/convert.h"
 
-static const RouxPlannedColumn *column_of(const RouxPlan *plan, const RouxCell *cell)
+static const RouxPlannedColumn *column_of(const RouxPlan *plan, const RouxRecordCell *cell)
 {
     bool is_planned = cell->column < plan->n_columns && plan->columns[cell->column].field >= 0;
     return is_planned ? &plan->columns[cell->column] : NULL;
 }
 
-static const RouxCell *read_cells(const RouxPlan *plan, RouxSpellings *spellings,
-                                  const RouxRecord *record, RouxValue *values)
+static const RouxRecordCell *read_cells(const RouxPlan *plan, RouxSpellings *spellings,
+                                        const RouxRecord *record, RouxValue *values)
 {
-    for (const RouxCell *cell = record->cells; cell < record->cells + record->n_cells; cell++) {
+    for (const RouxRecordCell *cell = record->cells; cell < record->cells + record->n_cells;
+         cell++) {
         const RouxPlannedColumn *column = column_of(plan, cell);
         if (!column) {
             if (cell->length > 0 || cell->is_string)
                 return cell;
         } else if (column->reading.type.kind != ROUX_TEXT &&
-                   !roux_spellings_read(spellings, &column->reading, roux_cell_text(record, cell),
+                   !roux_spellings_read(spellings, &column->reading, roux_record_text(record, cell),
                                         cell->length, &values[cell->column])) {
             return cell;
         }
@@ -28,7 +29,8 @@ static size_t append_cells(const RouxPlan *plan, RouxSpellings *spellings, const
                            RouxValue *values, RouxBuilder *builder)
 {
     size_t n_appended = 0;
-    for (const RouxCell *cell = record->cells; cell < record->cells + record->n_cells; cell++) {
+    for (const RouxRecordCell *cell = record->cells; cell < record->cells + record->n_cells;
+         cell++) {
         const RouxPlannedColumn *column = column_of(plan, cell);
         if (!column)
             continue;
@@ -36,12 +38,12 @@ static size_t append_cells(const RouxPlan *plan, RouxSpellings *spellings, const
         RouxValue *value = &values[cell->column];
         RouxKind kind = column->reading.type.kind;
         if (kind == ROUX_TEXT) {
-            roux_append_bytes(out, roux_cell_text(record, cell), cell->length);
+            roux_append_bytes(out, roux_record_text(record, cell), cell->length);
         } else if (value->is_null) {
             roux_append_null(out);
         } else if (roux_kind_has_bytes(kind)) {
             /* Its bytes have since been overwritten by another cell's. */
-            roux_spellings_read(spellings, &column->reading, roux_cell_text(record, cell),
+            roux_spellings_read(spellings, &column->reading, roux_record_text(record, cell),
                                 cell->length, value);
             roux_append_value(out, value);
         } else {
@@ -52,11 +54,11 @@ static size_t append_cells(const RouxPlan *plan, RouxSpellings *spellings, const
     return n_appended;
 }
 
-const RouxCell *roux_convert_record(const RouxPlan *plan, RouxSpellings *spellings,
-                                    const RouxRecord *record, const char *file_label,
-                                    RouxValue *values, RouxBuilder *builder)
+const RouxRecordCell *roux_convert_record(const RouxPlan *plan, RouxSpellings *spellings,
+                                          const RouxRecord *record, const char *file_label,
+                                          RouxValue *values, RouxBuilder *builder)
 {
-    const RouxCell *misfit = read_cells(plan, spellings, record, values);
+    const RouxRecordCell *misfit = read_cells(plan, spellings, record, values);
     if (misfit)
         return misfit;
     size_t n_rows_before = builder->columns[0].n_rows;

@@ -8,9 +8,8 @@ enum {
     BLOCK_BYTES = 256 << 10,
 };
 
-static int is_never_space(unsigned char byte)
+static int is_never_space(G_GNUC_UNUSED unsigned char byte)
 {
-    (void)byte;
     return 0;
 }
 
@@ -54,9 +53,8 @@ static void on_field(void *bytes, size_t length, void *data)
     add_field(data, bytes, length);
 }
 
-static void on_row(int terminator, void *data)
+static void on_row(G_GNUC_UNUSED int terminator, void *data)
 {
-    (void)terminator;
     RouxCsvParser *parser = data;
     parser->row_ended = true;
 }

@@ -46,9 +46,9 @@ static RouxSampleRow describe_row(const RouxSourceInput *input, const RouxRecord
     }
     row.width = n_fields;
     for (size_t i = 0; i < record->n_cells; i++) {
-        const RouxCell *cell = &record->cells[i];
+        const RouxRecordCell *cell = &record->cells[i];
         if (cell->length > 0)
-            describe_cell(input, &row, cell->column, roux_cell_text(record, cell), cell->length);
+            describe_cell(input, &row, cell->column, roux_record_text(record, cell), cell->length);
     }
     return row;
 }

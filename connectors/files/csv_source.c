@@ -7,7 +7,7 @@
 #include "connectors/files/file_limits.h"
 
 typedef struct {
-    RouxSource source;
+    RouxRecordSource source;
     RouxSourceInput input;
     RouxCsvParser parser;
     uint32_t *columns; /* by position in the row */
@@ -60,7 +60,7 @@ static void fail_width(const CsvSource *self, RouxRecord *record)
                     advice, self->header_line);
 }
 
-static RouxNext csv_next(RouxSource *source, RouxRecord *record, RouxError **err)
+static RouxNext csv_next(RouxRecordSource *source, RouxRecord *record, RouxError **err)
 {
     CsvSource *self = (CsvSource *)source;
     RouxNext next = next_row(self, record, true, err);
@@ -85,7 +85,7 @@ static RouxNext csv_next(RouxSource *source, RouxRecord *record, RouxError **err
     return next;
 }
 
-static void csv_close(RouxSource *source)
+static void csv_close(RouxRecordSource *source)
 {
     CsvSource *self = (CsvSource *)source;
     roux_csv_parser_clear(&self->parser);
@@ -99,7 +99,7 @@ static GStrv list_names(const CsvSource *self, const RouxRecord *header, bool tr
 {
     GStrv names = g_new0(char *, self->parser.n_fields + 1);
     for (size_t i = 0; i < header->n_cells; i++) {
-        const char *text = roux_cell_text(header, &header->cells[i]);
+        const char *text = roux_record_text(header, &header->cells[i]);
         size_t length = header->cells[i].length;
         if (trim)
             roux_trim_spaces(&text, &length);
@@ -283,7 +283,7 @@ static bool open_written(CsvSource *self, RouxError **err)
     return true;
 }
 
-RouxSource *roux_csv_source_open(const RouxSourceInput *input, RouxError **err)
+RouxRecordSource *roux_csv_source_open(const RouxSourceInput *input, RouxError **err)
 {
     CsvSource *self = g_new(CsvSource, 1);
     *self = (CsvSource){.source = {csv_next, csv_close}, .input = *input};

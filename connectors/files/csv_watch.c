@@ -11,7 +11,7 @@ void roux_csv_watch_init(RouxCsvWatch *watch, const RouxSourceInput *input, char
 void roux_csv_watch_clear(RouxCsvWatch *watch)
 {
     if (watch->header)
-        g_string_free(g_steal_pointer(&watch->header), TRUE);
+        g_string_free(g_steal_pointer(&watch->header), true);
 }
 
 static void give_notice(const RouxCsvWatch *watch, long line, const char *text)
@@ -73,8 +73,8 @@ static bool is_totals_label(const char *text, size_t length)
 /* Notes start with a lone phrase that is set apart, or reads like "Source: a survey". */
 static bool starts_notes(const RouxCsvWatch *watch, const RouxRecord *record)
 {
-    const RouxCell *cell = &record->cells[0];
-    const char *text = roux_cell_text(record, cell);
+    const RouxRecordCell *cell = &record->cells[0];
+    const char *text = roux_record_text(record, cell);
     if (watch->has_lone_cell || !watch->last_line || cell->column > 0 ||
         !memchr(text, ' ', cell->length))
         return false;
@@ -84,10 +84,10 @@ static bool starts_notes(const RouxCsvWatch *watch, const RouxRecord *record)
 
 static void follow_foot(RouxCsvWatch *watch, const RouxRecord *record)
 {
-    const RouxCell *first = &record->cells[0];
+    const RouxRecordCell *first = &record->cells[0];
     bool is_lone = record->n_cells == 1 || first->length == record->n_bytes;
     if (!is_lone) {
-        bool is_totals = is_totals_label(roux_cell_text(record, first), first->length);
+        bool is_totals = is_totals_label(roux_record_text(record, first), first->length);
         watch->totals_line = is_totals ? record->source.number : 0;
         watch->notes_line = 0;
     } else if (starts_notes(watch, record)) {

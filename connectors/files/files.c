@@ -9,10 +9,9 @@
 #include "connectors/files/survey.h"
 #include "connectors/files/version.h"
 
-static RouxConn *files_open(const RouxConnSettings *settings, bool create, RouxMonitor *monitor,
-                            RouxError **err)
+static RouxConn *files_open(const RouxConnSettings *settings, G_GNUC_UNUSED bool create,
+                            G_GNUC_UNUSED RouxMonitor *monitor, G_GNUC_UNUSED RouxError **err)
 {
-    (void)create, (void)monitor, (void)err;
     RouxFilesConn *self = g_new0(RouxFilesConn, 1);
     self->conn.server = "files";
     self->conn.guarantees = (RouxGuarantees){.whole_swap = true};
@@ -39,7 +38,7 @@ static bool files_read_ledger(RouxConn *conn, const RouxPlace *places, size_t n,
     const RouxFilesConn *self = (RouxFilesConn *)conn;
     for (size_t i = 0; i < n; i++) {
         g_autoptr(RouxFile) file = roux_file_new(self->settings->base_dir, places[i].name);
-        if (!roux_ledger_read(file, conn->monitor, &rows[i], err))
+        if (!roux_file_ledger_read(file, conn->monitor, &rows[i], err))
             return false;
     }
     return true;

@@ -16,7 +16,7 @@ typedef struct {
 } KeyState;
 
 typedef struct {
-    RouxSource source;
+    RouxRecordSource source;
     RouxSourceInput input;
     yajl_handle yajl;
     GArray *keys;      /* KeyState, by column */
@@ -258,7 +258,7 @@ static bool is_blank(const RouxLine *line)
     return length == 0;
 }
 
-static RouxNext json_next(RouxSource *source, RouxRecord *record, RouxError **err)
+static RouxNext json_next(RouxRecordSource *source, RouxRecord *record, RouxError **err)
 {
     JsonSource *self = (JsonSource *)source;
     roux_record_reset(record);
@@ -280,23 +280,23 @@ static RouxNext json_next(RouxSource *source, RouxRecord *record, RouxError **er
     return ROUX_NEXT_FOUND;
 }
 
-static void json_close(RouxSource *source)
+static void json_close(RouxRecordSource *source)
 {
     JsonSource *self = (JsonSource *)source;
     yajl_free(self->yajl);
     g_array_unref(self->keys);
     g_array_unref(self->null_keys);
-    g_string_free(self->path, TRUE);
+    g_string_free(self->path, true);
     g_free(self);
 }
 
-RouxSource *roux_json_source_open(const RouxSourceInput *input)
+RouxRecordSource *roux_json_source_open(const RouxSourceInput *input)
 {
     JsonSource *self = g_new(JsonSource, 1);
     *self = (JsonSource){.source = {json_next, json_close},
                          .input = *input,
-                         .keys = g_array_new(FALSE, TRUE, sizeof(KeyState)),
-                         .null_keys = g_array_new(FALSE, FALSE, sizeof(long)),
+                         .keys = g_array_new(false, true, sizeof(KeyState)),
+                         .null_keys = g_array_new(false, false, sizeof(long)),
                          .path = g_string_new(NULL)};
     start_parser(self);
     return &self->source;

@@ -9,11 +9,6 @@ enum { LEDGER_FORMAT = 1 };
 
 static const char ledger_role[] = "ledger";
 
-static const char *text_of(const json_t *entry, const char *key)
-{
-    return json_string_value(json_object_get(entry, key));
-}
-
 static bool is_before(struct timespec a, struct timespec b)
 {
     return a.tv_sec != b.tv_sec ? a.tv_sec < b.tv_sec : a.tv_nsec < b.tv_nsec;
@@ -48,7 +43,7 @@ static json_t *load_entries(const RouxFile *file, struct timespec *written, Roux
 static json_t *find_entry(const json_t *entries, const char *key, const char *value)
 {
     for (size_t i = 0; i < json_array_size(entries); i++) {
-        if (g_strcmp0(text_of(json_array_get(entries, i), key), value) == 0)
+        if (g_strcmp0(roux_options_text(json_array_get(entries, i), key, NULL), value) == 0)
             return json_array_get(entries, i);
     }
     return NULL;
@@ -81,15 +76,15 @@ static bool find_current(const RouxFile *file, const RouxMonitor *monitor, bool 
     return true;
 }
 
-bool roux_ledger_read(const RouxFile *file, const RouxMonitor *monitor, RouxLedgerRow *row,
-                      RouxError **err)
+bool roux_file_ledger_read(const RouxFile *file, const RouxMonitor *monitor, RouxLedgerRow *row,
+                           RouxError **err)
 {
     g_autoptr(json_t) entry = NULL;
     if (!find_current(file, monitor, &row->exists, &entry, err))
         return false;
     row->format = (int)json_integer_value(json_object_get(entry, "record_format"));
-    row->build_id = g_strdup(text_of(entry, "build_id"));
-    row->record = g_strdup(text_of(entry, "record"));
+    row->build_id = g_strdup(roux_options_text(entry, "build_id", NULL));
+    row->record = g_strdup(roux_options_text(entry, "record", NULL));
     if (row->exists && !entry) {
         g_autofree char *ledger_path = roux_companion_path(file->path, ledger_role);
         row->replaced = g_file_test(ledger_path, G_FILE_TEST_EXISTS);
@@ -127,8 +122,8 @@ static bool save(const RouxFile *file, const json_t *ledger, RouxError **err)
     return false;
 }
 
-bool roux_ledger_add(const RouxFile *file, const RouxFile *stage, const RouxLedgerRow *row,
-                     const RouxMonitor *monitor, RouxError **err)
+bool roux_file_ledger_add(const RouxFile *file, const RouxFile *stage, const RouxLedgerRow *row,
+                          const RouxMonitor *monitor, RouxError **err)
 {
     bool exists = false;
     g_autoptr(json_t) current = NULL;

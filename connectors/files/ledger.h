@@ -10,10 +10,10 @@
 
 #define ROUX_STAGE_ROLE "stage"
 
-bool roux_ledger_read(const RouxFile *file, const RouxMonitor *monitor, RouxLedgerRow *row,
-                      RouxError **err);
+bool roux_file_ledger_read(const RouxFile *file, const RouxMonitor *monitor, RouxLedgerRow *row,
+                           RouxError **err);
 /* Lists the stage's content under `row`, durably. Refuses if the file is not Roux's. */
-bool roux_ledger_add(const RouxFile *file, const RouxFile *stage, const RouxLedgerRow *row,
-                     const RouxMonitor *monitor, RouxError **err);
+bool roux_file_ledger_add(const RouxFile *file, const RouxFile *stage, const RouxLedgerRow *row,
+                          const RouxMonitor *monitor, RouxError **err);
 
 #endif

@@ -34,11 +34,20 @@ RouxOutput *roux_output_new(const char *base_dir, const char *name, RouxError **
     return output;
 }
 
+static void unlock(RouxOutput *output)
+{
+    if (output->lock_fd < 0)
+        return;
+    unlink(output->stage->path);
+    unlink(output->lock_path);
+    close(output->lock_fd);
+}
+
 void roux_output_free(RouxOutput *output)
 {
     if (!output)
         return;
-    roux_output_unlock(output);
+    unlock(output);
     roux_file_free(output->file);
     roux_file_free(output->stage);
     g_free(output->name);
@@ -67,17 +76,6 @@ bool roux_output_try_lock(RouxOutput *output, RouxError **err)
     else
         close(fd);
     return true;
-}
-
-void roux_output_unlock(RouxOutput *output)
-{
-    if (output->lock_fd < 0)
-        return;
-    unlink(output->stage->path);
-    unlink(output->lock_path);
-    close(output->lock_fd);
-    output->lock_fd = -1;
-    output->is_staged = false;
 }
 
 /* A file that someone has made private stays so, from its first byte. */
@@ -129,7 +127,7 @@ bool roux_output_prepare(RouxOutput *output, const RouxLedgerRow *row, const Rou
     g_assert(output->is_staged);
     if (!roux_sync(output->stage->path))
         return roux_error_errno(err, "cannot write \"%s\"", output->file->shown);
-    return roux_ledger_add(output->file, output->stage, row, monitor, err);
+    return roux_file_ledger_add(output->file, output->stage, row, monitor, err);
 }
 
 bool roux_output_replace(RouxOutput *output, RouxError **err)

@@ -17,13 +17,11 @@ typedef struct {
 
 /* Makes the file's folder. */
 RouxOutput *roux_output_new(const char *base_dir, const char *name, RouxError **err);
-/* Unlocks first. */
+/* Discards the stage, and unlocks. */
 void roux_output_free(RouxOutput *output);
 
 /* Does not wait: if another build has the lock, `lock_fd` stays -1. */
 bool roux_output_try_lock(RouxOutput *output, RouxError **err);
-/* Discards the stage. */
-void roux_output_unlock(RouxOutput *output);
 
 bool roux_output_stage(RouxOutput *output, const RouxStageRequest *request,
                        const RouxMonitor *monitor, RouxStage *stage, RouxError **err);

@@ -53,9 +53,8 @@ static int compare_files(const void *a, const void *b)
 }
 
 /* A folder that cannot be listed might hold files that match. */
-static int is_fatal(const char *path, int code)
+static int is_fatal(G_GNUC_UNUSED const char *path, int code)
 {
-    (void)path;
     return code != ENOENT && code != ENOTDIR;
 }
 

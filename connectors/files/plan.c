@@ -265,6 +265,16 @@ static bool check_declared(const Planner *planner, const RouxFileColumn *column,
     return roux_error_at(err, example->file, example->line);
 }
 
+/* Says how a value of a column that is not text was read. */
+static void remark(Planner *planner, const RouxFileColumn *column, const RouxCellGroup *example,
+                   const char *fact, const char *advice)
+{
+    g_autofree char *value = roux_excerpt(example->text, example->length);
+    g_ptr_array_add(planner->notices,
+                    g_strdup_printf("%s, line %ld: \"%s\" in column \"%s\" %s; %s", example->file,
+                                    example->line, value, column->name, fact, advice));
+}
+
 static void explain_markers(Planner *planner, const RouxFileColumn *column, RouxKind kind)
 {
     const RouxCellGroup *marker = first_with(column, ROUX_TRAIT_MARKER);
@@ -274,11 +284,7 @@ static void explain_markers(Planner *planner, const RouxFileColumn *column, Roux
     if (!marker || kind == ROUX_TEXT || may_be_nan ||
         ++planner->n_columns_with_markers > MAX_MARKER_NOTICES)
         return;
-    g_autofree char *value = roux_excerpt(marker->text, marker->length);
-    g_ptr_array_add(planner->notices,
-                    g_strdup_printf("%s, line %ld: \"%s\" in column \"%s\" is read as NULL; list "
-                                    "it in null_values to say so",
-                                    marker->file, marker->line, value, column->name));
+    remark(planner, column, marker, "is read as NULL", "list it in null_values to say so");
 }
 
 /* The rule for comma-separated files stands, but here it may well be wrong. */
@@ -288,27 +294,18 @@ static void explain_mixed_marks(Planner *planner, const RouxFileColumn *column,
     if (!verdict->has_rival || !planner->has_decimal_comma ||
         roux_family_of(kind) != ROUX_FAMILY_NUMBER)
         return;
-    const RouxCellGroup *example = first_with(column, ROUX_TRAIT_DISPUTED);
-    g_autofree char *value = roux_excerpt(example->text, example->length);
-    g_ptr_array_add(
-        planner->notices,
-        g_strdup_printf(
-            "%s, line %ld: \"%s\" in column \"%s\" can be read in two ways, and the point is taken "
-            "as its decimal mark although another column's is the comma; %s",
-            example->file, example->line, value, column->name,
-            settling_option(ROUX_FAMILY_NUMBER)));
+    remark(planner, column, first_with(column, ROUX_TRAIT_DISPUTED),
+           "can be read in two ways, and the point is taken as its decimal mark although another "
+           "column's is the comma",
+           settling_option(ROUX_FAMILY_NUMBER));
 }
 
 static void explain_bare_power(Planner *planner, const RouxFileColumn *column, RouxKind kind)
 {
     const RouxCellGroup *example = first_with(column, ROUX_TRAIT_BARE_POWER);
-    if (!example || column->is_declared || kind != ROUX_DOUBLE)
-        return;
-    g_autofree char *value = roux_excerpt(example->text, example->length);
-    g_ptr_array_add(planner->notices,
-                    g_strdup_printf("%s, line %ld: \"%s\" in column \"%s\" is read as a number; if "
-                                    "it is a code, give the column the type text in types",
-                                    example->file, example->line, value, column->name));
+    if (example && !column->is_declared && kind == ROUX_DOUBLE)
+        remark(planner, column, example, "is read as a number",
+               "if it is a code, give the column the type text in types");
 }
 
 static bool plan_column(Planner *planner, const RouxFileColumn *column, const Verdict *verdict,

@@ -25,7 +25,7 @@ typedef struct {
     RouxScanInput input;
     RouxPlan *plan;
     RouxRejects *rejects;
-    RouxScan scan;
+    RouxFileScan scan;
     RouxValue *values;
     RouxAhead *ahead;
 } FileReader;
@@ -50,7 +50,7 @@ static bool check_guess(FileReader *self, RouxError **err)
                           "the first rows of \"%s\" did not show its columns' types", self->name);
 }
 
-static void append_trace(const RouxScan *scan, RouxColumnBuilder *columns)
+static void append_trace(const RouxFileScan *scan, RouxColumnBuilder *columns)
 {
     roux_append_bytes(&columns[0], scan->file->shown, strlen(scan->file->shown));
     roux_append_i64(&columns[1], scan->record.source.number);
@@ -59,7 +59,7 @@ static void append_trace(const RouxScan *scan, RouxColumnBuilder *columns)
 static bool fill_batch(void *data, RouxBuilder *builder, RouxError **err)
 {
     FileReader *self = data;
-    RouxScan *scan = &self->scan;
+    RouxFileScan *scan = &self->scan;
     const RouxPlan *plan = self->plan;
     size_t n_rows = 0;
     size_t n_bytes = 0;
@@ -70,10 +70,10 @@ static bool fill_batch(void *data, RouxBuilder *builder, RouxError **err)
         if (next == ROUX_NEXT_END)
             break;
         const char *label = self->input.settings->file_column ? scan->file->label : NULL;
-        const RouxCell *misfit = roux_convert_record(plan, &self->input.spellings, &scan->record,
-                                                     label, self->values, builder);
+        const RouxRecordCell *misfit = roux_convert_record(
+            plan, &self->input.spellings, &scan->record, label, self->values, builder);
         if (misfit) {
-            if (!check_guess(self, err) || !roux_scan_reject_cell(scan, misfit, err))
+            if (!check_guess(self, err) || !roux_file_scan_reject(scan, misfit, err))
                 return false;
             continue;
         }
@@ -120,7 +120,7 @@ static bool finish(FileReader *self, RouxError **err)
 static bool prepare_restart(FileReader *self, RouxError **err)
 {
     self->scan.rejects = NULL;
-    if (!roux_scan_to_end(&self->scan, err))
+    if (!roux_file_scan_to_end(&self->scan, err))
         return false;
     g_hash_table_insert(self->conn->surveys, g_strdup(self->key),
                         roux_survey_ref(self->input.survey));
@@ -147,7 +147,7 @@ static void file_close(RouxReader *reader)
     FileReader *self = (FileReader *)reader;
     RouxScanInput *input = &self->input;
     roux_ahead_stop(self->ahead);
-    roux_scan_clear(&self->scan);
+    roux_file_scan_clear(&self->scan);
     roux_rejects_free(self->rejects);
     roux_plan_free(self->plan);
     roux_schema_free(self->traced_schema);
@@ -254,7 +254,7 @@ static bool survey_with_other_parts(FileReader *self, const RouxSchema *declared
 static bool survey_and_plan(FileReader *self, bool hopeful, RouxError **err)
 {
     const RouxSurvey *survey = self->input.survey;
-    g_auto(RouxScan) scan = {.input = &self->input};
+    g_auto(RouxFileScan) scan = {.input = &self->input};
     while (hopeful && !survey->is_complete && scan.n_records < HEAD_RECORDS &&
            scan.n_bytes < HEAD_BYTES) {
         if (roux_file_scan_next(&scan, err) == ROUX_NEXT_FAILED)
@@ -263,7 +263,7 @@ static bool survey_and_plan(FileReader *self, bool hopeful, RouxError **err)
     self->is_guessing = hopeful && !survey->is_complete && (self->plan = make_plan(self, NULL));
     if (self->is_guessing)
         return true;
-    return (survey->is_complete || roux_scan_to_end(&scan, err)) &&
+    return (survey->is_complete || roux_file_scan_to_end(&scan, err)) &&
            (self->plan = make_final_plan(self, err));
 }
 
@@ -319,6 +319,6 @@ RouxReader *roux_files_read(RouxConn *conn, const RouxReadRequest *request, Roux
         roux_schema_add(self->traced_schema, "line", roux_type(ROUX_INTEGER));
     }
     self->values = g_new(RouxValue, self->plan->n_columns);
-    self->scan = (RouxScan){.input = &self->input, .rejects = self->rejects};
+    self->scan = (RouxFileScan){.input = &self->input, .rejects = self->rejects};
     return g_steal_pointer(&reader);
 }

@@ -12,7 +12,7 @@ void roux_record_grow(RouxRecord *record, size_t n_bytes)
 {
     if (record->n_cells == record->cell_capacity) {
         record->cell_capacity = 2 * (record->n_cells + 1);
-        record->cells = g_renew(RouxCell, record->cells, record->cell_capacity);
+        record->cells = g_renew(RouxRecordCell, record->cells, record->cell_capacity);
     }
     if (record->n_bytes + n_bytes >= record->byte_capacity) {
         record->byte_capacity = 2 * (record->n_bytes + n_bytes + 1);

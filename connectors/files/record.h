@@ -10,11 +10,11 @@ typedef struct {
     uint32_t column;
     uint32_t offset, length; /* in the record's bytes */
     bool is_string;          /* JSON quoted it, so it is no number */
-} RouxCell;
+} RouxRecordCell;
 
 /* Zeroed, it is empty. */
 typedef struct {
-    RouxCell *cells; /* a NULL has none */
+    RouxRecordCell *cells; /* a NULL has none */
     size_t n_cells, cell_capacity;
     char *bytes;
     size_t n_bytes, byte_capacity;
@@ -33,20 +33,20 @@ static inline void roux_record_reset(RouxRecord *record)
         g_clear_pointer(&record->fault, roux_error_free);
 }
 
-static inline RouxCell *roux_record_add(RouxRecord *record, size_t column, const void *bytes,
-                                        size_t length)
+static inline RouxRecordCell *roux_record_add(RouxRecord *record, size_t column, const void *bytes,
+                                              size_t length)
 {
     if (record->n_cells == record->cell_capacity ||
         record->n_bytes + length >= record->byte_capacity)
         roux_record_grow(record, length);
-    RouxCell *cell = &record->cells[record->n_cells++];
-    *cell = (RouxCell){(uint32_t)column, (uint32_t)record->n_bytes, (uint32_t)length, false};
+    RouxRecordCell *cell = &record->cells[record->n_cells++];
+    *cell = (RouxRecordCell){(uint32_t)column, (uint32_t)record->n_bytes, (uint32_t)length, false};
     record->n_bytes += length;
     memcpy(record->bytes + cell->offset, bytes, length);
     return cell;
 }
 
-static inline const char *roux_cell_text(const RouxRecord *record, const RouxCell *cell)
+static inline const char *roux_record_text(const RouxRecord *record, const RouxRecordCell *cell)
 {
     return record->bytes + cell->offset;
 }

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "base/type.h"
 
-static void close_file(RouxScan *scan)
+static void close_file(RouxFileScan *scan)
 {
     if (scan->source)
         scan->source->close(scan->source);
@@ -11,13 +11,13 @@ static void close_file(RouxScan *scan)
     g_clear_pointer(&scan->lines, roux_lines_close);
 }
 
-void roux_scan_clear(RouxScan *scan)
+void roux_file_scan_clear(RouxFileScan *scan)
 {
     close_file(scan);
     roux_record_clear(&scan->record);
 }
 
-static bool open_next_file(RouxScan *scan, RouxError **err)
+static bool open_next_file(RouxFileScan *scan, RouxError **err)
 {
     RouxScanInput *input = scan->input;
     scan->file = input->files->pdata[scan->n_opened++];
@@ -37,7 +37,7 @@ static bool open_next_file(RouxScan *scan, RouxError **err)
     return scan->source != NULL;
 }
 
-static RouxNext next_record(RouxScan *scan, RouxError **err)
+static RouxNext next_record(RouxFileScan *scan, RouxError **err)
 {
     for (;;) {
         if (scan->source) {
@@ -53,7 +53,7 @@ static RouxNext next_record(RouxScan *scan, RouxError **err)
     }
 }
 
-static bool reject(RouxScan *scan, RouxError **err)
+static bool reject(RouxFileScan *scan, RouxError **err)
 {
     RouxRecord *record = &scan->record;
     int64_t max_rejects = scan->input->settings->max_rejects;
@@ -68,12 +68,12 @@ static bool reject(RouxScan *scan, RouxError **err)
     return false;
 }
 
-static void set_cell_fault(RouxScan *scan, const RouxCell *cell)
+static void set_cell_fault(RouxFileScan *scan, const RouxRecordCell *cell)
 {
     RouxRecord *record = &scan->record;
     const RouxFileColumn *column = &scan->input->survey->columns[cell->column];
     RouxType type = column->declared;
-    g_autofree char *value = roux_excerpt(roux_cell_text(record, cell), cell->length);
+    g_autofree char *value = roux_excerpt(roux_record_text(record, cell), cell->length);
     roux_error_set(&record->fault, ROUX_ERROR_DATA, "\"%s\" in column \"%s\" does not fit type %s",
                    value, column->name, roux_type_name(type).text);
     roux_error_hint(&record->fault,
@@ -82,7 +82,7 @@ static void set_cell_fault(RouxScan *scan, const RouxCell *cell)
                     roux_family_of(type.kind) == ROUX_FAMILY_DATE ? "set date_format, " : "");
 }
 
-bool roux_scan_reject_cell(RouxScan *scan, const RouxCell *cell, RouxError **err)
+bool roux_file_scan_reject(RouxFileScan *scan, const RouxRecordCell *cell, RouxError **err)
 {
     if (!scan->input->survey->columns[cell->column].is_declared) {
         roux_error_set(err, ROUX_ERROR_DATA, "the file changed while it was being read");
@@ -96,8 +96,8 @@ static void apply_text_options(const RouxFileSettings *settings, RouxRecord *rec
 {
     size_t n_kept = 0;
     for (size_t i = 0; i < record->n_cells; i++) {
-        RouxCell cell = record->cells[i];
-        const char *text = roux_cell_text(record, &cell);
+        RouxRecordCell cell = record->cells[i];
+        const char *text = roux_record_text(record, &cell);
         size_t length = cell.length;
         if (roux_file_is_null_value(settings, text, length))
             continue;
@@ -124,20 +124,20 @@ static bool fits_some_spelling(RouxSpellings *spellings, RouxType type, const ch
 }
 
 /* A row that is sure to be rejected, such as a totals row, must not sway other columns' types. */
-static void check_declared_cells(RouxScan *scan)
+static void check_declared_cells(RouxFileScan *scan)
 {
     RouxRecord *record = &scan->record;
     for (size_t i = 0; i < record->n_cells && !record->fault; i++) {
-        const RouxCell *cell = &record->cells[i];
+        const RouxRecordCell *cell = &record->cells[i];
         const RouxFileColumn *column = &scan->input->survey->columns[cell->column];
         if (column->is_declared && column->declared.kind != ROUX_TEXT &&
             !fits_some_spelling(&scan->input->spellings, column->declared,
-                                roux_cell_text(record, cell), cell->length))
+                                roux_record_text(record, cell), cell->length))
             set_cell_fault(scan, cell);
     }
 }
 
-RouxNext roux_file_scan_next(RouxScan *scan, RouxError **err)
+RouxNext roux_file_scan_next(RouxFileScan *scan, RouxError **err)
 {
     const RouxFileSettings *settings = scan->input->settings;
     RouxSurvey *survey = scan->input->survey;
@@ -165,7 +165,7 @@ RouxNext roux_file_scan_next(RouxScan *scan, RouxError **err)
     return next;
 }
 
-bool roux_scan_to_end(RouxScan *scan, RouxError **err)
+bool roux_file_scan_to_end(RouxFileScan *scan, RouxError **err)
 {
     RouxNext next = ROUX_NEXT_FOUND;
     while (next == ROUX_NEXT_FOUND)

@@ -22,20 +22,20 @@ typedef struct {
     const RouxFile *file;
     guint n_opened;
     RouxLines *lines;
-    RouxSource *source;
+    RouxRecordSource *source;
     RouxRecord record;
     int64_t n_records, n_bytes, n_rejected;
-} RouxScan;
+} RouxFileScan;
 
-/* Start from (RouxScan){.input = …, .rejects = …}. */
-void roux_scan_clear(RouxScan *scan);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RouxScan, roux_scan_clear)
+/* Start from (RouxFileScan){.input = …, .rejects = …}. */
+void roux_file_scan_clear(RouxFileScan *scan);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RouxFileScan, roux_file_scan_clear)
 
 /* Fills `scan->record`. At the end, the survey is complete. */
-RouxNext roux_file_scan_next(RouxScan *scan, RouxError **err);
-bool roux_scan_to_end(RouxScan *scan, RouxError **err);
+RouxNext roux_file_scan_next(RouxFileScan *scan, RouxError **err);
+bool roux_file_scan_to_end(RouxFileScan *scan, RouxError **err);
 
 /* Rejects the last record because a cell does not fit its type. False past max_rejects. */
-bool roux_scan_reject_cell(RouxScan *scan, const RouxCell *cell, RouxError **err);
+bool roux_file_scan_reject(RouxFileScan *scan, const RouxRecordCell *cell, RouxError **err);
 
 #endif

@@ -148,7 +148,7 @@ static const char **list_null_values(const RouxOptions *options)
         value = roux_options_item(options, "null_values", values->len);
         g_ptr_array_add(values, (char *)value);
     } while (value);
-    return (const char **)g_ptr_array_free(values, FALSE);
+    return (const char **)g_ptr_array_free(values, false);
 }
 
 RouxFileSettings *roux_file_settings_new(const RouxOptions *options, const char *path,

@@ -16,14 +16,14 @@ typedef struct {
 } RouxSourceInput;
 
 /* An implementation embeds this first. */
-typedef struct RouxSource RouxSource;
-struct RouxSource {
+typedef struct RouxRecordSource RouxRecordSource;
+struct RouxRecordSource {
     /* Passes over blank rows. A cell's column is its index in the survey. */
-    RouxNext (*next)(RouxSource *, RouxRecord *, RouxError **);
-    void (*close)(RouxSource *);
+    RouxNext (*next)(RouxRecordSource *, RouxRecord *, RouxError **);
+    void (*close)(RouxRecordSource *);
 };
 
-RouxSource *roux_csv_source_open(const RouxSourceInput *input, RouxError **err);
-RouxSource *roux_json_source_open(const RouxSourceInput *input);
+RouxRecordSource *roux_csv_source_open(const RouxSourceInput *input, RouxError **err);
+RouxRecordSource *roux_json_source_open(const RouxSourceInput *input);
 
 #endif

@@ -86,8 +86,8 @@ void roux_spellings_init(RouxSpellings *spellings, const RouxFileSettings *setti
 
 void roux_spellings_clear(RouxSpellings *spellings)
 {
-    g_string_free(spellings->plain, TRUE);
-    g_string_free(spellings->scratch, TRUE);
+    g_string_free(spellings->plain, true);
+    g_string_free(spellings->scratch, true);
 }
 
 RouxFamily roux_family_of(RouxKind kind)

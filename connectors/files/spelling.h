@@ -58,7 +58,7 @@ bool roux_is_word(const char *text, size_t length, const char *word);
 /* NA and the like. */
 bool roux_is_marker(const char *text, size_t length);
 
-/* For the function below. */
+/* The slow part of roux_trim_spaces. */
 void roux_trim_found_spaces(const char **text, size_t *length);
 
 /* Narrows the text to what lies between its spaces, no-break ones included. */

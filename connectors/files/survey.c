@@ -162,7 +162,7 @@ static void count_word(RouxFileColumn *column, RouxCellGroup *words, const char 
 }
 
 static RouxFit fit_cell(RouxSpellings *spellings, const RouxFileColumn *column,
-                        const RouxCell *cell, const char *text)
+                        const RouxRecordCell *cell, const char *text)
 {
     RouxFit fit = roux_spellings_fit(spellings, text, cell->length);
     uint32_t unquoted =
@@ -180,14 +180,15 @@ static RouxFit fit_cell(RouxSpellings *spellings, const RouxFileColumn *column,
 void roux_survey_observe(RouxSurvey *survey, RouxSpellings *spellings, const RouxFile *file,
                          const RouxRecord *record)
 {
-    for (const RouxCell *cell = record->cells; cell < record->cells + record->n_cells; cell++) {
+    for (const RouxRecordCell *cell = record->cells; cell < record->cells + record->n_cells;
+         cell++) {
         RouxFileColumn *column = &survey->columns[cell->column];
         if (column->is_settled)
             continue;
         column->is_used |= cell->length > 0 || cell->is_string;
         if (cell->length == 0)
             continue;
-        const char *text = roux_cell_text(record, cell);
+        const char *text = roux_record_text(record, cell);
         RouxFit fit = fit_cell(spellings, column, cell, text);
         bool is_word = is_same_fit(fit, (RouxFit){0});
         RouxCellGroup *group = find_group(column, fit);

@@ -20,8 +20,8 @@ static char *describe_plan(const RouxScanInput *input)
 
 static bool survey(RouxScanInput *input, RouxError **err)
 {
-    g_auto(RouxScan) scan = {.input = input};
-    return roux_scan_to_end(&scan, err);
+    g_auto(RouxFileScan) scan = {.input = input};
+    return roux_file_scan_to_end(&scan, err);
 }
 
 /* Rows that earlier reads set aside do not count against this one's max_rejects. */
