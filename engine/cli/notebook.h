@@ -30,8 +30,4 @@ bool roux_notebook_cli_run(RouxNotebookCli *self, RouxError **err);
 bool roux_notebook_cli_show(RouxNotebookCli *self, RouxError **err);
 bool roux_notebook_cli_export(RouxNotebookCli *self, RouxError **err);
 
-/* The owner's snapshot or, with --as, the one that the role may see. */
-RouxResult *roux_notebook_cli_load(RouxNotebookCli *self, const RouxCell *cell, bool *is_outdated,
-                                   RouxError **err);
-
 #endif

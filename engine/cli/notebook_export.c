@@ -61,13 +61,13 @@ static bool bring_up_to_date(RouxNotebookCli *self, RouxError **err)
 static RouxResult *load_for_page(RouxNotebookCli *self, const RouxCell *cell, RouxError **err)
 {
     bool run_may_help;
-    RouxResult *result = roux_notebook_cli_load(self, cell, &run_may_help, err);
+    RouxResult *result = roux_refresh_load(self->refresh, self->viewer, cell, &run_may_help, err);
     const RouxNode *node = roux_notebook_cli_node(self, cell);
     if (result || !run_may_help || roux_runner_outcome(self->refresh->runner, node)->result)
         return result;
     g_clear_pointer(err, roux_error_free);
     return run_cell(self, node, err) && roux_refresh_save(self->refresh, node, err)
-               ? roux_notebook_cli_load(self, cell, &run_may_help, err)
+               ? roux_refresh_load(self->refresh, self->viewer, cell, &run_may_help, err)
                : NULL;
 }
 

@@ -34,8 +34,7 @@ static bool run_one(RouxNotebookCli *self, RouxError **err)
 
 static char *describe_size(const RouxNotebookCli *self, const RouxResult *result)
 {
-    bool is_cut = result->rows && !result->chart &&
-                  (result->has_more || result->rows->batch.n_rows > ROUX_SHOWN_ROWS);
+    bool is_cut = !result->chart && roux_result_is_cut(result);
     if (!is_cut || self->output.flags.limit == ROUX_SHOWN_ROWS)
         return roux_result_summary(result);
     g_autofree char *count = roux_count_text((int64_t)result->rows->batch.n_rows);

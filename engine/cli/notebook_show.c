@@ -3,13 +3,6 @@
 #include "cli/notebook.h"
 #include "cli/terminal.h"
 
-RouxResult *roux_notebook_cli_load(RouxNotebookCli *self, const RouxCell *cell, bool *is_outdated,
-                                   RouxError **err)
-{
-    return self->viewer ? roux_viewer_load(self->viewer, cell, is_outdated, err)
-                        : roux_snapshot_load(self->refresh->graph, cell, NULL, is_outdated, err);
-}
-
 static char *describe_age(const RouxNotebookCli *self, const RouxResult *result, bool is_outdated)
 {
     g_autofree char *age = roux_result_age(result, self->cli->now_us);
@@ -22,7 +15,8 @@ static char *describe_age(const RouxNotebookCli *self, const RouxResult *result,
 static bool show_one(RouxNotebookCli *self, RouxError **err)
 {
     bool is_outdated;
-    g_autoptr(RouxResult) result = roux_notebook_cli_load(self, self->cell, &is_outdated, err);
+    g_autoptr(RouxResult) result =
+        roux_refresh_load(self->refresh, self->viewer, self->cell, &is_outdated, err);
     if (!result)
         return false;
     g_autofree char *age = describe_age(self, result, is_outdated);
@@ -44,7 +38,8 @@ static bool show_in_report(RouxNotebookCli *self, const RouxCell *cell, RouxErro
 {
     bool is_outdated;
     g_autoptr(RouxError) error = NULL;
-    g_autoptr(RouxResult) result = roux_notebook_cli_load(self, cell, &is_outdated, &error);
+    g_autoptr(RouxResult) result =
+        roux_refresh_load(self->refresh, self->viewer, cell, &is_outdated, &error);
     g_autofree char *remark =
         result ? describe_age(self, result, is_outdated) : g_strdup(why_absent(self, error));
     roux_cell_output_begin(&self->output, cell, remark);

@@ -247,12 +247,12 @@ static bool open_case(Case *self, RouxError **err)
     return true;
 }
 
-RouxVerdict roux_access_judge(RouxSession *session, const json_t *record, RouxError **why)
+RouxAccessVerdict roux_access_judge(RouxSession *session, const json_t *record, RouxError **why)
 {
     Case self = {roux_session_flow(session), roux_warehouse_role(session->warehouse),
                  .record = record};
     g_assert(self.role);
-    RouxVerdict verdict = ROUX_VERDICT_DENIED;
+    RouxAccessVerdict verdict = ROUX_VERDICT_DENIED;
     if (check_no_secret(record, why) && open_case(&self, why) && check_allowed(&self, session, why))
         verdict = check_same(&self, why) ? ROUX_VERDICT_SAME_ROWS : ROUX_VERDICT_OTHER_ROWS;
     if (verdict == ROUX_VERDICT_OTHER_ROWS)

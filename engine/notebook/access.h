@@ -26,9 +26,9 @@ typedef enum {
     ROUX_VERDICT_SAME_ROWS,  /* the role could run it now, and it would mean the same */
     ROUX_VERDICT_OTHER_ROWS, /* it could, but might get other rows than these */
     ROUX_VERDICT_DENIED,     /* it could not, or that cannot be found out */
-} RouxVerdict;
+} RouxAccessVerdict;
 
 /* `session` is on the role's warehouse. Any verdict but the first fills `why`. */
-RouxVerdict roux_access_judge(RouxSession *session, const json_t *record, RouxError **why);
+RouxAccessVerdict roux_access_judge(RouxSession *session, const json_t *record, RouxError **why);
 
 #endif

@@ -73,15 +73,10 @@ static RouxResult *chart_of(RouxChartCheck *check, json_t *spec, const RouxBatch
         (data && !make_room_for_rows(check, spec)) || !roux_chart_complete(check, spec, data))
         return NULL;
 
-    g_autoptr(RouxResult) result = roux_result_new();
-    result->chart = json_incref(spec);
-    if (data) {
-        result->rows = roux_builder_new(data->schema);
-        roux_builder_append_batch(result->rows, data);
-        if (!roux_builder_finish(result->rows, check->err))
-            return NULL;
-    }
-    return g_steal_pointer(&result);
+    RouxResult *result = data ? roux_result_of_rows(data, check->err) : roux_result_new();
+    if (result)
+        result->chart = json_incref(spec);
+    return result;
 }
 
 RouxResult *roux_chart_new(const json_t *spec, const RouxBatch *data, RouxError **err)

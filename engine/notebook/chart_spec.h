@@ -41,6 +41,7 @@ bool roux_chart_check_predicate(RouxChartCheck *check, const RouxChartFields *fi
 
 /* chart_fields.c */
 
+/* Sets the error, and blames `culprit`, which may be NULL. Returns false. */
 bool roux_chart_refuse(RouxChartCheck *check, const json_t *culprit, const char *format, ...)
     ROUX_PRINTF(3);
 /* Fails, with a suggestion, unless `word` is one of `choices`, which spaces separate. */

@@ -27,9 +27,8 @@ static void tell(const char *kind, json_t *news)
     roux_message_send_take(STDOUT_FILENO, json_pack("{so}", kind, news), NULL, NULL);
 }
 
-static void send_printed(void *data, RouxSay kind, const char *line)
+static void send_printed(void *data, G_GNUC_UNUSED RouxSay kind, const char *line)
 {
-    (void)kind;
     RouxLuaChild *child = data;
     if (child->n_printed_lines > ROUX_PRINTED_LINES)
         return;

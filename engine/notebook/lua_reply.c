@@ -4,7 +4,6 @@
 
 #include "base/monitor.h"
 #include "base/packed.h"
-#include "base/text.h"
 #include "notebook/chart.h"
 #include "notebook/lua_message.h"
 
@@ -45,8 +44,7 @@ static RouxMessage *follow(const RouxLuaCall *call, RouxMailbox *mailbox, GStrin
 static void blame(const RouxCell *cell, const RouxMessage *message, RouxError **err)
 {
     json_int_t line = json_integer_value(json_object_get(message->head, "line"));
-    long n_lines = roux_line_at(cell->source.text, strlen(cell->source.text));
-    if (line >= cell->source.line && line < cell->source.line + n_lines)
+    if (line >= cell->source.line && line <= roux_cell_end_line(cell))
         roux_error_at(err, cell->source.file, (long)line);
 }
 
@@ -57,14 +55,6 @@ static RouxErrorCode code_of(const RouxMessage *message)
     bool is_a_cells = code == ROUX_ERROR_USAGE || code == ROUX_ERROR_DATA ||
                       code == ROUX_ERROR_LIMIT || code == ROUX_ERROR_TIMEOUT;
     return is_a_cells ? (RouxErrorCode)code : ROUX_ERROR_SCRIPT;
-}
-
-static RouxResult *table_of(const RouxBatch *rows, RouxError **err)
-{
-    g_autoptr(RouxResult) result = roux_result_new();
-    result->rows = roux_builder_new(rows->schema);
-    roux_builder_append_batch(result->rows, rows);
-    return roux_builder_finish(result->rows, err) ? g_steal_pointer(&result) : NULL;
 }
 
 static bool is_answer(const RouxMessage *message)
@@ -88,7 +78,7 @@ static RouxResult *result_of(const RouxMessage *answer, RouxError **err)
     if (spec)
         return roux_chart_new(spec, rows, err);
     if (rows)
-        return table_of(rows, err);
+        return roux_result_of_rows(rows, err);
     RouxResult *result = roux_result_new();
     result->value = json_incref(json_object_get(answer->head, "value"));
     return result;

@@ -1,16 +1,13 @@
 /* Finding the cells among a Markdown file's fences. */
 #include "notebook/notebook.h"
 
-#include <cmark-gfm.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/options.h"
 #include "base/text.h"
 #include "flow/flow.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(cmark_node, cmark_node_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(cmark_iter, cmark_iter_free)
+#include "notebook/markdown.h"
 
 static const struct {
     const char *language;
@@ -31,6 +28,11 @@ static const struct {
 const char *roux_cell_language(const RouxCell *cell)
 {
     return kinds[cell->kind].language;
+}
+
+long roux_cell_end_line(const RouxCell *cell)
+{
+    return roux_cell_fence_line(cell) + roux_line_at(cell->source.text, strlen(cell->source.text));
 }
 
 bool roux_cell_blame(const RouxCell *cell, long offset, RouxError **err)
@@ -221,4 +223,12 @@ const RouxCell *roux_notebook_cell(const RouxNotebook *notebook, const char *nam
     roux_error_set(err, ROUX_ERROR_USAGE, "%s has no cell \"%s\"", notebook->path, name);
     roux_error_suggest(err, name, names, notebook->cells->len);
     return NULL;
+}
+
+size_t roux_notebook_count_tiles(const RouxNotebook *notebook)
+{
+    size_t n_tiles = 0;
+    for (size_t i = 0; i < notebook->cells->len; i++)
+        n_tiles += ((const RouxCell *)notebook->cells->pdata[i])->tile != ROUX_TILE_NONE;
+    return n_tiles;
 }

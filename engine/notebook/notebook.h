@@ -47,12 +47,17 @@ char *roux_notebook_path(const char *dir, const char *path);
 /* A miss is an error that suggests a name. */
 const RouxCell *roux_notebook_cell(const RouxNotebook *notebook, const char *name, RouxError **err);
 
+/* How many of its cells are on its dashboard. */
+size_t roux_notebook_count_tiles(const RouxNotebook *notebook);
+
 /* "sql", "lua" or "chart". */
 const char *roux_cell_language(const RouxCell *cell);
 static inline long roux_cell_fence_line(const RouxCell *cell)
 {
     return cell->source.line - 1;
 }
+/* The line after its text: that of its closing fence, if it has one. */
+long roux_cell_end_line(const RouxCell *cell);
 /* Places an error at a byte of the cell's text or, given -1, at its fence. Returns false. */
 bool roux_cell_blame(const RouxCell *cell, long offset, RouxError **err);
 

@@ -1,11 +1,10 @@
 #include "notebook/outline.h"
 
-#include "base/text.h"
 #include "notebook/markdown.h"
 
 static void line_clear(void *line)
 {
-    g_free(((RouxLine *)line)->text);
+    g_free(((RouxOutlineLine *)line)->text);
 }
 
 /* Markdown knows three endings. */
@@ -13,7 +12,7 @@ static void split_lines(RouxOutline *self, const char *at)
 {
     while (*at) {
         size_t length = strcspn(at, "\r\n");
-        RouxLine line = {g_strndup(at, length), self->ending};
+        RouxOutlineLine line = {g_strndup(at, length), self->ending};
         at += length;
         self->lacks_ending = !*at;
         if (*at) {
@@ -32,7 +31,7 @@ static void add_prose(RouxOutline *self, size_t first, size_t end)
         first++;
     while (first < end && roux_line_is_blank(roux_outline_line(self, end - 1)->text))
         end--;
-    RouxBlock block = {.first = first, .end = end};
+    RouxOutlineBlock block = {.first = first, .end = end};
     if (first < end)
         g_array_append_val(self->blocks, block);
 }
@@ -58,10 +57,10 @@ static void find_blocks(RouxOutline *self)
     for (size_t i = 0; i < self->notebook->cells->len; i++) {
         const RouxCell *cell = self->notebook->cells->pdata[i];
         size_t first = (size_t)roux_cell_fence_line(cell) - 1;
-        size_t after = first + (size_t)roux_line_at(cell->source.text, strlen(cell->source.text));
+        size_t after = (size_t)roux_cell_end_line(cell) - 1;
         bool is_closed = after < self->lines->len && !opens[after] &&
                          g_regex_match(bare_fence, roux_outline_line(self, after)->text, 0, NULL);
-        RouxBlock block = {cell, first, after + is_closed, is_closed};
+        RouxOutlineBlock block = {cell, first, after + is_closed, is_closed};
         add_prose(self, done, first);
         g_array_append_val(self->blocks, block);
         done = block.end;
@@ -74,8 +73,8 @@ RouxOutline *roux_outline_new(const char *path, const char *content)
     RouxOutline *self = g_new(RouxOutline, 1);
     *self = (RouxOutline){.has_mark = g_str_has_prefix(content, ROUX_BYTE_ORDER_MARK),
                           .ending = "\n",
-                          .lines = g_array_new(false, false, sizeof(RouxLine)),
-                          .blocks = g_array_new(false, false, sizeof(RouxBlock))};
+                          .lines = g_array_new(false, false, sizeof(RouxOutlineLine)),
+                          .blocks = g_array_new(false, false, sizeof(RouxOutlineBlock))};
     g_array_set_clear_func(self->lines, line_clear);
     const char *text = content + (self->has_mark ? strlen(ROUX_BYTE_ORDER_MARK) : 0);
     split_lines(self, text);
@@ -96,7 +95,7 @@ void roux_outline_free(RouxOutline *self)
     g_free(self);
 }
 
-char *roux_outline_text(const RouxOutline *self, const RouxBlock *block)
+char *roux_outline_text(const RouxOutline *self, const RouxOutlineBlock *block)
 {
     GString *text = g_string_new(block->cell ? block->cell->source.text : NULL);
     for (size_t i = block->first; !block->cell && i < block->end; i++)

@@ -54,7 +54,7 @@ static void append_source(GString *out, const RouxCell *cell, const RouxResult *
     static const char *const labels[] = {
         [ROUX_CELL_SQL] = "SQL", [ROUX_CELL_LUA] = "Lua", [ROUX_CELL_CHART] = "Spec"};
     const char *text = cell->source.text;
-    bool folds = result->chart || roux_line_at(text, strlen(text)) - 1 > MAX_UNFOLDED_LINES;
+    bool folds = result->chart || roux_cell_end_line(cell) - cell->source.line > MAX_UNFOLDED_LINES;
     append_code(out, folds ? labels[cell->kind] : NULL, text, cell->kind == ROUX_CELL_SQL);
     if (result->sql && !says_the_same(text, result->sql))
         append_code(out, "Compiled SQL", result->sql, true);
@@ -73,7 +73,7 @@ static void append_rows(GString *out, const RouxResult *result)
     g_string_append(out, "</div>\n");
     if (rows->n_rows == 0) {
         append_note(out, "No rows.");
-    } else if (result->has_more || rows->n_rows > ROUX_SHOWN_ROWS) {
+    } else if (roux_result_is_cut(result)) {
         g_autofree char *count = roux_count_text((int64_t)MIN(rows->n_rows, ROUX_SHOWN_ROWS));
         g_autofree char *note = g_strdup_printf("There are more rows than these %s.", count);
         append_note(out, note);

@@ -29,6 +29,13 @@ void roux_refresh_free(RouxRefresh *self)
     g_free(self);
 }
 
+RouxResult *roux_refresh_load(const RouxRefresh *self, RouxViewer *viewer, const RouxCell *cell,
+                              bool *is_outdated, RouxError **err)
+{
+    return viewer ? roux_viewer_load(viewer, cell, is_outdated, err)
+                  : roux_snapshot_load(self->graph, cell, NULL, is_outdated, err);
+}
+
 void roux_refresh_expect_all(RouxRefresh *self)
 {
     const GPtrArray *cells = self->graph->notebook->cells;

@@ -16,6 +16,10 @@ RouxRefresh *roux_refresh_new(RouxSession *session, const RouxNotebook *notebook
 void roux_refresh_free(RouxRefresh *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxRefresh, roux_refresh_free)
 
+/* roux_viewer_load or, if `viewer` is NULL, the owner's snapshot. */
+RouxResult *roux_refresh_load(const RouxRefresh *self, RouxViewer *viewer, const RouxCell *cell,
+                              bool *is_outdated, RouxError **err);
+
 /* To be called first if every cell is to run. */
 void roux_refresh_expect_all(RouxRefresh *self);
 /* Adds to `changes` the snapshots of a cell that the runner has run. */

@@ -9,6 +9,14 @@ RouxResult *roux_result_new(void)
     return g_new0(RouxResult, 1);
 }
 
+RouxResult *roux_result_of_rows(const RouxBatch *rows, RouxError **err)
+{
+    g_autoptr(RouxResult) result = roux_result_new();
+    result->rows = roux_builder_new(rows->schema);
+    roux_builder_append_batch(result->rows, rows);
+    return roux_builder_finish(result->rows, err) ? g_steal_pointer(&result) : NULL;
+}
+
 void roux_result_free(RouxResult *result)
 {
     if (!result)
@@ -41,17 +49,21 @@ char *roux_result_caveat(const RouxResult *result)
     return least < 1 ? g_strconcat("; partial, with coverage ", share, NULL) : g_strdup("");
 }
 
+bool roux_result_is_cut(const RouxResult *result)
+{
+    return result->rows && (result->has_more || result->rows->batch.n_rows > ROUX_SHOWN_ROWS);
+}
+
 char *roux_result_summary(const RouxResult *result)
 {
     if (!result->rows)
         return g_strdup(result->chart ? "chart" : "value");
     size_t n_rows = result->rows->batch.n_rows;
-    bool is_cut = !result->chart && (result->has_more || n_rows > ROUX_SHOWN_ROWS);
+    bool is_cut = !result->chart && roux_result_is_cut(result);
     g_autofree char *count =
-        roux_count_text((int64_t)(is_cut ? MIN(n_rows, ROUX_SHOWN_ROWS) : n_rows));
+        roux_count_of((int64_t)(is_cut ? MIN(n_rows, ROUX_SHOWN_ROWS) : n_rows), "row", "rows");
     const char *lead = is_cut ? "the first " : "";
-    return g_strconcat(result->chart ? "chart of " : lead, count, n_rows == 1 ? " row" : " rows",
-                       NULL);
+    return g_strconcat(result->chart ? "chart of " : lead, count, NULL);
 }
 
 char *roux_result_age(const RouxResult *result, int64_t now_us)

@@ -26,9 +26,13 @@ typedef struct {
 
 /* An empty one. */
 RouxResult *roux_result_new(void);
+/* A table, with a copy of the rows. */
+RouxResult *roux_result_of_rows(const RouxBatch *rows, RouxError **err);
 void roux_result_free(RouxResult *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxResult, roux_result_free)
 
+/* Whether it has rows, and there are more than the ROUX_SHOWN_ROWS that a table shows. */
+bool roux_result_is_cut(const RouxResult *result);
 /* "12 rows", "the first 1,000 rows", "chart of 12 rows" or "value". */
 char *roux_result_summary(const RouxResult *result);
 /* The least share of its rows that a query behind it reached; 1 unless it is partial. */

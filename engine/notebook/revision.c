@@ -12,7 +12,7 @@ typedef struct {
 
 /* What is known of a draft, besides what it says. */
 typedef struct {
-    RouxBlock origin; /* of no lines if it is new */
+    RouxOutlineBlock origin; /* of no lines if it is new */
     bool is_unindented;
     size_t first, end; /* in the new file */
 } Plan;
@@ -87,7 +87,7 @@ static bool is_new(const Plan *plan)
     return plan->origin.first == plan->origin.end;
 }
 
-static char *as_read_back(const RouxDraft *draft)
+static char *as_read_back(const RouxBlockDraft *draft)
 {
     g_auto(GStrv) lines = split(draft->text);
     size_t first = 0, end = g_strv_length(lines);
@@ -98,12 +98,12 @@ static char *as_read_back(const RouxDraft *draft)
     return g_strjoinv("\n", lines + first);
 }
 
-static void put_cell(Writer *self, const RouxDraft *draft, const Plan *plan, const char *text,
+static void put_cell(Writer *self, const RouxBlockDraft *draft, const Plan *plan, const char *text,
                      bool may_stay_open)
 {
-    const RouxBlock *origin = &plan->origin;
-    RouxLine opening = is_new(plan) ? (RouxLine){"```", self->old->ending}
-                                    : *roux_outline_line(self->old, origin->first);
+    const RouxOutlineBlock *origin = &plan->origin;
+    RouxOutlineLine opening = is_new(plan) ? (RouxOutlineLine){"```", self->old->ending}
+                                           : *roux_outline_line(self->old, origin->first);
     g_auto(RouxFence) fence = roux_fence_read(opening.text);
     size_t n_marks = strlen(fence.marks);
     g_autofree char *old_text = roux_outline_text(self->old, origin);
@@ -145,9 +145,10 @@ static void put_gap(Writer *self, const Plan *previous, const Plan *plan)
         put(self, "", "", self->old->ending);
 }
 
-static char *write_blocks(const RouxOutline *old, const RouxDraft *drafts, Plan *plans, size_t n)
+static char *write_blocks(const RouxOutline *old, const RouxBlockDraft *drafts, Plan *plans,
+                          size_t n)
 {
-    const RouxBlock *blocks = (const void *)old->blocks->data;
+    const RouxOutlineBlock *blocks = (const void *)old->blocks->data;
     size_t n_blocks = old->blocks->len;
     Writer self = writer_new(old);
     copy(&self, 0, n_blocks ? blocks[0].first : 0);
@@ -178,14 +179,15 @@ static char *write_blocks(const RouxOutline *old, const RouxDraft *drafts, Plan 
 /* Checks */
 
 /* Prose may be part of a block, since two that an edit left side by side are read as one. */
-static bool find_origin(const RouxOutline *old, const RouxDraft *draft, RouxBlock *origin,
-                        RouxError **err)
+static bool find_origin(const RouxOutline *old, const RouxBlockDraft *draft,
+                        RouxOutlineBlock *origin, RouxError **err)
 {
     for (size_t i = 0; draft->first < draft->end && i < old->blocks->len; i++) {
-        const RouxBlock *block = &g_array_index(old->blocks, RouxBlock, i);
+        const RouxOutlineBlock *block = &g_array_index(old->blocks, RouxOutlineBlock, i);
         if (!block->cell == !draft->language && block->first <= draft->first &&
             draft->end <= block->end) {
-            *origin = block->cell ? *block : (RouxBlock){NULL, draft->first, draft->end, false};
+            *origin =
+                block->cell ? *block : (RouxOutlineBlock){NULL, draft->first, draft->end, false};
             return true;
         }
     }
@@ -194,7 +196,7 @@ static bool find_origin(const RouxOutline *old, const RouxDraft *draft, RouxBloc
                           draft->first + 1);
 }
 
-static bool check_cell(const RouxDraft *draft, const RouxBlock *origin, RouxError **err)
+static bool check_cell(const RouxBlockDraft *draft, const RouxOutlineBlock *origin, RouxError **err)
 {
     const char *key;
     json_t *value;
@@ -209,8 +211,8 @@ static bool check_cell(const RouxDraft *draft, const RouxBlock *origin, RouxErro
 }
 
 /* Tries it with a cell after it, which must be the only one. */
-static bool check_prose(const RouxOutline *old, const RouxDraft *draft, const RouxBlock *origin,
-                        RouxError **err)
+static bool check_prose(const RouxOutline *old, const RouxBlockDraft *draft,
+                        const RouxOutlineBlock *origin, RouxError **err)
 {
     g_autofree char *old_text = roux_outline_text(old, origin);
     if (g_str_equal(old_text, draft->text))
@@ -227,7 +229,8 @@ static bool check_prose(const RouxOutline *old, const RouxDraft *draft, const Ro
     return roux_error_hint(err, "Add a cell for it, or take the name off the fence.");
 }
 
-static bool is_read_as(const RouxOutline *read, const RouxBlock *block, const RouxDraft *draft)
+static bool is_read_as(const RouxOutline *read, const RouxOutlineBlock *block,
+                       const RouxBlockDraft *draft)
 {
     g_autofree char *text = roux_outline_text(read, block);
     g_autofree char *wanted = as_read_back(draft);
@@ -237,10 +240,10 @@ static bool is_read_as(const RouxOutline *read, const RouxBlock *block, const Ro
 }
 
 /* The first draft that the file does not give back; `n` if there is none. */
-static size_t find_misread(const RouxOutline *read, const RouxDraft *drafts, const Plan *plans,
+static size_t find_misread(const RouxOutline *read, const RouxBlockDraft *drafts, const Plan *plans,
                            size_t n)
 {
-    const RouxBlock *block = (const void *)read->blocks->data;
+    const RouxOutlineBlock *block = (const void *)read->blocks->data;
     size_t next = 0;
     for (size_t i = 0; i < n; i++) {
         while (next < read->blocks->len && !block[next].cell)
@@ -256,7 +259,7 @@ static size_t find_misread(const RouxOutline *read, const RouxDraft *drafts, con
     return n;
 }
 
-static bool refuse(const RouxOutline *read, RouxDraft *draft, RouxError **err)
+static bool refuse(const RouxOutline *read, RouxBlockDraft *draft, RouxError **err)
 {
     draft->is_at_fault = true;
     if (read->error)
@@ -266,13 +269,13 @@ static bool refuse(const RouxOutline *read, RouxDraft *draft, RouxError **err)
     return roux_error_hint(err, "Look for a fence or an HTML tag that the text above leaves open.");
 }
 
-char *roux_revise_blocks(const RouxOutline *old, RouxDraft *drafts, size_t n_drafts,
+char *roux_revise_blocks(const RouxOutline *old, RouxBlockDraft *drafts, size_t n_drafts,
                          RouxError **err)
 {
     g_autofree Plan *plans = g_new0(Plan, n_drafts + 1);
     for (size_t i = 0; i < n_drafts; i++) {
-        RouxDraft *draft = &drafts[i];
-        RouxBlock *origin = &plans[i].origin;
+        RouxBlockDraft *draft = &drafts[i];
+        RouxOutlineBlock *origin = &plans[i].origin;
         draft->is_at_fault = !find_origin(old, draft, origin, err) ||
                              !(draft->language ? check_cell(draft, origin, err)
                                                : check_prose(old, draft, origin, err));
@@ -300,7 +303,7 @@ char *roux_revise_blocks(const RouxOutline *old, RouxDraft *drafts, size_t n_dra
 
 char *roux_revise_text(const RouxOutline *old, const char *text)
 {
-    g_autofree char *old_text = roux_outline_text(old, &(RouxBlock){.end = old->lines->len});
+    g_autofree char *old_text = roux_outline_text(old, &(RouxOutlineBlock){.end = old->lines->len});
     Writer self = writer_new(old);
     put_text(&self, 0, old_text, text, "");
     return writer_finish(&self);

@@ -14,11 +14,11 @@ typedef struct {
     size_t first, end;
 
     bool is_at_fault; /* for a refusal */
-} RouxDraft;
+} RouxBlockDraft;
 
 /* The file that has these blocks, in this order. Fails unless it would be read back as just those
  * cells. `old` has parsed. */
-char *roux_revise_blocks(const RouxOutline *old, RouxDraft *drafts, size_t n_drafts,
+char *roux_revise_blocks(const RouxOutline *old, RouxBlockDraft *drafts, size_t n_drafts,
                          RouxError **err);
 /* The file that has this text, which is as roux_outline_text gives it, and need not parse. */
 char *roux_revise_text(const RouxOutline *old, const char *text);

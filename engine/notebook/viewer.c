@@ -30,14 +30,14 @@ void roux_viewer_free(RouxViewer *viewer)
     g_free(viewer);
 }
 
-static RouxVerdict judge(RouxViewer *viewer, const RouxResult *result, RouxError **why)
+static RouxAccessVerdict judge(RouxViewer *viewer, const RouxResult *result, RouxError **why)
 {
-    RouxVerdict worst = ROUX_VERDICT_SAME_ROWS;
+    RouxAccessVerdict worst = ROUX_VERDICT_SAME_ROWS;
     json_t *all = result->statements;
     for (void *at = json_object_iter(all); at && worst != ROUX_VERDICT_DENIED;
          at = json_object_iter_next(all, at)) {
         g_autoptr(RouxError) reason = NULL;
-        RouxVerdict verdict =
+        RouxAccessVerdict verdict =
             roux_access_judge(&viewer->session, json_object_iter_value(at), &reason);
         if (verdict > worst) {
             worst = verdict;
@@ -56,7 +56,7 @@ RouxResult *roux_viewer_load(RouxViewer *viewer, const RouxCell *cell, bool *is_
     if (!owners)
         return NULL;
     g_autoptr(RouxError) why = NULL;
-    RouxVerdict verdict = judge(viewer, owners, &why);
+    RouxAccessVerdict verdict = judge(viewer, owners, &why);
     if (verdict == ROUX_VERDICT_SAME_ROWS)
         return g_steal_pointer(&owners);
     g_autoptr(RouxResult) own =

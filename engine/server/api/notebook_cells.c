@@ -42,7 +42,7 @@ static void append_table(GString *out, const RouxResult *result)
     g_string_append(out, ",\"rows\":[");
     for (size_t row = 0; row < MIN(batch->n_rows, ROUX_SHOWN_ROWS); row++)
         roux_render_json_values(g_string_append(out, row ? "," : ""), batch, row);
-    bool has_more = result->has_more || batch->n_rows > ROUX_SHOWN_ROWS;
+    bool has_more = roux_result_is_cut(result);
     g_string_append_printf(out, "],\"has_more\":%s}", has_more ? "true" : "false");
 }
 

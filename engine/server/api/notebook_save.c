@@ -61,12 +61,12 @@ static bool check_recipes(const RouxCall *call, const RouxNotebookFile *file, co
 }
 
 /* The draft borrows from both. */
-static bool read_draft(json_t *block, json_t *no_options, RouxDraft *draft, RouxError **err)
+static bool read_draft(json_t *block, json_t *no_options, RouxBlockDraft *draft, RouxError **err)
 {
     const char *kind;
     json_int_t line = 1, last_line = 0;
     json_error_t fault;
-    *draft = (RouxDraft){.name = "", .options = no_options};
+    *draft = (RouxBlockDraft){.name = "", .options = no_options};
     if (json_unpack_ex(block, &fault, 0, "{ss ss s?s s?o s?I s?I}", "kind", &kind, "text",
                        &draft->text, "name", &draft->name, "options", &draft->options, "line",
                        &line, "last_line", &last_line) != 0)
@@ -80,7 +80,7 @@ static bool read_draft(json_t *block, json_t *no_options, RouxDraft *draft, Roux
 }
 
 /* The error's `line` is then the number of the block, from 1, and it names no file. */
-static void blame_block(const RouxDraft *drafts, size_t n_drafts, RouxError *error)
+static void blame_block(const RouxBlockDraft *drafts, size_t n_drafts, RouxError *error)
 {
     RouxError *root = roux_error_root(error);
     g_clear_pointer(&root->file, g_free);
@@ -96,7 +96,7 @@ static char *revise(const RouxOutline *old, const json_t *blocks, json_t *places
         return NULL;
     }
     size_t n = json_array_size(blocks);
-    g_autofree RouxDraft *drafts = g_new(RouxDraft, n);
+    g_autofree RouxBlockDraft *drafts = g_new(RouxBlockDraft, n);
     g_autoptr(json_t) no_options = json_object();
     for (size_t i = 0; i < n; i++)
         if (!read_draft(json_array_get(blocks, i), no_options, &drafts[i], err))

@@ -8,8 +8,7 @@ static RouxResult *load(const RouxCells *cells, const RouxCell *cell, bool *is_o
 {
     g_autoptr(RouxError) error = NULL;
     RouxResult *result =
-        cells->viewer ? roux_viewer_load(cells->viewer, cell, is_outdated, &error)
-                      : roux_snapshot_load(cells->refresh->graph, cell, NULL, is_outdated, &error);
+        roux_refresh_load(cells->refresh, cells->viewer, cell, is_outdated, &error);
     *state = result                                               ? "saved"
              : cells->viewer && error->code == ROUX_ERROR_REFUSED ? "no access"
                                                                   : "not run";
@@ -62,14 +61,6 @@ bool roux_api_cell_columns(RouxCall *call, RouxError **err)
     return true;
 }
 
-static bool has_tiles(const RouxNotebook *notebook)
-{
-    for (size_t i = 0; i < notebook->cells->len; i++)
-        if (((const RouxCell *)notebook->cells->pdata[i])->tile)
-            return true;
-    return false;
-}
-
 /* One who may not edit learns nothing of a file that is not a dashboard, not even that it exists.
  */
 bool roux_api_read_dashboard(RouxCall *call, RouxError **err)
@@ -79,7 +70,7 @@ bool roux_api_read_dashboard(RouxCall *call, RouxError **err)
     bool is_open = roux_cells_open(&cells, call, may_edit ? err : NULL);
     if (!is_open && may_edit)
         return false;
-    if (!is_open || !has_tiles(cells.notebook)) {
+    if (!is_open || roux_notebook_count_tiles(cells.notebook) == 0) {
         roux_error_set(err, ROUX_ERROR_NOT_FOUND, "there is no such dashboard");
         return roux_error_hint(err, "A notebook has one once a cell says dashboard=yes.");
     }

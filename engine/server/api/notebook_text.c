@@ -34,9 +34,8 @@ static json_t *summarize(const char *dir, const char *path)
                                          ? roux_outline_new(path, file.content)
                                          : NULL;
     const RouxNotebook *notebook = outline ? outline->notebook : NULL;
-    int n_cells = notebook ? (int)notebook->cells->len : 0, n_tiles = 0;
-    for (int i = 0; i < n_cells; i++)
-        n_tiles += ((const RouxCell *)notebook->cells->pdata[i])->tile != ROUX_TILE_NONE;
+    int n_cells = notebook ? (int)notebook->cells->len : 0;
+    int n_tiles = notebook ? (int)roux_notebook_count_tiles(notebook) : 0;
     g_autofree char *title = notebook ? roux_notebook_title(notebook) : g_path_get_basename(path);
     return json_pack("{ss ss si si sb}", "path", path, "title", title, "n_tiles", n_tiles,
                      "n_cells", n_cells, "is_broken", !notebook);
@@ -60,7 +59,7 @@ bool roux_call_list_notebooks(RouxCall *call, bool only_dashboards)
                                  json_pack("{so sb}", "notebooks", list, "has_more", is_cut));
 }
 
-static json_t *block_to_json(const RouxOutline *outline, const RouxBlock *block)
+static json_t *block_to_json(const RouxOutline *outline, const RouxOutlineBlock *block)
 {
     const RouxCell *cell = block->cell;
     g_autofree char *text = roux_outline_text(outline, block);
@@ -80,9 +79,9 @@ bool roux_api_read_notebook(RouxCall *call, RouxError **err)
     json_t *blocks = json_array();
     for (size_t i = 0; i < outline->blocks->len; i++)
         json_array_append_new(
-            blocks, block_to_json(outline, &g_array_index(outline->blocks, RouxBlock, i)));
+            blocks, block_to_json(outline, &g_array_index(outline->blocks, RouxOutlineBlock, i)));
     g_autofree char *text =
-        outline->error ? roux_outline_text(outline, &(RouxBlock){.end = outline->lines->len})
+        outline->error ? roux_outline_text(outline, &(RouxOutlineBlock){.end = outline->lines->len})
                        : NULL;
     return roux_answer_json_take(
         &call->answer,
