@@ -115,9 +115,9 @@ RouxSession roux_cli_session(RouxCli *cli, RouxWarehouse *warehouse, RouxAccess 
         .warehouse = warehouse, .monitor = &cli->monitor, .access = access, .now_us = cli->now_us};
 }
 
-static void print_log(void *data, const char *schedule, bool is_error, const char *text)
+static void print_log(G_GNUC_UNUSED void *data, const char *schedule, bool is_error,
+                      const char *text)
 {
-    (void)data;
     g_autofree char *line = schedule ? g_strjoin(": ", schedule, text, NULL) : g_strdup(text);
     roux_print_labelled(stderr, ROUX_RED, is_error ? "error:" : NULL, line);
 }

@@ -54,8 +54,7 @@ static char **arguments_for(const RouxRequest *request, const char *trigger)
                                            {"full_refresh", "--full-refresh"},
                                            {"only", "--only"},
                                            {"downstream", "--downstream"}};
-    g_autoptr(json_t) now =
-        roux_instant_to_json(g_get_real_time() + request->server->clock_offset_us);
+    g_autoptr(json_t) now = roux_instant_to_json(roux_server_now_us(request->server));
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
     g_strv_builder_add_many(arguments, "build", "--json", "--trigger", trigger, NULL);
     if (request->server->settings->is_clock_set)

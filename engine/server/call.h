@@ -24,5 +24,10 @@ struct RouxCall {
 };
 
 bool roux_call_may(const RouxCall *call, RouxRight right);
+/* Its parameter "limit", a number of rows. */
+bool roux_call_limit(const RouxCall *call, size_t usual, size_t *limit, RouxError **err);
+/* Closes the object that the answer has open, after the members "notices" and, unless that is NULL,
+ * "stats". */
+void roux_call_end_answer(RouxCall *call, const json_t *stats);
 
 #endif

@@ -138,7 +138,7 @@ bool roux_delivery_store(RouxRequest *request, RouxLoad *load, bool *is_repeat, 
     load->is_zipped = request->delivery->is_zipped;
     if (!load->is_otlp)
         load->time_field = roux_options_text(request->delivery->permit, "time", NULL);
-    load->now_us = g_get_real_time() + server->clock_offset_us;
+    load->now_us = roux_server_now_us(server);
     if (!roux_unpack(server->dock->unpackers, request->body, load, err)) {
         request->answer.status = load->is_too_large ? MHD_HTTP_CONTENT_TOO_LARGE : 0;
         return false;

@@ -18,10 +18,9 @@ bool roux_request_route(RouxRequest *request, const char *method, const char *pa
     return roux_error_hint(err, "They are listed in " ROUX_API_PREFIX "openapi.json.");
 }
 
-static enum MHD_Result add_argument(void *given, enum MHD_ValueKind kind, const char *name,
-                                    const char *value)
+static enum MHD_Result add_argument(void *given, G_GNUC_UNUSED enum MHD_ValueKind kind,
+                                    const char *name, const char *value)
 {
-    (void)kind;
     return json_object_set_new(given, name, json_string(value ? value : "")) == 0 ? MHD_YES
                                                                                   : MHD_NO;
 }
@@ -70,7 +69,7 @@ bool roux_request_ask_worker(RouxRequest *request, RouxAnswer *answer, RouxError
 {
     RouxServer *server = request->server;
     const RouxUser *user = &request->user;
-    json_int_t number = 0, now_us = g_get_real_time() + server->clock_offset_us;
+    json_int_t number = 0, now_us = roux_server_now_us(server);
     while (roux_route_at((size_t)number) != request->route)
         number++;
     g_autoptr(GString) text = g_string_new(NULL);

@@ -9,10 +9,9 @@
 
 enum { MAX_PUBLIC_BODY_BYTES = 4096, LINGER_MS = 2000 };
 
-void roux_http_on_connection(void *server, struct MHD_Connection *connection, void **context,
-                             enum MHD_ConnectionNotificationCode code)
+void roux_http_on_connection(void *server, struct MHD_Connection *connection,
+                             G_GNUC_UNUSED void **context, enum MHD_ConnectionNotificationCode code)
 {
-    (void)context;
     int socket = roux_request_socket(&(RouxRequest){.connection = connection});
     if (code == MHD_CONNECTION_NOTIFY_STARTED)
         roux_patience_wait(((RouxServer *)server)->patience, socket);
@@ -93,10 +92,10 @@ static enum MHD_Result take_piece(RouxRequest *request, const char *piece, size_
 }
 
 enum MHD_Result roux_http_on_request(void *server, struct MHD_Connection *connection,
-                                     const char *path, const char *method, const char *version,
-                                     const char *piece, size_t *piece_length, void **state)
+                                     const char *path, const char *method,
+                                     G_GNUC_UNUSED const char *version, const char *piece,
+                                     size_t *piece_length, void **state)
 {
-    (void)version;
     if (!*state)
         return take_head(*state = roux_request_new(server, connection), method, path);
     RouxRequest *request = *state;
@@ -124,10 +123,9 @@ static void linger(int socket)
         continue;
 }
 
-void roux_http_on_done(void *server, struct MHD_Connection *connection, void **state,
+void roux_http_on_done(void *server, G_GNUC_UNUSED struct MHD_Connection *connection, void **state,
                        enum MHD_RequestTerminationCode code)
 {
-    (void)connection;
     RouxRequest *request = g_steal_pointer(state);
     if (!request)
         return;

@@ -27,6 +27,12 @@ struct RouxServer {
     struct MHD_Daemon *daemon;
 };
 
+/* The time, which goes on from --now if that was given. */
+static inline int64_t roux_server_now_us(const RouxServer *self)
+{
+    return g_get_real_time() + self->clock_offset_us;
+}
+
 struct RouxRequest {
     RouxServer *server;
     struct MHD_Connection *connection;

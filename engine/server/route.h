@@ -40,8 +40,8 @@ typedef struct {
     /* Runs in the server, instead of `work` or after it has succeeded. */
     bool (*handle)(RouxRequest *, RouxError **);
 
-    /* For a route whose body is events, and no parameters: its media type, and what runs in the
-     * server before it is read. That has `work` done as it sees fit. */
+    /* For a route whose body holds events instead of parameters: its media type, and what runs in
+     * the server before it is read. `admit` then decides when to have `work` done. */
     const char *takes;
     bool (*admit)(RouxRequest *, RouxError **);
     void (*explain)(RouxAnswer *, const RouxError *); /* NULL: roux_answer_error */

@@ -220,9 +220,8 @@ bool roux_request_sign_in(RouxRequest *request, RouxError **err)
     return fail_unknown(request, token ? "the token is not valid" : "wrong name or password", err);
 }
 
-bool roux_request_sign_out(RouxRequest *request, RouxError **err)
+bool roux_request_sign_out(RouxRequest *request, G_GNUC_UNUSED RouxError **err)
 {
-    (void)err;
     ROUX_HOLD(&request->server->door->mutex);
     GList *link = find_sign_in(request);
     if (link)

@@ -10,9 +10,8 @@ RouxThrottle *roux_throttle_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
-static gboolean has_ended(void *key, void *window, void *now_us)
+static gboolean has_ended(G_GNUC_UNUSED void *key, void *window, void *now_us)
 {
-    (void)key;
     return ((Window *)window)->ends_us <= *(int64_t *)now_us;
 }
 

@@ -10,7 +10,7 @@ enum { MAX_PASS_SECONDS = 3600 };
 /* What it says, and why it fails, are logged as it prints them. */
 static void retain(const RouxServer *server)
 {
-    g_autoptr(json_t) now = roux_instant_to_json(g_get_real_time() + server->clock_offset_us);
+    g_autoptr(json_t) now = roux_instant_to_json(roux_server_now_us(server));
     const char *arguments[] = {"events", "retain", "--json", "--now", json_string_value(now), NULL};
     RouxChild child = {.settings = &server->settings->flow,
                        .schedule = "retention",

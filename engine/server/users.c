@@ -44,8 +44,7 @@ json_t *roux_users_read(const char *state_dir, RouxError **err)
     g_autofree char *path = g_build_filename(state_dir, "users.json", NULL);
     if (access(path, F_OK) != 0 && errno == ENOENT)
         return json_object();
-    json_error_t fault;
-    g_autoptr(json_t) file = json_load_file(path, 0, &fault);
+    g_autoptr(json_t) file = json_load_file(path, 0, NULL);
     json_t *users = json_object_get(file, "users");
     int64_t format = roux_options_integer(file, "format", 0);
     if (format > ROUX_USERS_FORMAT) {

@@ -8,7 +8,7 @@
 
 enum { ROUX_USERS_FORMAT = 1, ROUX_MIN_PASSWORD_CHARACTERS = 8 };
 
-/* {NAME: {"role", "token", "password"}}, the last of which may be null. Empty without a file. */
+/* {NAME: {"role", "token", "password"}}, the last of which may be absent. Empty without a file. */
 json_t *roux_users_read(const char *state_dir, RouxError **err);
 /* Has `change` edit those, and saves them, with no other process in between. */
 bool roux_users_update(const char *state_dir, bool (*change)(json_t *, void *data, RouxError **),

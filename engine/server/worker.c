@@ -26,18 +26,11 @@ static bool send_all(int socket, const char *bytes, size_t length)
     return true;
 }
 
-bool roux_frame_send(int socket, unsigned status, const GString *body)
+bool roux_worker_send(int socket, unsigned status, const GString *body)
 {
-    RouxFrameHead head = {status, (uint32_t)body->len};
+    RouxWorkerHead head = {status, (uint32_t)body->len};
     return send_all(socket, (const char *)&head, sizeof head) &&
            send_all(socket, body->str, body->len);
-}
-
-bool roux_call_may(const RouxCall *call, RouxRight right)
-{
-    if (!call->role || right == ROUX_RIGHT_VIEW)
-        return true;
-    return right != ROUX_RIGHT_OWNER && roux_role_can(call->role, roux_right_name(right));
 }
 
 static bool check_right(RouxCall *call, const char *role, RouxRight right, RouxError **err)
@@ -91,9 +84,8 @@ static bool perform(const Worker *self, RouxCall *call, const RouxRoute *route, 
     return is_done;
 }
 
-static void keep_notice(void *notices, RouxSay kind, const char *text)
+static void keep_notice(void *notices, G_GNUC_UNUSED RouxSay kind, const char *text)
 {
-    (void)kind;
     static GMutex mutex;
     g_mutex_lock(&mutex);
     if (json_array_size(notices) < MAX_NOTICES)
@@ -121,12 +113,12 @@ static bool answer(Worker *self, const json_t *request)
     g_autoptr(RouxError) error = NULL;
     if (!perform(self, &call, route, roux_options_text(request, "role", NULL), &error))
         roux_answer_error(&call.answer, error);
-    return roux_frame_send(self->socket, call.answer.status, body);
+    return roux_worker_send(self->socket, call.answer.status, body);
 }
 
 static json_t *receive(int socket)
 {
-    RouxFrameHead head;
+    RouxWorkerHead head;
     if (recv(socket, &head, sizeof head, MSG_WAITALL) != sizeof head)
         return NULL;
     g_autofree char *text = g_malloc(head.length);

@@ -11,10 +11,12 @@ enum { ROUX_WORKER_GRACE_MS = 1500 }; /* from being told to stop, to being kille
  * is this, then its body. */
 typedef struct {
     uint32_t status, length;
-} RouxFrameHead;
+} RouxWorkerHead;
 
-bool roux_frame_send(int socket, unsigned status, const GString *body);
+/* For either side. False if the other has gone. */
+bool roux_worker_send(int socket, unsigned status, const GString *body);
 
+/* For the whole of a process, which it makes a group of its own. */
 void roux_worker_serve(const RouxRegistry *registry, const char *dir, char *const *overrides);
 
 #endif

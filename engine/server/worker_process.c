@@ -12,9 +12,8 @@
 enum { TICK_MS = 20, IDLE_MB = 128, READ_BYTES = 64 << 10 };
 
 /* Runs between fork and exec. A terminal's Ctrl-C is for the server alone. */
-static void leave_group(void *data)
+static void leave_group(G_GNUC_UNUSED void *data)
 {
-    (void)data;
     setpgid(0, 0);
 }
 
@@ -118,34 +117,34 @@ static bool fail_as_lost(RouxError **err)
     return roux_error_hint(err, "The server's log may say why.");
 }
 
-static bool read_more(const RouxWorker *self, GString *frame)
+static bool read_more(const RouxWorker *self, GString *message)
 {
-    size_t length = frame->len;
-    ssize_t n_read = recv(self->socket, g_string_set_size(frame, length + READ_BYTES)->str + length,
-                          READ_BYTES, 0);
-    g_string_truncate(frame, length + (size_t)MAX(n_read, 0));
+    size_t length = message->len;
+    ssize_t n_read = recv(
+        self->socket, g_string_set_size(message, length + READ_BYTES)->str + length, READ_BYTES, 0);
+    g_string_truncate(message, length + (size_t)MAX(n_read, 0));
     return n_read > 0;
 }
 
 bool roux_worker_ask(const RouxWorker *self, const RouxServerSettings *settings, RouxErrand errand,
                      RouxAnswer *answer, RouxError **err)
 {
-    if (!roux_frame_send(self->socket, 0, errand.request))
+    if (!roux_worker_send(self->socket, 0, errand.request))
         return fail_as_lost(err);
-    GString *frame = g_string_truncate(answer->body, 0);
-    RouxFrameHead head = {.length = UINT32_MAX};
-    for (int64_t start_us = g_get_monotonic_time(); frame->len < sizeof head + head.length;) {
+    GString *message = g_string_truncate(answer->body, 0);
+    RouxWorkerHead head = {.length = UINT32_MAX};
+    for (int64_t start_us = g_get_monotonic_time(); message->len < sizeof head + head.length;) {
         if (!has_event(self->socket, POLLIN, TICK_MS)) {
             if (!roux_errand_check(errand, settings, err) ||
                 !check_limits(self, settings, start_us, err))
                 return false;
-        } else if (!read_more(self, frame)) {
+        } else if (!read_more(self, message)) {
             return fail_as_lost(err);
-        } else if (frame->len >= sizeof head) {
-            memcpy(&head, frame->str, sizeof head);
+        } else if (message->len >= sizeof head) {
+            memcpy(&head, message->str, sizeof head);
         }
     }
-    g_string_erase(frame, 0, sizeof head);
+    g_string_erase(message, 0, sizeof head);
     answer->status = head.status;
     return true;
 }

@@ -182,7 +182,7 @@ static bool rank(const Source *source, RouxContrast contrast, size_t limit, Roux
     g_autoptr(RouxBuilder) rows = roux_outliers_find(&contrast, err);
     if (!rows)
         return false;
-    GString *out = g_string_append_c(call->answer.body, '{');
+    g_string_append_c(call->answer.body, '{');
     int64_t n_rows =
         roux_answer_append_rows_take(&call->answer, roux_reader_of_batch(&rows->batch), limit, err);
     g_autoptr(json_t) stats =
@@ -190,9 +190,7 @@ static bool rank(const Source *source, RouxContrast contrast, size_t limit, Roux
                   (double)(g_get_monotonic_time() - start_us) / 1e6, "rows", (json_int_t)n_rows,
                   "coverage", contrast.coverage, "rows_scanned", (json_int_t)contrast.rows_scanned,
                   "chosen", contrast.n_chosen, "others", contrast.n_others);
-    roux_render_json(g_string_append(out, ",\"notices\":"), call->notices);
-    roux_render_json(g_string_append(out, ",\"stats\":"), stats);
-    g_string_append_c(out, '}');
+    roux_call_end_answer(call, stats);
     return n_rows >= 0;
 }
 
@@ -210,9 +208,9 @@ static const RouxConnection *find_store(const RouxCall *call, const char *table,
 static bool find_outliers(RouxCall *call, RouxError **err)
 {
     const char *table = roux_options_text(call->params, "table", "");
-    int64_t limit = roux_options_integer(call->params, "limit", USUAL_OUTLIERS);
-    if (limit < 0)
-        return roux_error_set(err, ROUX_ERROR_USAGE, "\"limit\" must not be negative");
+    size_t limit;
+    if (!roux_call_limit(call, USUAL_OUTLIERS, &limit, err))
+        return false;
     g_auto(Source) source = {call, find_store(call, table, err), NULL, NULL};
     if (!source.store || !open_source(&source, table, err))
         return false;
@@ -222,7 +220,7 @@ static bool find_outliers(RouxCall *call, RouxError **err)
                           (RouxContrast){source.events, roux_event_condition_expr(where),
                                          roux_event_condition_expr(within), call->monitor,
                                          .wants_conditions = true},
-                          (size_t)limit, err);
+                          limit, err);
 }
 
 static const RouxOptionSpec outlier_params[] = {

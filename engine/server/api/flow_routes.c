@@ -32,9 +32,8 @@ static bool show_flow(RouxCall *call, RouxError **err)
     return roux_answer_json_take(&call->answer, graph);
 }
 
-static bool show_pulse(RouxCall *call, RouxError **err)
+static bool show_pulse(RouxCall *call, G_GNUC_UNUSED RouxError **err)
 {
-    (void)err;
     return roux_answer_json_take(&call->answer, roux_states_pulse(call->flow));
 }
 

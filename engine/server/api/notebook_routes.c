@@ -2,22 +2,35 @@
  * since the notebook may be why. */
 #include "server/api/notebook_routes.h"
 
-#define PATH                                                                                       \
-    {                                                                                              \
-        "path", ROUX_OPTION_TEXT, true                                                             \
-    }
-
-static const RouxOptionSpec notebook[] = {PATH, {0}};
-static const RouxOptionSpec cell[] = {PATH, {"cell", ROUX_OPTION_TEXT, true}, {0}};
-static const RouxOptionSpec creation[] = {PATH, {"title", ROUX_OPTION_TEXT, false}, {0}};
+static const RouxOptionSpec notebook[] = {{"path", ROUX_OPTION_TEXT, true}, {0}};
 static const RouxOptionSpec prose[] = {{"text", ROUX_OPTION_TEXT, true}, {0}};
-static const RouxOptionSpec revision[] = {PATH,
-                                          {"version", ROUX_OPTION_TEXT, true},
-                                          {"blocks", ROUX_OPTION_LIST, false},
-                                          {"text", ROUX_OPTION_TEXT, false},
-                                          {0}};
+
+static const RouxOptionSpec cell[] = {
+    {"path", ROUX_OPTION_TEXT, true},
+    {"cell", ROUX_OPTION_TEXT, true},
+    {0},
+};
+
+static const RouxOptionSpec creation[] = {
+    {"path", ROUX_OPTION_TEXT, true},
+    {"title", ROUX_OPTION_TEXT, false},
+    {0},
+};
+
+static const RouxOptionSpec revision[] = {
+    {"path", ROUX_OPTION_TEXT, true},
+    {"version", ROUX_OPTION_TEXT, true},
+    {"blocks", ROUX_OPTION_LIST, false},
+    {"text", ROUX_OPTION_TEXT, false},
+    {0},
+};
+
 static const RouxOptionSpec run[] = {
-    PATH, {"version", ROUX_OPTION_TEXT, false}, {"cells", ROUX_OPTION_TEXTS, false}, {0}};
+    {"path", ROUX_OPTION_TEXT, true},
+    {"version", ROUX_OPTION_TEXT, false},
+    {"cells", ROUX_OPTION_TEXTS, false},
+    {0},
+};
 
 static bool list_notebooks(RouxCall *call, G_GNUC_UNUSED RouxError **err)
 {

@@ -76,8 +76,8 @@ bool roux_api_run_cells(RouxCall *call, RouxError **err)
         if (!roux_answer_check_size(&call->answer, err))
             return false;
     }
-    roux_render_json(g_string_append(out, "],\"notices\":"), call->notices);
-    g_string_append_c(out, '}');
+    g_string_append_c(out, ']');
+    roux_call_end_answer(call, NULL);
     return call->role || roux_state_files_write(refresh->changes, err);
 }
 

@@ -46,19 +46,16 @@ static json_t *stats_to_json(RouxMonitor *monitor, int64_t n_rows, int64_t elaps
 static bool query(RouxCall *call, RouxError **err)
 {
     int64_t start_us = g_get_monotonic_time();
-    int64_t limit = roux_options_integer(call->params, "limit", 0);
-    if (limit < 0)
-        return roux_error_set(err, ROUX_ERROR_USAGE, "\"limit\" must not be negative");
-    GString *out = g_string_append_c(call->answer.body, '{');
-    int64_t n_rows =
-        roux_answer_append_rows_take(&call->answer, run_sql(call, err), (size_t)limit, err);
+    size_t limit;
+    if (!roux_call_limit(call, 0, &limit, err))
+        return false;
+    g_string_append_c(call->answer.body, '{');
+    int64_t n_rows = roux_answer_append_rows_take(&call->answer, run_sql(call, err), limit, err);
     if (n_rows < 0)
         return false;
     g_autoptr(json_t) stats =
         stats_to_json(call->monitor, n_rows, g_get_monotonic_time() - start_us);
-    roux_render_json(g_string_append(out, ",\"notices\":"), call->notices);
-    roux_render_json(g_string_append(out, ",\"stats\":"), stats);
-    g_string_append_c(out, '}');
+    roux_call_end_answer(call, stats);
     return true;
 }
 

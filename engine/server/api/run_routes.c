@@ -136,9 +136,8 @@ static json_t *next_firings(const RouxCall *call, const RouxSchedule *schedule)
     return firings;
 }
 
-static bool list_schedules(RouxCall *call, RouxError **err)
+static bool list_schedules(RouxCall *call, G_GNUC_UNUSED RouxError **err)
 {
-    (void)err;
     json_t *all = json_array();
     for (size_t i = 0; i < call->flow->schedules->len; i++) {
         const RouxSchedule *schedule = call->flow->schedules->pdata[i];

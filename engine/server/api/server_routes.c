@@ -3,21 +3,18 @@
 #include "server/openapi.h"
 #include "server/request.h"
 
-static bool tell_health(RouxRequest *request, RouxError **err)
+static bool tell_health(RouxRequest *request, G_GNUC_UNUSED RouxError **err)
 {
-    (void)err;
     return roux_answer_json_take(&request->answer, json_pack("{ss}", "status", "ok"));
 }
 
-static bool describe_api(RouxRequest *request, RouxError **err)
+static bool describe_api(RouxRequest *request, G_GNUC_UNUSED RouxError **err)
 {
-    (void)err;
     return roux_answer_json_take(&request->answer, roux_openapi());
 }
 
-static bool describe_session(RouxCall *call, RouxError **err)
+static bool describe_session(RouxCall *call, G_GNUC_UNUSED RouxError **err)
 {
-    (void)err;
     g_autofree char *folder = g_filename_display_basename(call->dir);
     return roux_answer_json_take(&call->answer,
                                  json_pack("{ss ss? s[s* s* s*] ss}", "user", call->user, "role",
