@@ -103,9 +103,14 @@ bool roux_cli_duration(RouxCli *cli, const char *flag, const char *value, double
            roux_error_wrap(&cli->error, "%s", flag);
 }
 
+const char *roux_cli_dir(const RouxCli *cli)
+{
+    return cli->dir ? cli->dir : ".";
+}
+
 RouxFlow *roux_cli_load_flow(RouxCli *cli)
 {
-    return roux_flow_load(&roux_builtins, cli->dir ? cli->dir : ".", cli->overrides, &cli->monitor,
+    return roux_flow_load(&roux_builtins, roux_cli_dir(cli), cli->overrides, &cli->monitor,
                           &cli->error);
 }
 
@@ -125,7 +130,7 @@ static void print_log(G_GNUC_UNUSED void *data, const char *schedule, bool is_er
 RouxSchedulerSettings roux_cli_scheduler_settings(RouxCli *cli)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *dir = g_canonicalize_filename(cli->dir ? cli->dir : ".", NULL);
+    g_autofree char *dir = g_canonicalize_filename(roux_cli_dir(cli), NULL);
     return (RouxSchedulerSettings){
         .program = program ? g_intern_string(program) : "roux",
         .dir = g_intern_string(dir),

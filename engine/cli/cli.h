@@ -49,8 +49,11 @@ bool roux_cli_check_least(RouxCli *cli, const char *flag, int value, int least);
 /* Leaves `*seconds` as it is if `value` is NULL. */
 bool roux_cli_duration(RouxCli *cli, const char *flag, const char *value, double *seconds);
 
+/* The flow's folder: -C, or else the current one. */
+const char *roux_cli_dir(const RouxCli *cli);
 RouxFlow *roux_cli_load_flow(RouxCli *cli);
 RouxSession roux_cli_session(RouxCli *cli, RouxWarehouse *warehouse, RouxAccess access);
+/* Its paths last as long as the process. */
 RouxSchedulerSettings roux_cli_scheduler_settings(RouxCli *cli);
 
 /* The exit status for the error that `cli` holds. */

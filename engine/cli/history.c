@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "cli/progress.h"
 #include "cli/terminal.h"
 
 enum { DEFAULT_LIMIT = 20 };
@@ -21,15 +22,14 @@ static char *seconds_of(const json_t *item)
 static char *count_statuses(const json_t *report)
 {
     const json_t *recipes = json_object_get(report, "recipes");
-    GString *text = g_string_new(NULL);
-    for (int status = 0; status < ROUX_N_STATUSES; status++) {
-        const char *name = roux_status_name((RouxStatus)status);
-        size_t count = 0;
-        for (size_t i = 0; i < json_array_size(recipes); i++)
-            count += g_str_equal(roux_options_text(json_array_get(recipes, i), "status", ""), name);
-        if (count)
-            g_string_append_printf(text, "%s%zu %s", text->len ? ", " : "", count, name);
+    size_t counts[ROUX_N_STATUSES] = {0};
+    for (size_t i = 0; i < json_array_size(recipes); i++) {
+        const char *name = roux_options_text(json_array_get(recipes, i), "status", "");
+        for (int status = 0; status < ROUX_N_STATUSES; status++)
+            counts[status] += g_str_equal(name, roux_status_name((RouxStatus)status));
     }
+    GString *text = g_string_new(NULL);
+    roux_append_status_counts(text, counts);
     return g_string_free(text, false);
 }
 
@@ -86,8 +86,8 @@ static void add_output(GString *details, const json_t *output, bool is_alone)
     g_autoptr(GString) text = g_string_new(NULL);
     int64_t n_rows = roux_options_integer(output, "rows", -1);
     if (!is_alone && n_rows >= 0) {
-        g_autofree char *rows = roux_count_text(n_rows);
-        g_string_printf(text, "%s row%s", rows, n_rows == 1 ? "" : "s");
+        g_autofree char *rows = roux_count_of(n_rows, "row", "rows");
+        g_string_append(text, rows);
     }
     const char *period;
     for (size_t i = 0; (period = roux_options_item(output, "partitions", i)); i++)
@@ -175,7 +175,7 @@ static int run(RouxCli *cli)
     int64_t only = 0;
     if (wanted && !check_found(cli, roux_integer_parse(wanted, strlen(wanted), &only) && only > 0))
         return ROUX_EXIT_USAGE;
-    g_autofree char *state_dir = g_build_filename(cli->dir ? cli->dir : ".", ROUX_STATE_DIR, NULL);
+    g_autofree char *state_dir = g_build_filename(roux_cli_dir(cli), ROUX_STATE_DIR, NULL);
     g_autoptr(json_t) reports = roux_history_read(state_dir, only, (size_t)limit, &cli->error);
     if (!reports || (only && !check_found(cli, json_array_size(reports) > 0)))
         return roux_cli_failure(cli);

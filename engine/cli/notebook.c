@@ -69,7 +69,7 @@ static bool has_flow(const char *dir)
 static void locate(RouxNotebookCli *self, const char *path)
 {
     RouxCli *cli = self->cli;
-    g_autofree char *flow_dir = g_canonicalize_filename(cli->dir ? cli->dir : ".", NULL);
+    g_autofree char *flow_dir = g_canonicalize_filename(roux_cli_dir(cli), NULL);
     g_autofree char *in_flow = g_canonicalize_filename(path, flow_dir);
     self->file = g_file_test(in_flow, G_FILE_TEST_EXISTS) || !g_file_test(path, G_FILE_TEST_EXISTS)
                      ? g_steal_pointer(&in_flow)

@@ -14,8 +14,8 @@ void roux_progress_erase(RouxProgress *progress)
 
 static void append_rows(GString *line, int64_t n_rows)
 {
-    g_autofree char *count = roux_count_text(n_rows);
-    g_string_append_printf(line, "%s row%s", count, n_rows == 1 ? "" : "s");
+    g_autofree char *count = roux_count_of(n_rows, "row", "rows");
+    g_string_append(line, count);
 }
 
 static void said(void *progress, const RouxRecipe *recipe, RouxSay kind, const char *text)
@@ -119,16 +119,21 @@ RouxObserver roux_progress_observer(RouxProgress *progress)
     return (RouxObserver){said, finished, roux_is_terminal(stderr) ? progressed : NULL, progress};
 }
 
+void roux_append_status_counts(GString *line, const size_t counts[ROUX_N_STATUSES])
+{
+    for (int status = 0; status < ROUX_N_STATUSES; status++)
+        if (counts[status])
+            g_string_append_printf(line, "%s%zu %s", line->len ? ", " : "", counts[status],
+                                   roux_status_name((RouxStatus)status));
+}
+
 void roux_print_summary(const RouxReport *report)
 {
     size_t counts[ROUX_N_STATUSES] = {0};
     for (size_t i = 0; i < report->outcomes->len; i++)
         counts[((RouxOutcome *)report->outcomes->pdata[i])->status]++;
     g_autoptr(GString) line = g_string_new(NULL);
-    for (int status = 0; status < ROUX_N_STATUSES; status++)
-        if (counts[status])
-            g_string_append_printf(line, "%s%zu %s", line->len ? ", " : "", counts[status],
-                                   roux_status_name((RouxStatus)status));
+    roux_append_status_counts(line, counts);
     if (!line->len)
         g_string_append(line, "no recipes");
     if (report->run) {

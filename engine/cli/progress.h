@@ -12,6 +12,8 @@ typedef struct {
 RouxObserver roux_progress_observer(RouxProgress *progress);
 /* Takes the live lines away. */
 void roux_progress_erase(RouxProgress *progress);
+/* "2 built, 1 fresh"; nothing if all are 0. `line` must be empty. */
+void roux_append_status_counts(GString *line, const size_t counts[ROUX_N_STATUSES]);
 void roux_print_summary(const RouxReport *report);
 
 #endif

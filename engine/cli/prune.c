@@ -81,7 +81,6 @@ static int run(RouxCli *cli)
         roux_print_said(NULL, ROUX_SAY_NOTICE, "there is nothing to prune");
     } else if (!drop) {
         print_orphans(orphans);
-        fflush(stdout);
         roux_print_said(NULL, ROUX_SAY_NOTICE,
                         "another flow may still use them; to drop them, add --drop");
     }

@@ -124,7 +124,7 @@ static int run(RouxCli *cli)
     };
     int status = roux_cli_parse(cli, entries) ? ROUX_EXIT_DONE : ROUX_EXIT_USAGE;
     if (status == ROUX_EXIT_DONE && flags.is_worker)
-        roux_worker_serve(&roux_builtins, cli->dir ? cli->dir : ".", cli->overrides);
+        roux_worker_serve(&roux_builtins, roux_cli_dir(cli), cli->overrides);
     else if (status == ROUX_EXIT_DONE)
         status = serve(cli, &flags);
     g_free(flags.host);

@@ -21,7 +21,6 @@ static int show_failed(RouxCli *cli, const RouxRowFlags *output)
         g_autofree char *title =
             g_strdup_printf("\"%s\": %s", roux_options_text(entry, "check", ""),
                             roux_options_text(entry, "message", ""));
-        fflush(stdout);
         roux_print_labelled(stderr, ROUX_RED, "check", title);
         if (!json_object_get(entry, "types"))
             continue;

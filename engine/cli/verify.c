@@ -39,12 +39,10 @@ static int report_take(RouxCli *cli, const RouxDataset *dataset, RouxReader *dif
         roux_reader_watch_take(differences, count_differences, &n_rows), &cli->error);
     if (!rows || (n_rows && !roux_print_rows_take(g_steal_pointer(&rows), output, &cli->error)))
         return ROUX_EXIT_FAILED;
-    g_autofree char *count = roux_count_text(n_rows);
+    g_autofree char *count = roux_count_of(n_rows, "row differs", "rows differ");
     g_autofree char *verdict = n_rows
-                                   ? g_strdup_printf("%s: %s row%s from a rebuild", dataset->name,
-                                                     count, n_rows == 1 ? " differs" : "s differ")
+                                   ? g_strdup_printf("%s: %s from a rebuild", dataset->name, count)
                                    : g_strdup_printf("%s: it equals a rebuild", dataset->name);
-    fflush(stdout);
     roux_print_labelled(stderr, n_rows ? ROUX_RED : ROUX_GREEN, n_rows ? "failed" : "verified",
                         verdict);
     return n_rows ? ROUX_EXIT_FAILED : ROUX_EXIT_DONE;
