@@ -1,7 +1,6 @@
 #include "connectors/files/ledger.h"
 
 #include <errno.h>
-#include <string.h>
 
 #include "connectors/files/version.h"
 

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/builder.h"
-#include "base/calendar.h"
 #include "base/date_format.h"
 #include "base/reader.h"
 #include "base/render.h"

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/builder.h"
 #include "base/calendar.h"
 #include "base/value.h"
 

@@ -1,7 +1,6 @@
 #include "connectors/odbc/query.h"
 
 #include "base/builder.h"
-#include "base/type.h"
 #include "connectors/common/rows.h"
 #include "connectors/odbc/decode.h"
 #include "connectors/odbc/describe.h"

@@ -8,7 +8,6 @@
 #include "base/calendar.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "base/type.h"
 #include "base/value.h"
 #include "connectors/common/rows.h"
 #include "connectors/sqlite/value.h"

@@ -1,7 +1,5 @@
 #include "connectors/trino/failure.h"
 
-#include <string.h>
-
 #include "roux/options.h"
 
 enum { MAX_MESSAGE_CHARACTERS = 1000 };

@@ -1,7 +1,5 @@
 #include "connectors/trino/load.h"
 
-#include <string.h>
-
 #include "base/value.h"
 #include "connectors/trino/statement.h"
 

@@ -1,7 +1,5 @@
 #include "connectors/trino/url.h"
 
-#include <string.h>
-
 enum { HTTP_PORT = 80, HTTPS_PORT = 443, TRINO_PORT = 8080 };
 enum { DEFAULT_RETRY_SECONDS = 30, MAX_RETRY_SECONDS = 86400 };
 

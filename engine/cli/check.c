@@ -2,7 +2,6 @@
 
 #include "base/type.h"
 #include "cli/selection.h"
-#include "cli/subject.h"
 #include "cli/terminal.h"
 
 static bool describe_output(RouxSession *session, const RouxDataset *output,

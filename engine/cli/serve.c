@@ -2,7 +2,6 @@
 
 #include "api/builtins.h"
 #include "cli/cli.h"
-#include "cli/terminal.h"
 #include "schedule/child.h"
 #include "server/server.h"
 #include "server/users.h"

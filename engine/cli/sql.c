@@ -4,7 +4,6 @@
 #include "build/statement.h"
 #include "cli/prompt.h"
 #include "cli/rows.h"
-#include "cli/subject.h"
 #include "cli/terminal.h"
 
 typedef struct {

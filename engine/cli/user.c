@@ -1,6 +1,5 @@
 #include <unistd.h>
 
-#include "base/text.h"
 #include "cli/cli.h"
 #include "cli/terminal.h"
 #include "flow/role.h"

@@ -3,7 +3,6 @@
 #include "base/reader.h"
 #include "base/text.h"
 #include "cli/rows.h"
-#include "cli/subject.h"
 #include "cli/terminal.h"
 
 static bool count_differences(void *n_rows, const RouxBatch *batch, G_GNUC_UNUSED RouxError **err)

@@ -5,7 +5,6 @@
 #include "base/reader.h"
 #include "base/type.h"
 #include "notebook/access_record.h"
-#include "sql/quote.h"
 
 #define RUN_AGAIN "Run the notebook again."
 

@@ -17,7 +17,6 @@
 #include "base/type.h"
 #include "build/guard.h"
 #include "notebook/access.h"
-#include "sql/quote.h"
 #include "sql/reach.h"
 
 static json_t *hash_take(json_t *json)

@@ -1,7 +1,5 @@
 #include "notebook/compile.h"
 
-#include <string.h>
-
 #include "notebook/dateid.h"
 #include "notebook/names.h"
 #include "notebook/placement.h"

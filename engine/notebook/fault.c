@@ -1,7 +1,5 @@
 #include "notebook/fault.h"
 
-#include <string.h>
-
 #include "base/reader.h"
 #include "base/text.h"
 #include "notebook/placement.h"

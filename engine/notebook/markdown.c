@@ -46,7 +46,8 @@ bool roux_markdown_is(cmark_node *node, const char *type_name)
     return strcmp(cmark_node_get_type_string(node), type_name) == 0;
 }
 
-char *roux_markdown_text(cmark_node *node)
+/* The words in a node, on one line and without their markup. */
+static char *words_in(cmark_node *node)
 {
     GString *text = g_string_new(NULL);
     g_autoptr(cmark_iter) walk = cmark_iter_new(node);
@@ -64,7 +65,7 @@ char *roux_markdown_title(cmark_node *document, const char *path)
 {
     for (cmark_node *node = cmark_node_first_child(document); node; node = cmark_node_next(node))
         if (cmark_node_get_type(node) == CMARK_NODE_HEADING && cmark_node_first_child(node))
-            return roux_markdown_text(node);
+            return words_in(node);
     return g_path_get_basename(path);
 }
 

@@ -13,8 +13,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(cmark_iter, cmark_iter_free)
 cmark_node *roux_markdown_parse(const RouxNotebook *notebook);
 /* For the nodes of extensions, whose types have names but no constants. */
 bool roux_markdown_is(cmark_node *node, const char *type_name);
-/* The words in a node, on one line and without their markup. */
-char *roux_markdown_text(cmark_node *node);
 /* The first heading, or else the file's name. */
 char *roux_markdown_title(cmark_node *document, const char *path);
 /* Whether this is the fence of the notebook's cell at `index`, which may be past the last. */

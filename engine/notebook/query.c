@@ -1,7 +1,5 @@
 #include "notebook/query.h"
 
-#include <string.h>
-
 #include "sql/expression.h"
 
 bool roux_query_blame(const RouxCell *cell, long offset, RouxError **err)

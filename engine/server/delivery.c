@@ -1,6 +1,5 @@
 #include "server/delivery.h"
 
-#include "base/options.h"
 #include "connectors/events/append.h"
 #include "server/permits.h"
 #include "server/request.h"

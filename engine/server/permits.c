@@ -2,7 +2,6 @@
 
 #include <sys/stat.h>
 
-#include "base/options.h"
 #include "server/dispatch.h"
 #include "server/request.h"
 

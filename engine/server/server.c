@@ -1,7 +1,5 @@
 #include "server/server.h"
 
-#include <unistd.h>
-
 #include "build/history.h"
 #include "server/http.h"
 #include "server/listener.h"

@@ -146,7 +146,7 @@ static void test_stop_between_ledger_and_rename(void)
     folder_put(folder, ".roux-stage.t.csv", "a\n2\n", -1);
     g_autoptr(RouxFile) file = roux_file_new(folder->settings.base_dir, "t.csv");
     g_autoptr(RouxFile) stage = roux_file_new(folder->settings.base_dir, ".roux-stage.t.csv");
-    g_assert_true(roux_ledger_add(
+    g_assert_true(roux_file_ledger_add(
         file, stage, &(RouxLedgerRow){.format = 1, .build_id = "new", .record = "{}"}, NULL, NULL));
     assert_build_id(folder, "old");
     g_assert_cmpint(rename(stage->path, file->path), ==, 0);

@@ -1,6 +1,5 @@
 /* What the explorer needs besides queries: the event tables, the clock, and outliers. */
 #include "base/reader.h"
-#include "base/render.h"
 #include "build/guard.h"
 #include "connectors/events/conn.h"
 #include "connectors/leaves/spread.h"

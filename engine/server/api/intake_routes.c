@@ -1,5 +1,4 @@
 /* Taking events: JSON lines, and OpenTelemetry's logs. */
-#include "base/options.h"
 #include "connection/connection.h"
 #include "connectors/events/tables.h"
 #include "server/call.h"

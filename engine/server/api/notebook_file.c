@@ -1,7 +1,6 @@
 #include "server/api/notebook_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,6 +1,5 @@
 /* Running a notebook's cells. */
 #include "base/reader.h"
-#include "base/render.h"
 #include "base/state_files.h"
 #include "notebook/statement.h"
 #include "server/api/notebook_cells.h"
