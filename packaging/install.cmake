@@ -12,8 +12,10 @@ install(FILES ${packaging}/roux-schedule@.service DESTINATION lib/systemd/system
 
 # Laid out as in the source, so that the manual's links hold.
 install(FILES README.md LICENSE NOTICE.md ${web_notices} TYPE DOC)
-install(DIRECTORY docs datasets TYPE DOC
-  PATTERN .roux EXCLUDE PATTERN *.db* EXCLUDE PATTERN *.wasm EXCLUDE PATTERN *.jsonl EXCLUDE)
+install(DIRECTORY docs TYPE DOC)
+# Without what a build of a sample leaves behind, which may be somebody's own data.
+install(DIRECTORY datasets TYPE DOC
+  REGEX "/(\\.[^/]*|out|logs|events|[^/]*\\.(db|db-wal|db-shm|jsonl|wasm))$" EXCLUDE)
 
 set(man_page ${CMAKE_BINARY_DIR}/roux.1)
 add_custom_command(OUTPUT ${man_page}

@@ -69,10 +69,8 @@ class ProgramTest(InstalledTest):
         depends = {item.split()[0] for item in self.field("Depends").split(",")}
         needed = re.findall(r"NEEDED +(\S+)", self.output_of("objdump", "-p", *self.command()))
         self.assertIn("libsqlite3.so.0", needed)
-        owners = self.output_of("dpkg", "--search", *(f"*/{name}" for name in needed))
-        for name in needed:
-            packages = re.findall(rf"^([^:]+):.*/{re.escape(name)}$", owners, re.MULTILINE)
-            self.assertTrue(depends.intersection(packages), f"no dependency has {name}")
+        provided = {Path(line).name for line in self.output_of("dpkg", "-L", *depends).splitlines()}
+        self.assertEqual(set(needed) - provided, set())
         self.assertIn("tzdata", depends)
 
     def test_no_package_without_the_web_app(self) -> None:
