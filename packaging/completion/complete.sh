@@ -40,7 +40,7 @@ flags() {
 }
 
 takes_value() {
-    [[ $1 =~ ^(-C|--directory|--var|--now)$ ]] || flag_lines | grep = | tr ',=' ' ' | grep -qF -- " $1 "
+    [[ $1 =~ ^(-C|--directory|--var|--now)$ ]] || flag_lines | grep '=' | tr ',=' ' ' | grep -qF -- " $1 "
 }
 
 # names LIST...: those in the flow's "datasets" or "recipes". This runs flow.lua in its sandbox, and
