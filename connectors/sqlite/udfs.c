@@ -19,6 +19,7 @@ typedef struct {
     RouxSqlite *database;
     const RouxUdf *udf;
     RouxCaller *caller;
+    RouxPlainCall *plain; /* may be NULL */
     RouxValue args[ROUX_UDF_MAX_ARGS];
 } Function;
 
@@ -61,7 +62,7 @@ static void give_bytes(sqlite3_context *context, const RouxValue *value)
 
 /* False if SQLite would hold another value: NULL for NaN, and a long decimal rounded. The common
  * kinds come first. */
-static bool give(sqlite3_context *context, const RouxValue *result)
+static inline bool give(sqlite3_context *context, const RouxValue *result)
 {
     RouxKind kind = result->type.kind;
     if (kind == ROUX_INTEGER || kind == ROUX_BOOLEAN) {
@@ -80,7 +81,7 @@ static bool give(sqlite3_context *context, const RouxValue *result)
 
 /* Faults */
 
-static RouxError *refuse_result(const Function *function, const RouxValue *result)
+static RouxError *refuse_result(const RouxUdf *udf, const RouxValue *args, const RouxValue *result)
 {
     RouxError *error = NULL;
     g_autofree char *shown = roux_value_excerpt(result);
@@ -90,7 +91,7 @@ static RouxError *refuse_result(const Function *function, const RouxValue *resul
                         ROUX_DOUBLE_DIGITS);
     else
         roux_error_hint(&error, "Leave out such rows, or have the function return NULL.");
-    roux_udf_name_call(function->udf, function->args, &error);
+    roux_udf_name_call(udf, args, &error);
     return error;
 }
 
@@ -123,19 +124,53 @@ static inline void read_argument(sqlite3_value *stored, RouxKind wanted, RouxVal
     }
 }
 
-static void call(sqlite3_context *context, int n_args, sqlite3_value **args)
+/* Not inlined, so that the short cut does not pay for its registers. */
+G_GNUC_NO_INLINE static void call_with_any(sqlite3_context *context, Function *function,
+                                           sqlite3_value **args)
 {
-    Function *function = sqlite3_user_data(context);
+    const RouxUdf *udf = function->udf;
     RouxSqlite *database = function->database;
-    for (int i = 0; i < n_args; i++)
-        read_argument(args[i], function->udf->args[i].kind, &function->args[i]);
+    for (size_t i = 0; i < udf->n_args; i++)
+        read_argument(args[i], udf->args[i].kind, &function->args[i]);
     RouxValue result;
     RouxError *error = NULL;
     if (!roux_caller_call(function->caller, function->args, &result, database->base.monitor,
                           &error))
         fail_take(context, database, error);
     else if (!result.is_null && !give(context, &result))
-        fail_take(context, database, refuse_result(function, &result));
+        fail_take(context, database, refuse_result(udf, function->args, &result));
+    function->plain = roux_caller_plain(function->caller);
+}
+
+/* False unless each is stored as a number of the type that its argument has. */
+static bool read_numbers(sqlite3_value **stored, int n_args, RouxValue *args)
+{
+    for (int i = 0; i < n_args; i++) {
+        int type = sqlite3_value_type(stored[i]);
+        if (type == SQLITE_INTEGER && args[i].type.kind == ROUX_INTEGER)
+            args[i].i64 = sqlite3_value_int64(stored[i]);
+        else if (type == SQLITE_FLOAT && args[i].type.kind == ROUX_DOUBLE)
+            args[i].f64 = sqlite3_value_double(stored[i]);
+        else
+            return false;
+    }
+    return true;
+}
+
+static void call(sqlite3_context *context, int n_args, sqlite3_value **args)
+{
+    Function *function = sqlite3_user_data(context);
+    RouxPlainCall *plain = function->plain;
+    if (!plain || !read_numbers(args, n_args, plain->args)) {
+        call_with_any(context, function, args);
+        return;
+    }
+    RouxSqlite *database = function->database;
+    RouxError *error = NULL;
+    if (!roux_plain_call(plain, database->base.monitor, &error))
+        fail_take(context, database, error);
+    else if (!give(context, &plain->result))
+        fail_take(context, database, refuse_result(function->udf, plain->args, &plain->result));
 }
 
 bool roux_sqlite_add_udfs(RouxSqlite *self, sqlite3 *db, RouxError **err)

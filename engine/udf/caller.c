@@ -56,17 +56,6 @@ bool roux_udf_settle_result(RouxValue *result, RouxError **err)
 
 /* One row */
 
-bool roux_udf_name_call(const RouxUdf *udf, const RouxValue *args, RouxError **err)
-{
-    g_autoptr(GString) list = g_string_new(NULL);
-    for (size_t i = 0; i < udf->n_args; i++) {
-        g_autofree char *shown = roux_value_excerpt(&args[i]);
-        const char *quote = args[i].type.kind == ROUX_TEXT && !args[i].is_null ? "'" : "";
-        g_string_append_printf(list, "%s%s%s%s", i ? ", " : "", quote, shown, quote);
-    }
-    return roux_error_wrap(err, "%s(%s)", udf->name, list->str);
-}
-
 static inline bool has_type(RouxType actual, RouxType type)
 {
     return actual.kind == type.kind && (type.kind != ROUX_DECIMAL || roux_type_equal(actual, type));
@@ -112,6 +101,11 @@ bool roux_caller_call(RouxCaller *self, const RouxValue *args, RouxValue *result
     return (is_typed ? self->runner->call(self->runner, args, result, monitor, err)
                      : call_converted(self, args, result, monitor, err)) ||
            roux_udf_name_call(udf, args, err);
+}
+
+RouxPlainCall *roux_caller_plain(const RouxCaller *self)
+{
+    return self->runner ? self->runner->plain : NULL;
 }
 
 /* Many rows */

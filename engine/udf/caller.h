@@ -6,6 +6,7 @@
 #define ROUX_UDF_CALLER_H
 
 #include "base/builder.h"
+#include "udf/plain_call.h"
 #include "udf/udf.h"
 
 /* One instance of a function's code, for one thread at a time. */
@@ -20,8 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxCaller, roux_caller_free)
 bool roux_caller_call(RouxCaller *self, const RouxValue *args, RouxValue *result,
                       RouxMonitor *monitor, RouxError **err);
 
-/* Names the function and the arguments in an error, as above. Returns false. */
-bool roux_udf_name_call(const RouxUdf *udf, const RouxValue *args, RouxError **err);
+/* It lasts as long as the caller. NULL until a call has set the function up, and unless that takes
+ * plain numbers. */
+RouxPlainCall *roux_caller_plain(const RouxCaller *self);
 
 /* Takes the error of a row that is at fault, and says whether to go on. */
 typedef bool (*RouxFaultTaker)(void *data, size_t row, RouxError *error);

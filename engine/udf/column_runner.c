@@ -288,7 +288,7 @@ RouxRunner *roux_column_runner_new(const RouxUdf *udf, const RouxWasmLibrary *li
     const RouxWasmExport *lender = roux_wasm_find_export(library->module, ROUX_BUFFER_EXPORT);
     ColumnRunner *self = g_new(ColumnRunner, 1);
     *self = (ColumnRunner){
-        .base = {call, run, close_runner},
+        .base = {.call = call, .run = run, .close = close_runner},
         .udf = udf,
         .loop = roux_wasm_library_loop(library, export),
         .lend_buffer = roux_wasm_library_loop(library, lender),

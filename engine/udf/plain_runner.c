@@ -10,6 +10,12 @@ typedef struct {
     RouxWasmLoop loop;
     RouxWasmInstance *instance;
     bool results_vary; /* some that the export can return are not of the function's type */
+
+    /* For one row at a time, set up once. */
+    RouxPlainCall one;
+    RouxWasmJob job;
+    RouxValue args[ROUX_UDF_MAX_ARGS];
+    const void *words[ROUX_UDF_MAX_ARGS];
 } PlainRunner;
 
 /* The loop stopped before a row that it could not pass. */
@@ -28,20 +34,32 @@ static bool fail_on_width(const PlainRunner *self, const void *const *args, size
                            is_float ? "a double (f64)" : "an int64_t (i64)");
 }
 
+static inline bool call_one(PlainRunner *self, RouxMonitor *monitor, RouxError **err)
+{
+    self->job.row = 0;
+    if (!roux_wasm_run(self->instance, &self->job, monitor, err))
+        return false;
+    if (self->job.row == 0)
+        return fail_on_width(self, self->words, 0, err);
+    return !self->results_vary || roux_udf_settle_result(&self->one.result, err);
+}
+
+bool roux_plain_call(RouxPlainCall *call, RouxMonitor *monitor, RouxError **err)
+{
+    PlainRunner *self = (PlainRunner *)((char *)call - offsetof(PlainRunner, one));
+    return call_one(self, monitor, err) || roux_udf_name_call(self->udf, self->args, err);
+}
+
 static bool call(RouxRunner *runner, const RouxValue *args, RouxValue *result, RouxMonitor *monitor,
                  RouxError **err)
 {
     PlainRunner *self = (PlainRunner *)runner;
-    const void *words[ROUX_UDF_MAX_ARGS];
     for (size_t i = 0; i < self->udf->n_args; i++)
-        words[i] = &args[i].i64;
-    *result = (RouxValue){.type = self->udf->returns};
-    RouxWasmJob job = {self->loop, words, &result->i64, .end = 1};
-    if (!roux_wasm_run(self->instance, &job, monitor, err))
+        self->args[i].i64 = args[i].i64;
+    if (!call_one(self, monitor, err))
         return false;
-    if (job.row < job.end)
-        return fail_on_width(self, words, 0, err);
-    return !self->results_vary || roux_udf_settle_result(result, err);
+    *result = roux_value_i64(self->one.result.type.kind, self->one.result.i64);
+    return true;
 }
 
 /* The loop has written the values in place. */
@@ -93,12 +111,18 @@ RouxRunner *roux_plain_runner_new(const RouxUdf *udf, const RouxWasmLibrary *lib
 {
     PlainRunner *self = g_new(PlainRunner, 1);
     *self = (PlainRunner){
-        .base = {call, run, close_runner},
+        .base = {call, run, close_runner, &self->one},
         .udf = udf,
         .params = export->signature->params,
         .loop = roux_wasm_library_loop(library, export),
         .instance = roux_wasm_instance_new(library, udf->memory_mb, udf->timeout_seconds),
         .results_vary = !roux_kind_is_number(udf->returns.kind),
+        .one = {self->args, {.type = udf->returns}},
     };
+    for (size_t i = 0; i < udf->n_args; i++) {
+        self->args[i].type = udf->args[i];
+        self->words[i] = &self->args[i].i64;
+    }
+    self->job = (RouxWasmJob){self->loop, self->words, &self->one.result.i64, .end = 1};
     return &self->base;
 }

@@ -3,6 +3,7 @@
 #define ROUX_UDF_RUNNER_H
 
 #include "base/builder.h"
+#include "udf/plain_call.h"
 #include "udf/udf.h"
 #include "udf/wasm/library.h"
 
@@ -28,6 +29,7 @@ struct RouxRunner {
     bool (*run)(RouxRunner *, const RouxUdfRows *, RouxColumnBuilder *results, RouxMonitor *,
                 RouxError **);
     void (*close)(RouxRunner *);
+    RouxPlainCall *plain; /* may be NULL */
 };
 
 /* Prepares the function, and picks one of those below. */

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/type.h"
+#include "base/value.h"
 #include "udf/runner.h"
 #include "udf/signature.h"
 #include "udf/wasm/instance.h"
@@ -65,6 +66,17 @@ bool roux_udf_blame(const RouxUdf *udf, RouxError **err)
 {
     roux_error_at(err, udf->place.file, udf->place.line);
     return roux_error_wrap(err, "udf \"%s\"", udf->name);
+}
+
+bool roux_udf_name_call(const RouxUdf *udf, const RouxValue *args, RouxError **err)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < udf->n_args; i++) {
+        g_autofree char *shown = roux_value_excerpt(&args[i]);
+        const char *quote = args[i].type.kind == ROUX_TEXT && !args[i].is_null ? "'" : "";
+        g_string_append_printf(list, "%s%s%s%s", i ? ", " : "", quote, shown, quote);
+    }
+    return roux_error_wrap(err, "%s(%s)", udf->name, list->str);
 }
 
 /* These two need the lock. */

@@ -1,7 +1,8 @@
 /* udf/ runs users' functions over rows.
  *
  *   udf.h     a function that flow.lua declares, and its code
- *   caller.h  calling one on one thread, through one of the runners in runner.h
+ *   caller.h  calling one on one thread, through one of the runners in runner.h;
+ *             plain_call.h is its short cut
  *   apply.h   streaming rows through one on every core
  *   wasm/     from a module or C source to native code, and running that safely */
 #ifndef ROUX_UDF_UDF_H
@@ -56,5 +57,7 @@ bool roux_udf_prepare(const RouxUdf *udf, RouxMonitor *monitor, RouxError **err)
 char *roux_udf_hash(const RouxUdf *udf);
 /* Names it in an error, and places that at its declaration. Returns false. */
 bool roux_udf_blame(const RouxUdf *udf, RouxError **err);
+/* Names it and the arguments of one call in an error. Returns false. */
+bool roux_udf_name_call(const RouxUdf *udf, const RouxValue *args, RouxError **err);
 
 #endif
