@@ -2,12 +2,11 @@
 
 #include <string.h>
 
+#include "base/bom.h"
 #include "connectors/events/piece.h"
 #include "connectors/events/row_ends.h"
 #include "connectors/files/settings.h"
 #include "eventstore/intake/json_line.h"
-
-#define BOM "\ufeff"
 
 struct RouxFeed {
     RouxIntake *intake;
@@ -138,7 +137,7 @@ static bool has_delimiter(const char *at, const char *end)
 static const char *sense_format(const RouxFeed *self, bool is_all)
 {
     const GString *text = self->held;
-    const char *at = text->str + (g_str_has_prefix(text->str, BOM) ? strlen(BOM) : 0);
+    const char *at = text->str + roux_bom_length(text->str, text->len);
     const char *end = text->str + text->len;
     while (at < end && (!*at || g_ascii_isspace(*at)))
         at++;
@@ -198,7 +197,7 @@ static bool is_whole_object(RouxUnfinished line)
 {
     g_autoptr(RouxJsonParser) parser = roux_json_parser_new();
     g_autofree RouxJsonEvent *event = g_new(RouxJsonEvent, 1);
-    size_t start = g_str_has_prefix(line.bytes, BOM) ? strlen(BOM) : 0;
+    size_t start = roux_bom_length(line.bytes, line.length);
     return roux_json_parser_read(parser, line.bytes + start, line.length - start, event, NULL);
 }
 

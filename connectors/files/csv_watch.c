@@ -1,5 +1,7 @@
 #include "connectors/files/csv_watch.h"
 
+#include "base/bom.h"
+
 void roux_csv_watch_init(RouxCsvWatch *watch, const RouxSourceInput *input, char delimiter,
                          const RouxLine *first_row, size_t n_fields)
 {
@@ -26,7 +28,7 @@ bool roux_csv_watch_is_header(const RouxCsvWatch *watch, const RouxLine *line)
     const GString *header = watch->header;
     if (!header || watch->n_fields < 2)
         return false;
-    static const char bom[] = "\ufeff";
+    static const char bom[] = ROUX_BYTE_ORDER_MARK;
     size_t start =
         line->length == header->len + strlen(bom) && memcmp(line->text, bom, strlen(bom)) == 0
             ? strlen(bom)

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "base/bom.h"
 #include "base/text.h"
 #include "connectors/files/file_limits.h"
 
@@ -237,7 +238,7 @@ static bool check_not_archive(const RouxLines *lines, const RouxLine *first, Rou
 
 static bool check_line(const RouxLines *lines, RouxLine *line, RouxError **err)
 {
-    static const char bom[] = "\ufeff";
+    static const char bom[] = ROUX_BYTE_ORDER_MARK;
     if (line->length > (size_t)ROUX_MAX_LINE_MB * ROUX_MB)
         return fail_long_line(lines, err);
     if (line->number == 1 && !check_not_archive(lines, line, err))

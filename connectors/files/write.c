@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/bom.h"
 #include "base/builder.h"
 #include "base/date_format.h"
 #include "base/reader.h"
@@ -187,7 +188,7 @@ static bool put_head(Writer *writer, RouxError **err)
 {
     const RouxFileSettings *settings = writer->settings;
     if (needs_bom(settings))
-        g_string_append(writer->out, "\ufeff");
+        g_string_append(writer->out, ROUX_BYTE_ORDER_MARK);
     for (int64_t i = 0; i < settings->skip_rows; i++) {
         g_string_append_c(writer->out, '\n');
         if (writer->out->len >= FLUSH_BYTES && !flush(writer, err))

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/bom.h"
+
 #include <inttypes.h>
 #include <string.h>
 #include <xxhash.h>
@@ -188,5 +190,5 @@ char *roux_read_script(const char *dir, const char *path, RouxError **err)
         roux_error_hint(err, "Save it with the encoding UTF-8.");
         return NULL;
     }
-    return g_strdup(text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0));
+    return g_strdup(text + roux_bom_length(text, length));
 }

@@ -1,6 +1,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/bom.h"
 #include "build/statement.h"
 #include "cli/prompt.h"
 #include "cli/rows.h"
@@ -43,7 +44,7 @@ static bool run_standard_input(Shell *shell, RouxError **err)
     }
     if (strlen(text) != length)
         return roux_error_set(err, ROUX_ERROR_DATA, "standard input holds a NUL, so it is not SQL");
-    const char *start = text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0);
+    const char *start = text + roux_bom_length(text, length);
     return run_text(shell, (RouxSource){start, "standard input", 1}, err);
 }
 

@@ -1,5 +1,6 @@
 #include "notebook/outline.h"
 
+#include "base/bom.h"
 #include "notebook/markdown.h"
 
 static void line_clear(void *line)

@@ -5,8 +5,6 @@
 
 #include "notebook/notebook.h"
 
-#define ROUX_BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 typedef struct {
     char *text;
     const char *ending; /* as in the file; the usual one for a last line that has none */

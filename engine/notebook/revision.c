@@ -1,5 +1,6 @@
 #include "notebook/revision.h"
 
+#include "base/bom.h"
 #include "flow/flow.h"
 #include "notebook/fence.h"
 

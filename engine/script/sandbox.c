@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bom.h"
 #include "script/binding.h"
 
 enum { INSTRUCTIONS_PER_CHECK = 10000 };
@@ -31,9 +32,7 @@ static char *normalize(RouxSource source)
     GString *text = g_string_new(NULL);
     for (long line = 1; line < source.line; line++)
         g_string_append_c(text, '\n');
-    const char *c = source.text;
-    if (g_str_has_prefix(c, "\xEF\xBB\xBF"))
-        c += 3;
+    const char *c = source.text + roux_bom_length(source.text, strlen(source.text));
     if (g_str_has_prefix(c, "#!"))
         c += strcspn(c, "\r\n");
     for (; *c; c++) {

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <yajl/yajl_parse.h>
 
-#define BOM "\ufeff"
+#include "base/bom.h"
 
 /* One event may happen to fit where a line was torn, but not two. */
 enum { TELLING_LINES = 3 };
@@ -46,8 +46,7 @@ void roux_document_check_free(RouxDocumentCheck *check)
 
 static const char *skip_blanks(const char *at, const char *end)
 {
-    if ((size_t)(end - at) >= strlen(BOM) && memcmp(at, BOM, strlen(BOM)) == 0)
-        at += strlen(BOM);
+    at += roux_bom_length(at, (size_t)(end - at));
     while (at < end && g_ascii_isspace(*at))
         at++;
     return at;

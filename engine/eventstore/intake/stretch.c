@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/bom.h"
 #include "eventstore/intake/flat_line.h"
 
 RouxStretch *roux_stretch_new(RouxIntakeRules rules)
@@ -31,9 +32,7 @@ void roux_stretch_free(RouxStretch *stretch)
  * writer starts with NULs. */
 static const char *skip_padding(const char *at, const char *end)
 {
-    static const char bom[] = "\ufeff";
-    if ((size_t)(end - at) >= strlen(bom) && memcmp(at, bom, strlen(bom)) == 0)
-        at += strlen(bom);
+    at += roux_bom_length(at, (size_t)(end - at));
     while (at < end && (*at == '\0' || g_ascii_isspace(*at)))
         at++;
     return at;
