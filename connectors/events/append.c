@@ -125,10 +125,8 @@ static RouxAppended append_here(RouxAppender *self, const char *dir, const char 
 RouxAppended roux_events_append(RouxAppender *appender, const RouxConnSettings *settings,
                                 const char *table, const RouxEventBatch *batch, RouxError **err)
 {
-    if (settings->read_only) {
-        roux_error_set(err, ROUX_ERROR_REFUSED, "the connection is read-only");
+    if (!roux_events_check_writable(settings, err))
         return ROUX_APPEND_FAILED;
-    }
     RouxFleet fleet = roux_fleet_of(settings);
     g_autofree char *dir = roux_events_dir(settings);
     if (fleet.n_leaves)

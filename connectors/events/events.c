@@ -28,6 +28,12 @@ char *roux_events_dir(const RouxConnSettings *settings)
     return g_build_filename(settings->base_dir ? settings->base_dir : ".", path, NULL);
 }
 
+bool roux_events_check_writable(const RouxConnSettings *settings, RouxError **err)
+{
+    return !settings->read_only ||
+           roux_error_set(err, ROUX_ERROR_REFUSED, "the connection is read-only");
+}
+
 static bool check_settings(const RouxConnSettings *settings, RouxError **err)
 {
     const char *path = settings->url + strlen(URL_PREFIX);

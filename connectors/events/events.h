@@ -14,4 +14,7 @@ extern const RouxConnector roux_events_connector;
 /* The store's folder. Release it with free(). */
 char *roux_events_dir(const RouxConnSettings *settings);
 
+/* Fails with ROUX_ERROR_REFUSED on a connection that is read-only. */
+bool roux_events_check_writable(const RouxConnSettings *settings, RouxError **err);
+
 #endif

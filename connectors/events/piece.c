@@ -33,6 +33,8 @@ RouxPiece *roux_piece_new(RouxFeedSource source, RouxMonitor *monitor, RouxError
         (RouxPiece){.source = source,
                     .files = roux_conn_open(&roux_files_connector, &anywhere, false, monitor, err),
                     .file = file};
+    if (!self->files)
+        g_clear_pointer(&self, roux_piece_free);
     return self;
 }
 

@@ -27,8 +27,8 @@ bool roux_events_lock(RouxConn *conn, const RouxPlace *places, size_t n, RouxErr
 {
     RouxEventsConn *self = (RouxEventsConn *)conn;
     g_assert(n == 1); /* a recipe that writes events has one output */
-    if (self->settings->read_only)
-        return roux_error_set(err, ROUX_ERROR_REFUSED, "the connection is read-only");
+    if (!roux_events_check_writable(self->settings, err))
+        return false;
     if (!roux_check_no_leaves(self->settings, "building or dropping a table", err))
         return roux_error_hint(err, "Add events with \"roux events ingest\", or over HTTP.");
     if (places->schema)

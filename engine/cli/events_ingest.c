@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "cli/events_input.h"
+#include "connectors/events/events.h"
 #include "connectors/events/feed.h"
 #include "connectors/events/ledger.h"
 #include "connectors/leaves/send.h"
@@ -169,8 +170,8 @@ static bool ingest(Ingest *self, RouxError **err)
 {
     RouxCli *cli = self->cli;
     const RouxEventTarget *target = &self->input.target;
-    if (target->settings.read_only)
-        return roux_error_set(err, ROUX_ERROR_REFUSED, "the connection is read-only");
+    if (!roux_events_check_writable(&target->settings, err))
+        return false;
     self->monitor = (RouxMonitor){.interrupted = cli->interrupted, .say = cli->monitor.say};
     if (!open_destination(self, err))
         return false;

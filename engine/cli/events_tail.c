@@ -2,6 +2,7 @@
 
 #include "cli/events_input.h"
 #include "connection/fleet.h"
+#include "connectors/events/events.h"
 #include "connectors/files/paths.h"
 #include "eventstore/intake/rejects.h"
 #include "recipes/events/tail.h"
@@ -38,8 +39,8 @@ static char **read_patterns(RouxCli *cli, const char *base)
 
 static bool check_target(const RouxEventTarget *target, RouxError **err)
 {
-    if (target->settings.read_only)
-        return roux_error_set(err, ROUX_ERROR_REFUSED, "the connection is read-only");
+    if (!roux_events_check_writable(&target->settings, err))
+        return false;
     if (!roux_has_leaves(&target->settings))
         return true;
     roux_error_set(err, ROUX_ERROR_REFUSED,

@@ -80,8 +80,8 @@ bool roux_events_retain(const RouxFlow *flow, const RouxDataset *dataset, int64_
         !roux_dataset_check_env(dataset, err) ||
         !roux_event_policy_read(flow, roux_event_policy_home(dataset), &policy, err))
         return false;
-    if (connection->settings.read_only)
-        return roux_error_set(err, ROUX_ERROR_REFUSED, "the connection is read-only");
+    if (!roux_events_check_writable(&connection->settings, err))
+        return false;
     RouxFleet fleet = roux_fleet_of(&connection->settings);
     if (fleet.n_leaves)
         return retain_on_leaves(&fleet, dataset->place.name, policy, now_us, monitor, outcome, err);
