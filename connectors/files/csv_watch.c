@@ -28,11 +28,7 @@ bool roux_csv_watch_is_header(const RouxCsvWatch *watch, const RouxLine *line)
     const GString *header = watch->header;
     if (!header || watch->n_fields < 2)
         return false;
-    static const char bom[] = ROUX_BYTE_ORDER_MARK;
-    size_t start =
-        line->length == header->len + strlen(bom) && memcmp(line->text, bom, strlen(bom)) == 0
-            ? strlen(bom)
-            : 0;
+    size_t start = line->length > header->len ? roux_bom_length(line->text, line->length) : 0;
     return line->length == start + header->len &&
            memcmp(line->text + start, header->str, header->len) == 0;
 }

@@ -238,7 +238,6 @@ static bool check_not_archive(const RouxLines *lines, const RouxLine *first, Rou
 
 static bool check_line(const RouxLines *lines, RouxLine *line, RouxError **err)
 {
-    static const char bom[] = ROUX_BYTE_ORDER_MARK;
     if (line->length > (size_t)ROUX_MAX_LINE_MB * ROUX_MB)
         return fail_long_line(lines, err);
     if (line->number == 1 && !check_not_archive(lines, line, err))
@@ -247,12 +246,10 @@ static bool check_line(const RouxLines *lines, RouxLine *line, RouxError **err)
         return true;
     if (!roux_is_utf8(line->text, line->length))
         return fail_encoding(lines, err);
-    if (line->number == 1 && line->length >= strlen(bom) &&
-        memcmp(line->text, bom, strlen(bom)) == 0) {
-        line->text += strlen(bom);
-        line->length -= strlen(bom);
-        line->full_length -= strlen(bom);
-    }
+    size_t n_skipped = line->number == 1 ? roux_bom_length(line->text, line->length) : 0;
+    line->text += n_skipped;
+    line->length -= n_skipped;
+    line->full_length -= n_skipped;
     return true;
 }
 
