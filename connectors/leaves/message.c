@@ -34,9 +34,8 @@ json_t *roux_leaf_text(const char *text)
 json_t *roux_leaf_error_write(RouxError *error)
 {
     const RouxError *root = roux_error_root(error);
-    g_autoptr(GString) message = g_string_new(error->message);
-    for (const RouxError *cause = error->cause; cause; cause = cause->cause)
-        g_string_append_printf(message, ": %s", cause->message);
+    g_autoptr(GString) message = g_string_new(NULL);
+    roux_error_print_message(message, error);
     return json_pack("{si so so*}", "code", (int)error->code, "message",
                      roux_leaf_text(message->str), "hint",
                      root->hint ? roux_leaf_text(root->hint) : NULL);

@@ -31,7 +31,7 @@ RouxCivilDate roux_date_to_civil(int64_t days)
 
 int64_t roux_date_of(int64_t us)
 {
-    return us / ROUX_US_PER_DAY - (us % ROUX_US_PER_DAY < 0);
+    return roux_floor_divide(us, ROUX_US_PER_DAY);
 }
 
 typedef struct {

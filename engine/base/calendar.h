@@ -5,7 +5,9 @@
 #include "base/base.h"
 
 #define ROUX_US_PER_SECOND INT64_C(1000000)
-#define ROUX_US_PER_DAY (86400 * ROUX_US_PER_SECOND)
+#define ROUX_US_PER_MINUTE (60 * ROUX_US_PER_SECOND)
+#define ROUX_US_PER_HOUR (60 * ROUX_US_PER_MINUTE)
+#define ROUX_US_PER_DAY (24 * ROUX_US_PER_HOUR)
 enum { ROUX_MIN_DAY = -719162, ROUX_MAX_DAY = 2932896 };
 
 typedef struct {

@@ -4,7 +4,6 @@
 
 #include "base/calendar.h"
 #include "base/number.h"
-#include "base/text.h"
 #include "base/type.h"
 #include "base/value.h"
 
@@ -84,7 +83,7 @@ static bool to_time(const RouxValue *value, RouxKind kind, int64_t *result)
     if (value->type.kind == ROUX_TEXT &&
         !roux_time_parse(value->text.bytes, value->text.length, &time))
         return false;
-    if (time.type.kind < ROUX_DATE || time.type.kind > ROUX_TIMESTAMPTZ)
+    if (!roux_kind_is_time(time.type.kind))
         return false;
     int64_t us = time.type.kind == ROUX_DATE ? time.i64 * ROUX_US_PER_DAY : time.i64;
     *result = kind == ROUX_DATE ? roux_date_of(us) : us;
@@ -148,8 +147,18 @@ bool roux_value_cast(const RouxValue *value, RouxType type, GString *scratch, Ro
     }
     if (!err)
         return false;
-    roux_value_print(g_string_truncate(scratch, 0), value);
-    g_autofree char *shown = roux_excerpt(scratch->str, scratch->len);
+    g_autofree char *shown = roux_value_excerpt(value);
     return roux_error_set(err, ROUX_ERROR_DATA, "\"%s\" does not fit the type %s", shown,
                           roux_type_name(type).text);
+}
+
+bool roux_value_cast_into(RouxValue *value, RouxType type, GStringChunk *store, RouxError **err)
+{
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    if (!roux_value_cast(value, type, scratch, value, err))
+        return false;
+    if (!value->is_null && roux_kind_has_bytes(type.kind))
+        value->text.bytes =
+            g_string_chunk_insert_len(store, value->text.bytes, (gssize)value->text.length);
+    return true;
 }

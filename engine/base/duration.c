@@ -1,7 +1,5 @@
 #include "base/duration.h"
 
-#include <string.h>
-
 #include "base/number.h"
 
 enum { MAX_SECONDS = 2000000000 };
@@ -21,11 +19,10 @@ static const struct {
 /* Zero for a text that is no duration. */
 static double parse(const char *text)
 {
-    size_t length = strspn(text, G_CSET_DIGITS ".");
-    const char *unit = text + length + strspn(text + length, " ");
-    double count;
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-        if (g_strv_contains(units[i].names, unit) && roux_double_parse(text, length, &count))
+    double count = 0;
+    const char *unit = roux_quantity_parse(text, &count);
+    for (size_t i = 0; unit && i < G_N_ELEMENTS(units); i++)
+        if (g_strv_contains(units[i].names, unit))
             return count * units[i].seconds;
     return 0;
 }
@@ -38,4 +35,11 @@ bool roux_duration_from_json(const json_t *json, double *seconds, RouxError **er
     roux_error_set(err, ROUX_ERROR_USAGE, "the value is not a length of time");
     return roux_error_hint(err, "Give a positive number of seconds, or a text such as \"90s\", "
                                 "\"15m\", \"2h\" or \"3 days\".");
+}
+
+bool roux_duration_option(const json_t *options, const char *name, double *seconds, RouxError **err)
+{
+    const json_t *value = json_object_get(options, name);
+    return !value || roux_duration_from_json(value, seconds, err) ||
+           roux_error_wrap(err, "option \"%s\"", name);
 }

@@ -144,6 +144,13 @@ bool roux_double_parse(const char *text, size_t length, double *value)
     return true;
 }
 
+const char *roux_quantity_parse(const char *text, double *count)
+{
+    size_t length = strspn(text, G_CSET_DIGITS ".");
+    return roux_double_parse(text, length, count) ? text + length + strspn(text + length, " ")
+                                                  : NULL;
+}
+
 /* Most doubles were once short decimals, and printf is slow to find that out. */
 static bool short_double_print(GString *out, double value)
 {

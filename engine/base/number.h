@@ -13,6 +13,10 @@ bool roux_double_parse(const char *text, size_t length, double *value);
 /* The shortest text that reads back as `value`; a whole number ends in ".0". */
 void roux_double_print(GString *out, double value);
 
+/* Reads "1.5 GB" or "90s", which has no sign or exponent. Gives its unit, which may be empty; NULL
+ * if the text starts with no number. */
+const char *roux_quantity_parse(const char *text, double *count);
+
 /* Appends a number, written as for roux_double_parse, as a decimal of `type`. Fails if its whole
  * part is too long or, without `round` (half away from zero), if it would lose a digit. */
 bool roux_decimal_print(GString *out, const char *text, size_t length, RouxType type, bool round);

@@ -6,8 +6,6 @@
 #include "base/text.h"
 #include "base/zone.h"
 
-#define US_PER_HOUR (3600 * ROUX_US_PER_SECOND)
-
 static const char *const unit_names[] = {"hour", "day", "month", "year"};
 
 bool roux_periods_init(RouxPeriods *periods, const char *unit, const char *zone, RouxError **err)
@@ -55,7 +53,8 @@ static int64_t instant_of(const RouxPeriods *periods, int64_t local_us)
 /* Every hour is sixty minutes long, and starts where the zone's did at the start of 2020. */
 static int64_t hour_shift(const RouxPeriods *periods)
 {
-    return offset_at(periods, INT64_C(1577836800) * ROUX_US_PER_SECOND) % US_PER_HOUR;
+    const int64_t start_of_2020_us = 1577836800 * ROUX_US_PER_SECOND;
+    return offset_at(periods, start_of_2020_us) % ROUX_US_PER_HOUR;
 }
 
 static int64_t period_on(const RouxPeriods *periods, int64_t days)
@@ -64,7 +63,7 @@ static int64_t period_on(const RouxPeriods *periods, int64_t days)
         return days;
     if (periods->unit == ROUX_HOUR)
         return roux_floor_divide(instant_of(periods, days * ROUX_US_PER_DAY) + hour_shift(periods),
-                                 US_PER_HOUR);
+                                 ROUX_US_PER_HOUR);
     RouxCivilDate date = roux_date_to_civil(days);
     return periods->unit == ROUX_YEAR ? date.year : date.year * INT64_C(12) + date.month - 1;
 }
@@ -72,7 +71,7 @@ static int64_t period_on(const RouxPeriods *periods, int64_t days)
 int64_t roux_period_at(const RouxPeriods *periods, int64_t instant_us)
 {
     if (periods->unit == ROUX_HOUR)
-        return roux_floor_divide(instant_us + hour_shift(periods), US_PER_HOUR);
+        return roux_floor_divide(instant_us + hour_shift(periods), ROUX_US_PER_HOUR);
     return period_on(periods, roux_date_of(instant_us + offset_at(periods, instant_us)));
 }
 
@@ -93,7 +92,7 @@ int64_t roux_period_date(const RouxPeriods *periods, int64_t period)
 {
     int64_t days = period;
     if (periods->unit == ROUX_HOUR) {
-        int64_t start = period * US_PER_HOUR - hour_shift(periods);
+        int64_t start = period * ROUX_US_PER_HOUR - hour_shift(periods);
         return roux_date_of(start + offset_at(periods, start));
     }
     if (periods->unit == ROUX_DAY)
@@ -107,7 +106,7 @@ int64_t roux_period_date(const RouxPeriods *periods, int64_t period)
 int64_t roux_period_start(const RouxPeriods *periods, int64_t period)
 {
     if (periods->unit == ROUX_HOUR)
-        return period * US_PER_HOUR - hour_shift(periods);
+        return period * ROUX_US_PER_HOUR - hour_shift(periods);
     return instant_of(periods, roux_period_date(periods, period) * ROUX_US_PER_DAY);
 }
 

@@ -28,9 +28,9 @@ typedef struct {
     const RouxBatch *batch; /* NULL once it has been read */
 } BatchReader;
 
-static RouxRead batch_next(RouxReader *reader, const RouxBatch **batch, RouxError **err)
+static RouxRead batch_next(RouxReader *reader, const RouxBatch **batch,
+                           G_GNUC_UNUSED RouxError **err)
 {
-    (void)err;
     *batch = g_steal_pointer(&((BatchReader *)reader)->batch);
     return *batch && (*batch)->n_rows ? ROUX_READ_BATCH : ROUX_READ_END;
 }
@@ -142,6 +142,17 @@ static bool collect(void *builder, const RouxBatch *batch, G_GNUC_UNUSED RouxErr
     return true;
 }
 
+bool roux_reader_collect(RouxReader *reader, RouxBuilder *builder, RouxError **err)
+{
+    return roux_reader_drain(reader, collect, builder, err);
+}
+
+RouxSchema *roux_reader_columns_take(RouxReader *source, RouxError **err)
+{
+    g_autoptr(RouxReader) rows = source;
+    return rows && roux_reader_drain(rows, NULL, NULL, err) ? roux_schema_copy(rows->schema) : NULL;
+}
+
 RouxBuilder *roux_reader_head_take(RouxReader *source, size_t n_rows, RouxError **err)
 {
     g_autoptr(RouxReader) all = source;
@@ -152,6 +163,6 @@ RouxBuilder *roux_reader_head_take(RouxReader *source, size_t n_rows, RouxError 
         roux_reader_settle_take(roux_spool_read_take(g_steal_pointer(&spool)), NULL, err);
     g_autoptr(RouxBuilder) builder = rows ? roux_builder_new(rows->schema) : NULL;
     bool is_whole =
-        rows && roux_reader_drain(rows, collect, builder, err) && roux_builder_finish(builder, err);
+        rows && roux_reader_collect(rows, builder, err) && roux_builder_finish(builder, err);
     return is_whole ? g_steal_pointer(&builder) : NULL;
 }

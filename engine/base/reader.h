@@ -29,6 +29,10 @@ RouxReader *roux_reader_limit_take(RouxReader *source, size_t n_rows, bool *cut)
 
 /* Reads to the end, handing each batch to `watch`, which may be NULL. */
 bool roux_reader_drain(RouxReader *reader, RouxBatchWatcher watch, void *data, RouxError **err);
+/* Reads a settled reader to the end, appending its rows to a builder of its types. */
+bool roux_reader_collect(RouxReader *reader, RouxBuilder *builder, RouxError **err);
+/* Reads to the end, and gives a copy of the schema. It is for a query that has no rows. */
+RouxSchema *roux_reader_columns_take(RouxReader *source, RouxError **err);
 /* Reads to the end, and gives the first `n_rows`, settled, in a builder whose batch is finished. */
 RouxBuilder *roux_reader_head_take(RouxReader *source, size_t n_rows, RouxError **err);
 

@@ -34,8 +34,7 @@ static void append_table_row(GString *out, const RouxSchema *schema, const Cell 
 {
     size_t gap = 0; /* spaces are owed, not written, so that no line ends in them */
     for (size_t i = 0; i < schema->n_fields; i++) {
-        RouxKind kind = schema->fields[i].type.kind;
-        bool to_right = kind >= ROUX_INTEGER && kind <= ROUX_DECIMAL;
+        bool to_right = roux_kind_is_number(schema->fields[i].type.kind);
         size_t padding = widths[i] - cells[i].width;
         gap += to_right ? padding : 0;
         for (; gap > 0 && cells[i].text->len; gap--)

@@ -1,7 +1,7 @@
 #include "base/spool.h"
 
+#include <fcntl.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/packed.h"
@@ -22,12 +22,6 @@ struct RouxSpool {
     RouxBatch batch;
 };
 
-static void record_free(void *record)
-{
-    if (record)
-        g_string_free(record, true);
-}
-
 static bool fail_on_file(RouxError **err)
 {
     roux_error_errno(err, "cannot set rows aside in %s", g_get_tmp_dir());
@@ -37,7 +31,7 @@ static bool fail_on_file(RouxError **err)
 FILE *roux_nameless_file_open(void)
 {
     g_autofree char *path = g_build_filename(g_get_tmp_dir(), "roux-XXXXXX", NULL);
-    int fd = g_mkstemp(path);
+    int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
     if (fd < 0)
         return NULL;
     unlink(path);
@@ -92,7 +86,7 @@ static RouxRead spool_next(RouxReader *reader, const RouxBatch **batch, RouxErro
     if (g_queue_is_empty(&spool->records)) {
         read = spool->file ? read_from_file(spool) : ROUX_READ_END;
     } else {
-        record_free(spool->current);
+        roux_string_free(spool->current);
         spool->current = g_queue_pop_head(&spool->records);
     }
     if (read == ROUX_READ_FAILED)
@@ -143,8 +137,8 @@ void roux_spool_free(RouxSpool *spool)
         return;
     if (spool->file)
         (void)fclose(spool->file);
-    g_queue_clear_full(&spool->records, record_free);
-    record_free(spool->current);
+    g_queue_clear_full(&spool->records, roux_string_free);
+    roux_string_free(spool->current);
     g_free(spool->columns);
     roux_schema_free(spool->schema);
     g_free(spool);

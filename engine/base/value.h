@@ -45,5 +45,7 @@ int roux_value_compare(const RouxValue *a, const RouxValue *b);
  * double. The result may borrow from `value`, or from `scratch`, which is overwritten. */
 bool roux_value_cast(const RouxValue *value, RouxType type, GString *scratch, RouxValue *result,
                      RouxError **err);
+/* The same in place, with the result's bytes kept in `store`. */
+bool roux_value_cast_into(RouxValue *value, RouxType type, GStringChunk *store, RouxError **err);
 
 #endif

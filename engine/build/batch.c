@@ -56,14 +56,13 @@ bool roux_batch_narrow(RouxIncrement *self, RouxBound *bound, RouxError **err)
     bool by_period = self->writing->partition_column && !self->session->params_were_read;
     if (!by_period && (self->bound.is_null || self->reads_all))
         return true;
-    g_autofree char *probe = g_strdup_printf("SELECT * FROM (%s) q WHERE 1 = 0", bound->text);
-    g_autoptr(RouxReader) none = roux_conn_query(bound->conn, probe, err);
-    if (!none || !roux_reader_drain(none, NULL, NULL, err))
-        return roux_bound_blame(bound, err);
+    g_autoptr(RouxSchema) columns = roux_bound_columns(bound, err);
+    if (!columns)
+        return false;
     const RouxDialect *dialect = bound->conn->dialect;
     const char *name = by_period ? self->writing->partition_column : self->writing->cursor;
-    long column = roux_schema_find(none->schema, name);
-    const RouxField *field = column < 0 ? NULL : &none->schema->fields[column];
+    long column = roux_schema_find(columns, name);
+    const RouxField *field = column < 0 ? NULL : &columns->fields[column];
     g_autofree char *condition = !field      ? NULL
                                  : by_period ? roux_period_rows_push_down(self, dialect, field)
                                              : roux_watermark_push_down(self, dialect, field);
@@ -74,7 +73,7 @@ bool roux_batch_narrow(RouxIncrement *self, RouxBound *bound, RouxError **err)
         return false;
     self->is_narrowed = !by_period;
     bound->narrowed = g_strdup_printf("SELECT * FROM (%s) q WHERE %s", bound->text, condition);
-    return !self->writing->delete_missing || read_all_keys(self, bound, none->schema, err) ||
+    return !self->writing->delete_missing || read_all_keys(self, bound, columns, err) ||
            roux_bound_blame(bound, err);
 }
 

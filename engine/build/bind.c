@@ -218,7 +218,7 @@ static bool bind_call(const Binder *binder, const RouxCallRef *call, RouxError *
     bound->udf = bound->udf ? bound->udf : udf;
     size_t start = call->span.start;
     if (roux_sql_is_reserved(udf->name) && g_ascii_isalpha(bound->user_sql[start])) {
-        g_autofree char *quoted = g_strdup_printf("\"%s\"", udf->name);
+        g_autofree char *quoted = roux_sql_format(&roux_standard_dialect, "%I", udf->name);
         roux_rewrite_replace(bound->rewrite, (RouxSpan){start, start + strlen(udf->name)}, quoted);
     }
     return binder->binding == ROUX_BIND_FOR_SHOW || roux_session_use_udf(binder->session, udf, err);

@@ -69,16 +69,23 @@ static void note_start(void *data)
     pthread_mutex_unlock(&task->build->mutex);
 }
 
+/* NULL if only the recipe's checks read what the producer makes. */
+static const RouxDataset *input_from(const RouxRecipe *recipe, const RouxRecipe *producer)
+{
+    for (size_t i = 0; i < recipe->n_read_inputs; i++) {
+        const RouxDataset *input = recipe->inputs->pdata[i];
+        if (input->producer == producer)
+            return input;
+    }
+    return NULL;
+}
+
 /* Passes a recipe's fate on to one that reads from it. */
 static void inherit(Task *task, const RouxOutcome *upstream)
 {
     RouxOutcome *outcome = task->job.outcome;
-    const GPtrArray *inputs = outcome->recipe->inputs;
-    for (size_t i = 0; upstream->status == ROUX_STALE && !task->job.stale_input &&
-                       i < outcome->recipe->n_read_inputs;
-         i++)
-        if (((RouxDataset *)inputs->pdata[i])->producer == upstream->recipe)
-            task->job.stale_input = inputs->pdata[i];
+    if (upstream->status == ROUX_STALE && !task->job.stale_input)
+        task->job.stale_input = input_from(outcome->recipe, upstream->recipe);
     if (upstream->status < ROUX_FAILED || outcome->status != ROUX_PENDING)
         return;
     outcome->status = upstream->status == ROUX_CANCELLED ? ROUX_CANCELLED : ROUX_SKIPPED;
@@ -252,17 +259,18 @@ static void run_tasks(const RouxFlow *flow, const RouxBuildSettings *settings,
                       const RouxChoice *choices, RouxReport *report)
 {
     Build *build = g_new(Build, 1);
-    *build = (Build){settings,
-                     roux_warehouse_new(flow),
-                     report,
-                     g_new0(Task, flow->recipes->len),
-                     g_tree_new(compare_addresses),
-                     g_ptr_array_new(),
-                     0,
-                     PTHREAD_MUTEX_INITIALIZER,
-                     PTHREAD_COND_INITIALIZER,
-                     PTHREAD_COND_INITIALIZER,
-                     report->run ? roux_journal_new(flow->state_dir, report->run) : NULL};
+    *build = (Build){
+        .settings = settings,
+        .warehouse = roux_warehouse_new(flow),
+        .report = report,
+        .tasks = g_new0(Task, flow->recipes->len),
+        .ready = g_tree_new(compare_addresses),
+        .running = g_ptr_array_new(),
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .work_came = PTHREAD_COND_INITIALIZER,
+        .work_ended = PTHREAD_COND_INITIALIZER,
+        .journal = report->run ? roux_journal_new(flow->state_dir, report->run) : NULL,
+    };
     for (size_t i = 0; i < flow->recipes->len; i++)
         if (choices[i] != ROUX_LEFT_OUT)
             add_task(build, flow->recipes->pdata[i], choices);

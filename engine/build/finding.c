@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "base/calendar.h"
+#include "base/median.h"
 #include "base/reader.h"
 #include "base/text.h"
-#include "base/type.h"
 #include "base/value.h"
 #include "build/statement.h"
 #include "sql/quote.h"
@@ -76,28 +76,24 @@ static bool find_rows_take(const Exam *exam, RouxReader *rows, const char *fault
     int64_t n_rows = 0;
     exam->finding->rows = roux_reader_head_take(
         roux_reader_watch_take(rows, roux_count_rows, &n_rows), ROUX_KEPT_ROWS, err);
-    g_autofree char *count = roux_count_text(n_rows);
+    g_autofree char *count = roux_count_of(n_rows, "row", "rows");
     if (n_rows)
-        exam->finding->fault = g_strdup_printf("%s row%s %s", count, n_rows == 1 ? "" : "s", fault);
+        exam->finding->fault = g_strjoin(" ", count, fault, NULL);
     return exam->finding->rows != NULL;
 }
 
 static bool append_parameter(const Exam *exam, const json_t *json, RouxError **err)
 {
     const RouxField *field = field_at(exam, 0);
-    g_autoptr(GString) scratch = g_string_new(NULL);
     RouxValue value;
     if (!roux_value_from_json(json, &value))
         return roux_error_set(err, ROUX_ERROR_USAGE, "one of its values is a table");
     bool are_numbers =
         roux_kind_is_number(value.type.kind) && roux_kind_is_number(field->type.kind);
-    if (!are_numbers && !roux_value_cast(&value, field->type, scratch, &value, err))
+    if (!are_numbers && !roux_value_cast_into(&value, field->type, exam->strings, err))
         return roux_error_wrap(err, "column \"%s\"", field->name);
-    if (!value.is_null && roux_kind_has_bytes(value.type.kind))
-        value.text.bytes =
-            g_string_chunk_insert_len(exam->strings, value.text.bytes, (gssize)value.text.length);
-    g_string_printf(scratch, "_value%u", exam->params->len);
-    RouxParam param = {g_string_chunk_insert(exam->strings, scratch->str), value};
+    g_autofree char *name = g_strdup_printf("_value%u", exam->params->len);
+    RouxParam param = {g_string_chunk_insert(exam->strings, name), value};
     g_array_append_val(exam->params, param);
     g_string_append_printf(exam->sql, ":%s", param.name);
     return true;
@@ -192,8 +188,7 @@ static RouxSchema *describe(const Exam *exam, const char *dataset, RouxError **e
 {
     g_autofree char *sql =
         roux_sql_format(&roux_standard_dialect, "SELECT * FROM %I WHERE 1 = 0", dataset);
-    g_autoptr(RouxReader) none = ask(exam, (RouxSource){.text = sql}, err);
-    return none && roux_reader_drain(none, NULL, NULL, err) ? roux_schema_copy(none->schema) : NULL;
+    return roux_reader_columns_take(ask(exam, (RouxSource){.text = sql}, err), err);
 }
 
 /* A join, for which a database makes an index if it has none, as it may not for NOT EXISTS. */
@@ -244,12 +239,11 @@ static bool row_count(Exam *exam, RouxError **err)
     int64_t least =
         exam->subject->is_unfinished ? 0 : roux_options_integer(exam->check->options, "min", 0);
     int64_t most = roux_options_integer(exam->check->options, "max", INT64_MAX);
-    g_autofree char *found = roux_count_text(n_rows),
-                    *limit = roux_count_text(n_rows < least ? least : most);
+    g_autofree char *found = roux_count_of(n_rows, "row", "rows");
+    g_autofree char *limit = roux_count_text(n_rows < least ? least : most);
     if (n_rows < least || n_rows > most)
-        exam->finding->fault =
-            g_strdup_printf("%s row%s, where the %s is %s", found, n_rows == 1 ? "" : "s",
-                            n_rows < least ? "least" : "most", limit);
+        exam->finding->fault = g_strdup_printf("%s, where the %s is %s", found,
+                                               n_rows < least ? "least" : "most", limit);
     return true;
 }
 
@@ -279,11 +273,6 @@ static bool freshness(Exam *exam, RouxError **err)
     return true;
 }
 
-static int compare_doubles(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static bool volume(Exam *exam, RouxError **err)
 {
     const json_t *options = exam->check->options, *volumes = exam->subject->volumes;
@@ -297,15 +286,13 @@ static bool volume(Exam *exam, RouxError **err)
     double recent[ROUX_MAX_VOLUME_BUILDS];
     for (size_t i = 0; i < n; i++)
         recent[i] = json_number_value(json_array_get(volumes, n_known - 1 - i));
-    qsort(recent, n, sizeof *recent, compare_doubles);
-    double usual = (recent[(n - 1) / 2] + recent[n / 2]) / 2;
+    double usual = roux_median(recent, n);
     double tolerance = given ? json_number_value(given) : DEFAULT_TOLERANCE;
-    g_autofree char *found = roux_count_text(exam->subject->n_rows),
-                    *expected = roux_count_text(llround(usual));
+    g_autofree char *found = roux_count_of(exam->subject->n_rows, "row", "rows");
+    g_autofree char *expected = roux_count_text(llround(usual));
     if (usual > 0 && fabs((double)exam->subject->n_rows - usual) > tolerance * usual)
-        exam->finding->fault =
-            g_strdup_printf("%s row%s, more than %g%% from the usual %s", found,
-                            exam->subject->n_rows == 1 ? "" : "s", tolerance * 100, expected);
+        exam->finding->fault = g_strdup_printf("%s, more than %g%% from the usual %s", found,
+                                               tolerance * 100, expected);
     return true;
 }
 

@@ -40,9 +40,11 @@ typedef struct {
     char *(*hash_udf)(const RouxUdf *udf);                        /* likewise */
 } RouxPresent;
 
-/* Why an output stored with `previous` is stale; NULL if it is fresh. */
+/* Why an output stored with `previous` is stale; NULL if it is fresh. With `of_rows`, its checks
+ * and indexes do not count. */
 char *roux_fingerprint_compare(const RouxFingerprint *current, const json_t *previous,
                                const RouxPresent *present, bool of_rows);
+/* Adds what `previous` had read and this run has not, with the hash that it has now. */
 void roux_fingerprint_inherit(RouxFingerprint *self, const json_t *previous,
                               const RouxPresent *present);
 

@@ -4,7 +4,6 @@
 
 #include "base/reader.h"
 #include "base/text.h"
-#include "base/value.h"
 #include "build/changes.h"
 #include "build/plan.h"
 
@@ -96,8 +95,7 @@ json_t *roux_follow_look(const RouxSession *base, const RouxRecipe *recipe,
     g_autofree char *stamp = roux_hash_json(all);
     if (version && g_str_equal(stamp, roux_options_text(before, "stamp", "")))
         return json_deep_copy(before);
-    RouxSession session = {base->warehouse, base->monitor, ROUX_ACCESS_LOOK,
-                           .now_us = base->now_us};
+    RouxSession session = roux_session_beside(base, ROUX_ACCESS_LOOK);
     json_t *digests = digest_periods(&session, writing, input, range, err);
     roux_session_clear(&session, !digests);
     return digests ? json_pack("{ss so}", "stamp", stamp, "digests", digests) : NULL;
@@ -127,8 +125,7 @@ static bool holds_dates(RouxSession *session, const RouxDataset *input, const ch
 bool roux_follow_only_dates(const RouxSession *base, const RouxRecipe *recipe, bool *only_dates,
                             RouxError **err)
 {
-    RouxSession session = {base->warehouse, base->monitor, ROUX_ACCESS_LOOK,
-                           .now_us = base->now_us};
+    RouxSession session = roux_session_beside(base, ROUX_ACCESS_LOOK);
     const char *name;
     json_t *column;
     bool looked = true;

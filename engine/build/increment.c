@@ -3,7 +3,6 @@
 #include "base/reader.h"
 #include "base/text.h"
 #include "base/type.h"
-#include "base/value.h"
 #include "build/changes.h"
 #include "build/drift.h"
 #include "build/merge.h"
@@ -24,8 +23,9 @@ RouxBuilder *roux_increment_ask(RouxIncrement *self, const char *sql, RouxError 
     return roux_reader_head_take(roux_conn_query(self->conn, sql, err), 1, err);
 }
 
-int64_t roux_increment_count(RouxIncrement *self, const RouxTable *table, const char *condition,
-                             RouxError **err)
+/* The number of the rows that meet a condition, or -1. */
+static int64_t count_rows(RouxIncrement *self, const RouxTable *table, const char *condition,
+                          RouxError **err)
 {
     g_autoptr(RouxBuilder) count = roux_increment_ask(
         self, ROUX_SQL(self, "SELECT COUNT(*) FROM %s WHERE %s", table->sql, condition), err);
@@ -45,7 +45,7 @@ bool roux_increment_any(RouxIncrement *self, const RouxTable *table, const char 
 bool roux_increment_delete(RouxIncrement *self, RouxTable *table, const char *condition,
                            RouxError **err)
 {
-    int64_t n_rows = table->n_rows ? roux_increment_count(self, table, condition, err) : 0;
+    int64_t n_rows = table->n_rows ? count_rows(self, table, condition, err) : 0;
     if (n_rows <= 0)
         return n_rows == 0;
     table->n_rows -= n_rows;
@@ -59,7 +59,7 @@ bool roux_increment_insert(RouxIncrement *self, const char *condition, const cha
                            const char *more, RouxError **err)
 {
     int64_t n_rows =
-        condition ? roux_increment_count(self, &self->batch, condition, err) : self->batch.n_rows;
+        condition ? count_rows(self, &self->batch, condition, err) : self->batch.n_rows;
     if (n_rows <= 0)
         return n_rows == 0;
     g_autoptr(GString) names = g_string_new(NULL);
@@ -79,6 +79,12 @@ bool roux_increment_insert(RouxIncrement *self, const char *condition, const cha
                              err);
 }
 
+bool roux_increment_blame(const RouxIncrement *self, const char *option, RouxError **err)
+{
+    roux_recipe_blame(self->session->recipe, option, err);
+    return roux_error_wrap(err, "option \"%s\"", option);
+}
+
 const RouxField *roux_table_field(const RouxTable *table, const char *name, RouxError **err)
 {
     long column = roux_schema_require(table->columns, name, err);
@@ -87,9 +93,9 @@ const RouxField *roux_table_field(const RouxTable *table, const char *name, Roux
 
 static void name_table(RouxIncrement *self, const char *name)
 {
-    const char *schema = self->output->place.schema;
     self->table.name = g_string_chunk_insert(self->strings, name);
-    self->table.sql = ROUX_SQL(self, "%T", schema ? schema : self->conn->default_schema, name);
+    self->table.sql =
+        ROUX_SQL(self, "%T", roux_conn_schema_of(self->conn, &self->output->place), name);
 }
 
 static char *hash_indexes(const RouxRecipe *recipe)
@@ -173,7 +179,7 @@ static bool measure_table(RouxIncrement *self, RouxError **err)
     if (!rows)
         return false;
     self->table.columns = roux_schema_copy(rows->schema);
-    self->table.n_rows = roux_increment_count(self, &self->table, "1 = 1", err);
+    self->table.n_rows = count_rows(self, &self->table, "1 = 1", err);
     return self->table.n_rows >= 0;
 }
 
@@ -266,7 +272,7 @@ static bool apply_batch(RouxIncrement *self, RouxError **err)
 bool roux_increment_apply(RouxIncrement *self, RouxError **err)
 {
     if (self->session->stages_in_doubt && self->batch.name &&
-        (self->batch.n_rows = roux_increment_count(self, &self->batch, "1 = 1", err)) < 0)
+        (self->batch.n_rows = count_rows(self, &self->batch, "1 = 1", err)) < 0)
         return false;
     if (self->writing->key && self->batch.name && !roux_merge_prepare(self, err))
         return false;

@@ -62,7 +62,9 @@ bool roux_increment_check_mode(const RouxRecipe *recipe, const RouxEntry *entry,
  * with ROUX_ERROR_RESTART if the recipe must run again, now that its files' types are known. */
 bool roux_increment_apply(RouxIncrement *self, RouxError **err);
 
-/* For the files named above. */
+/* The rest is for the files that this header lists. */
+
+/* The result lasts as long as the increment. */
 
 const char *roux_increment_keep_take(RouxIncrement *self, char *text);
 /* As roux_sql_format, but the increment owns the result. */
@@ -70,10 +72,7 @@ const char *roux_increment_keep_take(RouxIncrement *self, char *text);
     roux_increment_keep_take(self, roux_sql_format((self)->conn->dialect, __VA_ARGS__))
 /* The first row of a result, or none. */
 RouxBuilder *roux_increment_ask(RouxIncrement *self, const char *sql, RouxError **err);
-/* The number of a table's rows that meet a condition, or -1. */
-int64_t roux_increment_count(RouxIncrement *self, const RouxTable *table, const char *condition,
-                             RouxError **err);
-/* Whether any does. */
+/* Whether any of a table's rows meets a condition. */
 bool roux_increment_any(RouxIncrement *self, const RouxTable *table, const char *condition,
                         bool *found, RouxError **err);
 bool roux_increment_delete(RouxIncrement *self, RouxTable *table, const char *condition,
@@ -83,6 +82,9 @@ bool roux_increment_insert(RouxIncrement *self, const char *condition, const cha
                            const char *more, RouxError **err);
 /* Makes a stage the output's table. */
 bool roux_increment_stage(RouxIncrement *self, RouxStageRequest request, RouxError **err);
+/* Places an error at one of the recipe's options, and names that. Returns false. */
+bool roux_increment_blame(const RouxIncrement *self, const char *option, RouxError **err);
+/* NULL, with an error, if the table has no such column. */
 const RouxField *roux_table_field(const RouxTable *table, const char *name, RouxError **err);
 
 #endif

@@ -75,9 +75,9 @@ static bool back_off(RouxJob *job)
     g_clear_pointer(&outcome->error, roux_error_free);
     job->monitor.deadline_us = 0;
     int64_t until_us = g_get_monotonic_time() + (int64_t)(delay_s * G_USEC_PER_SEC);
-    for (int pause = 0;
-         g_get_monotonic_time() < until_us && roux_monitor_pause(&job->monitor, pause, NULL);)
-        pause = MIN(pause + 1, ROUX_POLL_MS);
+    for (int n_pauses = 0; g_get_monotonic_time() < until_us; n_pauses++)
+        if (!roux_monitor_pause(&job->monitor, n_pauses, NULL))
+            break;
     roux_warehouse_reconnect(job->warehouse);
     return true;
 }

@@ -235,10 +235,8 @@ bool roux_merge_prepare(RouxIncrement *self, RouxError **err)
 {
     for (size_t i = 0; i < roux_keys_count(self); i++) {
         if (!roux_table_field(&self->batch,
-                              json_string_value(json_array_get(self->writing->key, i)), err)) {
-            roux_recipe_blame(self->session->recipe, "key", err);
-            return roux_error_wrap(err, "option \"key\"");
-        }
+                              json_string_value(json_array_get(self->writing->key, i)), err))
+            return roux_increment_blame(self, "key", err);
     }
     if (!self->is_first)
         index_keys(self, &self->batch);

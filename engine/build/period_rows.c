@@ -1,6 +1,5 @@
 #include "build/period_rows.h"
 
-#include "base/calendar.h"
 #include "base/reader.h"
 #include "base/text.h"
 #include "base/type.h"
@@ -149,10 +148,8 @@ bool roux_period_rows_replace(RouxIncrement *self, RouxError **err)
         roux_error_hint(err, "Select :partition_start as a column, and partition by that.");
         theirs = NULL;
     }
-    if (!theirs) {
-        roux_recipe_blame(self->session->recipe, "partition", err);
-        return roux_error_wrap(err, "option \"partition\"");
-    }
+    if (!theirs)
+        return roux_increment_blame(self, "partition", err);
     if (!can_tell_period(&self->writing->periods, theirs->type.kind))
         return true; /* there are no rows yet, and the type is a guess */
     const RouxField *ours = roux_table_field(&self->table, theirs->name, NULL);

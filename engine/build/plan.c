@@ -7,9 +7,8 @@
 #include "base/text.h"
 #include "build/statement.h"
 
-static bool hash_rows(void *checksum, const RouxBatch *batch, RouxError **err)
+static bool hash_rows(void *checksum, const RouxBatch *batch, G_GNUC_UNUSED RouxError **err)
 {
-    (void)err;
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t row = 0; row < batch->n_rows; row++) {
         roux_render_csv_row(g_string_truncate(line, 0), batch, row, (RouxCsvStyle){',', '"'});
@@ -37,7 +36,7 @@ static char *measure_table(RouxSession *session, const RouxDataset *source, Roux
 
 static char *measure(void *base, const RouxDataset *source, RouxError **err)
 {
-    RouxSession session = *(const RouxSession *)base;
+    RouxSession session = roux_session_beside(base, ROUX_ACCESS_LOOK);
     RouxConn *conn = roux_session_conn(&session, source->connection, session.access, err);
     char *version = NULL;
     if (conn && roux_dataset_check_env(source, err))
@@ -92,7 +91,7 @@ RouxFingerprint *roux_plan_fingerprint(const RouxSession *base, const RouxRecipe
             continue;
         if (recipe->declaration->type->writes_events && !input->producer &&
             !roux_connection_has_sql(input->connection))
-            version = g_strdup("followed");
+            version = g_strdup("followed"); /* its type's find_work knows how far it has read */
         else if (!roux_plan_version(base, input, &version, err))
             return NULL;
         roux_fingerprint_note_input(fingerprint, input, version);

@@ -1,13 +1,5 @@
 #include "build/prune.h"
 
-#include "base/reader.h"
-#include "sql/quote.h"
-
-static const char *schema_of(const RouxConn *conn, const RouxPlace *place)
-{
-    return place->schema ? place->schema : conn->default_schema;
-}
-
 /* Whether it may be one of the flow's datasets, on any connection: two may be one database. */
 static bool is_in_flow(const RouxFlow *flow, const RouxConnection *connection, const RouxConn *conn,
                        const RouxPlace *place)
@@ -16,12 +8,13 @@ static bool is_in_flow(const RouxFlow *flow, const RouxConnection *connection, c
         const RouxDataset *dataset = flow->datasets->pdata[i];
         const RouxConnSettings *settings = &dataset->connection->settings;
         const char *schema = dataset->place.schema ? dataset->place.schema : settings->schema;
-        bool is_here = dataset->connection == connection
-                           ? g_strcmp0(schema_of(conn, &dataset->place), place->schema) == 0
-                           : dataset->connection->connector == connection->connector &&
-                                 (!schema || g_strcmp0(schema, place->schema) == 0) &&
-                                 (dataset->producer == NULL ||
-                                  g_str_equal(settings->url, connection->settings.url));
+        bool is_here =
+            dataset->connection == connection
+                ? g_strcmp0(roux_conn_schema_of(conn, &dataset->place), place->schema) == 0
+                : dataset->connection->connector == connection->connector &&
+                      (!schema || g_strcmp0(schema, place->schema) == 0) &&
+                      (dataset->producer == NULL ||
+                       g_str_equal(settings->url, connection->settings.url));
         if (is_here && g_ascii_strcasecmp(dataset->place.name, place->name) == 0)
             return true;
     }
@@ -70,7 +63,8 @@ static bool list_connection(RouxSession *session, const RouxConnection *connecti
     g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i <= datasets->len; i++) {
         const RouxDataset *dataset = i ? datasets->pdata[i - 1] : NULL;
-        const char *schema = dataset ? schema_of(conn, &dataset->place) : conn->default_schema;
+        const char *schema =
+            dataset ? roux_conn_schema_of(conn, &dataset->place) : conn->default_schema;
         bool is_written = !dataset || (dataset->producer && dataset->connection == connection);
         if (is_written && g_hash_table_add(done, (char *)(schema ? schema : "")) &&
             !list_schema(session, connection, conn, schema, orphans, err))
@@ -94,8 +88,7 @@ json_t *roux_prune_list(RouxSession *session, RouxError **err)
 
 bool roux_prune_drop(RouxSession *base, const json_t *orphan, RouxError **err)
 {
-    RouxSession session = {base->warehouse, base->monitor, ROUX_ACCESS_WRITE,
-                           .now_us = base->now_us};
+    RouxSession session = roux_session_beside(base, ROUX_ACCESS_WRITE);
     const RouxConnection *connection = roux_flow_connection(
         roux_session_flow(base), roux_options_text(orphan, "connection", NULL), err);
     RouxPlace place = {roux_options_text(orphan, "schema", NULL),

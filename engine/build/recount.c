@@ -1,21 +1,16 @@
 /* Measuring stages again, after a recipe's own statements may have changed them. */
 #include "base/reader.h"
-#include "base/value.h"
 #include "build/run.h"
 #include "sql/quote.h"
-
-static bool take_count(void *n_rows, const RouxBatch *batch, G_GNUC_UNUSED RouxError **err)
-{
-    *(int64_t *)n_rows = roux_column_value(&batch->columns[0], 0).i64;
-    return true;
-}
 
 static bool count_rows(RouxConn *conn, const RouxPlace *place, int64_t *n_rows, RouxError **err)
 {
     g_autofree char *sql =
         roux_sql_format(conn->dialect, "SELECT count(*) FROM %T", place->schema, place->name);
-    g_autoptr(RouxReader) count = roux_conn_query(conn, sql, err);
-    return count && roux_reader_drain(count, take_count, n_rows, err);
+    g_autoptr(RouxBuilder) count = roux_reader_head_take(roux_conn_query(conn, sql, err), 1, err);
+    if (count)
+        *n_rows = roux_column_value(count->batch.columns, 0).i64;
+    return count != NULL;
 }
 
 static bool same_names(const RouxSchema *schema, char **columns)
@@ -31,8 +26,7 @@ static bool recount(RouxRun *run, const RouxDataset *output, RouxStage *stage, R
     RouxConn *conn = roux_session_conn(&run->session, output->connection, ROUX_ACCESS_WRITE, err);
     if (!conn)
         return false;
-    RouxPlace place = {.schema = output->place.schema ? output->place.schema : conn->default_schema,
-                       .name = stage->name};
+    RouxPlace place = {.schema = roux_conn_schema_of(conn, &output->place), .name = stage->name};
     RouxLedgerRow row = {0};
     bool read = roux_conn_read_ledger(conn, &place, 1, &row, err);
     bool exists = row.exists, altered = row.columns && !same_names(stage->schema, row.columns);

@@ -36,6 +36,8 @@ typedef struct {
     GPtrArray *scratch;     /* the names of the recipe's own temporary tables */
 } RouxSession;
 
+/* Another session on the same warehouse, monitor and clock, with no recipe and nothing borrowed. */
+RouxSession roux_session_beside(const RouxSession *base, RouxAccess access);
 /* Readers must be closed first. After a failure, no connection is trusted for other work. */
 void roux_session_clear(RouxSession *session, bool failed);
 

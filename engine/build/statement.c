@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/reader.h"
 #include "base/spool.h"
 #include "base/text.h"
 #include "flow/scan.h"
@@ -43,8 +44,8 @@ static void hint_at_dataset(const RouxBound *bound, RouxError **err)
 bool roux_bound_blame(const RouxBound *bound, RouxError **err)
 {
     RouxError *root = err ? roux_error_root(*err) : NULL;
-    if (root && bound->is_guarded)
-        g_clear_pointer(&root->hint, g_free);
+    if (bound->is_guarded)
+        roux_error_replace_hint(err, NULL);
     if (!root || root->file)
         return false;
     /* The connector may have wrapped the statement in one of its own. */
@@ -64,6 +65,15 @@ bool roux_bound_blame(const RouxBound *bound, RouxError **err)
         roux_error_at(err, bound->user_file,
                       bound->user_line - 1 + roux_line_at(bound->user_sql, origin));
     return false;
+}
+
+RouxSchema *roux_bound_columns(const RouxBound *bound, RouxError **err)
+{
+    g_autofree char *sql = g_strdup_printf("SELECT * FROM (%s) q WHERE 1 = 0", bound->text);
+    RouxSchema *columns = roux_reader_columns_take(roux_conn_query(bound->conn, sql, err), err);
+    if (!columns)
+        roux_bound_blame(bound, err);
+    return columns;
 }
 
 /* A database may fail after it has given rows. */
@@ -153,7 +163,7 @@ static void hint_at_store(RouxSession *session, const RouxStatement *statement,
             const RouxConnection *store = flow->connections->pdata[j];
             if (store == asked || !has_event_table(session, store, table->name))
                 continue;
-            g_clear_pointer(&root->hint, g_free);
+            roux_error_replace_hint(&error, NULL);
             roux_error_hint(&error,
                             "It is an event table. Name its connection, as with -c %s, or declare "
                             "dataset \"%s\" { connection = \"%s\" }.",

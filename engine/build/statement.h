@@ -50,9 +50,11 @@ char *roux_file_table(const RouxDialect *dialect, const RouxDataset *file);
 
 /* Moves an error in the bound text to the user's own SQL, file and line. Returns false. */
 bool roux_bound_blame(const RouxBound *bound, RouxError **err);
+/* The columns of a query, which reads no row to find them. */
+RouxSchema *roux_bound_columns(const RouxBound *bound, RouxError **err);
 /* Runs it. Passes NULL through. The reader may be unsettled. */
 RouxReader *roux_session_run_take(RouxSession *session, RouxBound *bound, RouxError **err);
-/* Binds and runs a statement that a person has typed. */
+/* Binds and runs a statement that a person has typed. `statement` must not be NULL. */
 RouxReader *roux_session_ask(RouxSession *session, const RouxQuery *query,
                              const RouxStatement *statement, RouxError **err);
 

@@ -24,9 +24,8 @@ static bool copy_table(Verification *self, RouxError **err)
     RouxConn *conn = roux_session_conn(session, self->connection, session->access, err);
     if (!conn)
         return false;
-    g_autofree char *query =
-        roux_sql_format(conn->dialect, "SELECT * FROM %T",
-                        place->schema ? place->schema : conn->default_schema, place->name);
+    g_autofree char *query = roux_sql_format(conn->dialect, "SELECT * FROM %T",
+                                             roux_conn_schema_of(conn, place), place->name);
     RouxStage copy = {0};
     roux_session_claim_scratch(session, self->connection, self->copy = "_roux_published");
     bool copied =

@@ -7,30 +7,14 @@
 #include "base/type.h"
 #include "base/value.h"
 
-static bool blame(const RouxIncrement *self, const char *option, RouxError **err)
-{
-    roux_recipe_blame(self->session->recipe, option, err);
-    return roux_error_wrap(err, "option \"%s\"", option);
-}
-
-static bool cast_and_keep(RouxIncrement *self, RouxValue *value, RouxType type, RouxError **err)
-{
-    g_autoptr(GString) scratch = g_string_new(NULL);
-    if (!roux_value_cast(value, type, scratch, value, err))
-        return false;
-    if (!value->is_null && roux_kind_has_bytes(type.kind))
-        value->text.bytes =
-            g_string_chunk_insert_len(self->strings, value->text.bytes, (gssize)value->text.length);
-    return true;
-}
-
 bool roux_watermark_value(RouxIncrement *self, RouxValue *value, RouxError **err)
 {
     const RouxField *cursor = roux_table_field(&self->table, self->writing->cursor, err);
     const char *text = roux_options_text(self->state, "watermark", NULL);
     *value = roux_value_text(text, text ? strlen(text) : 0);
     value->is_null = !text;
-    return (cursor && cast_and_keep(self, value, cursor->type, err)) || blame(self, "cursor", err);
+    return (cursor && roux_value_cast_into(value, cursor->type, self->strings, err)) ||
+           roux_increment_blame(self, "cursor", err);
 }
 
 static bool raise_to_greatest(RouxIncrement *self, const RouxTable *table, RouxError **err)
@@ -38,7 +22,7 @@ static bool raise_to_greatest(RouxIncrement *self, const RouxTable *table, RouxE
     const RouxField *cursor = roux_table_field(table, self->writing->cursor, err);
     RouxValue old;
     if (!cursor || !roux_watermark_value(self, &old, err))
-        return blame(self, "cursor", err);
+        return roux_increment_blame(self, "cursor", err);
     /* A single-precision 0.1 is read as 0.1, but compares as more. */
     const char *max = ROUX_SQL(self, "MAX(%I)", cursor->name);
     if (cursor->type.kind == ROUX_DOUBLE)
@@ -49,9 +33,9 @@ static bool raise_to_greatest(RouxIncrement *self, const RouxTable *table, RouxE
     if (!result)
         return false;
     RouxValue greatest = roux_column_value(result->batch.columns, 0);
-    if (!cast_and_keep(self, &greatest, roux_table_field(&self->table, cursor->name, NULL)->type,
-                       err))
-        return blame(self, "cursor", err);
+    if (!roux_value_cast_into(&greatest, roux_table_field(&self->table, cursor->name, NULL)->type,
+                              self->strings, err))
+        return roux_increment_blame(self, "cursor", err);
     if (greatest.is_null || (!old.is_null && roux_value_compare(&greatest, &old) <= 0))
         return true;
     g_autoptr(GString) text = g_string_new(NULL);
@@ -105,7 +89,7 @@ static bool look_back(RouxIncrement *self, RouxError **err)
         return true;
     }
     if (roux_kind_is_number(bound->type.kind) && json_is_number(lookback) &&
-        cast_and_keep(self, bound, roux_type(ROUX_DOUBLE), NULL)) {
+        roux_value_cast_into(bound, roux_type(ROUX_DOUBLE), self->strings, NULL)) {
         bound->f64 = nextafter(bound->f64 - amount, -INFINITY);
         return true;
     }
@@ -115,7 +99,7 @@ static bool look_back(RouxIncrement *self, RouxError **err)
                    roux_type_name(bound->type).text);
     roux_error_hint(
         err, "Give a number for a cursor of numbers, and a length of time for one of times.");
-    return blame(self, "lookback", err);
+    return roux_increment_blame(self, "lookback", err);
 }
 
 /* One mistyped year would otherwise hide every later row, and each build would still succeed. */
@@ -198,10 +182,10 @@ bool roux_watermark_advance(RouxIncrement *self, const char *condition, RouxErro
         return true;
     const RouxField *cursor = roux_table_field(&self->batch, self->writing->cursor, err);
     if (!cursor || !check_cursors(self, cursor, err))
-        return blame(self, "cursor", err);
+        return roux_increment_blame(self, "cursor", err);
     /* The column may have been widened since the bound was set. */
     if (roux_kind_is_time(self->bound.type.kind) &&
-        !cast_and_keep(self, &self->bound, cursor->type, err))
+        !roux_value_cast_into(&self->bound, cursor->type, self->strings, err))
         return false;
     g_autofree char *is_old = self->bound.is_null
                                   ? NULL

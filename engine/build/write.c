@@ -143,13 +143,8 @@ static bool stage_query(RouxRun *run, const RouxDataset *output, const RouxBound
         return fail_as_view(run, why, err);
     }
     g_autoptr(RouxSchema) columns = NULL;
-    if (shares_shape(recipe)) {
-        g_autofree char *sql = g_strdup_printf("SELECT * FROM (%s) q WHERE 1 = 0", bound->text);
-        g_autoptr(RouxReader) none = roux_conn_query(bound->conn, sql, err);
-        if (!none)
-            return roux_bound_blame(bound, err);
-        columns = roux_schema_copy(none->schema);
-    }
+    if (shares_shape(recipe) && !(columns = roux_bound_columns(bound, err)))
+        return false;
     g_auto(Shape) shape = shape_for(run, columns, known);
     RouxStageRequest request = {.query = roux_bound_sql(bound),
                                 .as_view = recipe->writing.mode == ROUX_WRITE_VIEW,
@@ -238,10 +233,10 @@ bool roux_run_stage_rejects(RouxRun *run, RouxError **err)
     if (!rows || !stage(run, output, (RouxStageRequest){.rows = rows}, NULL, err))
         return false;
     int64_t n_rows = roux_session_stage(&run->session, output)->n_rows;
-    g_autofree char *count = roux_count_text(n_rows);
+    g_autofree char *count = roux_count_of(n_rows, "row", "rows");
     if (n_rows)
-        roux_monitor_notice(run->session.monitor, "rejected %s row%s; see \"roux show %s\"", count,
-                            n_rows == 1 ? "" : "s", output->name);
+        roux_monitor_notice(run->session.monitor, "rejected %s; see \"roux show %s\"", count,
+                            output->name);
     return true;
 }
 

@@ -1,8 +1,8 @@
 #include <signal.h>
 
+#include "base/size.h"
 #include "cli/events.h"
 #include "connection/fleet.h"
-#include "flow/retention.h"
 #include "server/leaf/leaf.h"
 
 #define TOKEN_VARIABLE "ROUX_LEAF_TOKEN"

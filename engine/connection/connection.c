@@ -1,11 +1,8 @@
 #include "connection/connection.h"
 
-#include <string.h>
-
 #include "base/reader.h"
 #include "base/spool.h"
 #include "base/table_json.h"
-#include "base/text.h"
 #include "base/type.h"
 #include "connection/ledger.h"
 #include "connection/query_reader.h"
@@ -142,16 +139,15 @@ static RouxReader *fit_names(RouxConn *conn, RouxReader *rows, RouxError **err)
     g_assert(!rows->unsettled);
     if (conn->dialect && !roux_schema_check_distinct(rows->schema, err))
         return NULL;
-    size_t max_bytes = conn->dialect ? conn->dialect->max_name_bytes : 0;
     RouxSchema *schema = roux_schema_copy(rows->schema);
-    for (size_t i = 0; max_bytes && i < schema->n_fields; i++) {
+    for (size_t i = 0; conn->dialect && i < schema->n_fields; i++) {
         RouxField *field = &schema->fields[i];
-        if (strlen(field->name) <= max_bytes)
-            continue;
-        g_autofree char *long_name = field->name;
-        field->name = roux_name_with_hash(long_name, long_name, max_bytes);
-        roux_monitor_notice(conn->monitor, "column \"%s\" is named \"%s\": %s allows %zu bytes",
-                            long_name, field->name, conn->dialect->name, max_bytes);
+        g_autofree char *given = field->name;
+        field->name = roux_sql_fit_name(conn->dialect, given);
+        if (!g_str_equal(field->name, given))
+            roux_monitor_notice(conn->monitor, "column \"%s\" is named \"%s\": %s allows %zu bytes",
+                                given, field->name, conn->dialect->name,
+                                conn->dialect->max_name_bytes);
     }
     FittedReader *self = g_new(FittedReader, 1);
     *self = (FittedReader){{schema, false, fitted_next, fitted_close}, rows, schema, {0}, 0};

@@ -18,6 +18,12 @@ RouxConn *roux_conn_open(const RouxConnector *connector, const RouxConnSettings 
 void roux_conn_close(RouxConn *conn);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxConn, roux_conn_close)
 
+/* The schema in which a place is, as SQL names it there. May be NULL. */
+static inline const char *roux_conn_schema_of(const RouxConn *conn, const RouxPlace *place)
+{
+    return place->schema ? place->schema : conn->default_schema;
+}
+
 /* Readers from these three stay valid through other calls on the connection. */
 RouxReader *roux_conn_query(RouxConn *conn, const char *sql, RouxError **err);
 /* The rows of a table, unsettled. */

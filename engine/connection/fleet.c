@@ -12,10 +12,8 @@ bool roux_has_leaves(const RouxConnSettings *settings)
 RouxFleet roux_fleet_of(const RouxConnSettings *settings)
 {
     const RouxOptions *options = settings->options;
-    const json_t *deadline = json_object_get(options, "deadline");
     double seconds = USUAL_DEADLINE_SECONDS;
-    if (deadline)
-        roux_duration_from_json(deadline, &seconds, NULL);
+    roux_duration_option(options, "deadline", &seconds, NULL);
     return (RouxFleet){options, json_array_size(json_object_get(options, "leaves")),
                        roux_options_text(options, "token", ""), MAX((int64_t)(seconds * 1000), 1)};
 }
@@ -52,11 +50,11 @@ static bool check_urls(const RouxOptions *options, RouxError **err)
     return true;
 }
 
-static bool check_deadline(const json_t *deadline, RouxError **err)
+static bool check_deadline(const RouxOptions *options, RouxError **err)
 {
     double seconds = 0;
-    if (deadline && !roux_duration_from_json(deadline, &seconds, err))
-        return roux_error_wrap(err, "option \"deadline\"");
+    if (!roux_duration_option(options, "deadline", &seconds, err))
+        return false;
     return seconds <= MAX_DEADLINE_SECONDS ||
            roux_error_set(err, ROUX_ERROR_USAGE, "\"deadline\" is more than an hour");
 }
@@ -84,7 +82,7 @@ bool roux_fleet_check(const RouxOptions *options, const char **culprit, RouxErro
     if (!roux_leaf_token_check(token, err))
         return false;
     *culprit = "deadline";
-    return check_deadline(deadline, err);
+    return check_deadline(options, err);
 }
 
 bool roux_check_no_leaves(const RouxConnSettings *settings, const char *what, RouxError **err)

@@ -26,6 +26,8 @@ RouxPool *roux_pool_new(const RouxConnector *connector, const RouxConnSettings *
 
 void roux_pool_free(RouxPool *pool)
 {
+    if (!pool)
+        return;
     g_queue_clear_full(&pool->idle, (GDestroyNotify)roux_conn_close);
     roux_conn_close(pool->writer);
     pthread_cond_destroy(&pool->writer_returned);

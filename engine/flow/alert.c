@@ -25,12 +25,11 @@ static const RouxOptionSpec specs[] = {
 static bool read_time(const json_t *options, const char *name, int64_t *us, const char **culprit,
                       RouxError **err)
 {
-    const json_t *value = json_object_get(options, *culprit = name);
     double seconds = 0;
-    if (!value)
+    if (!json_object_get(options, *culprit = name))
         return true;
-    if (!roux_duration_from_json(value, &seconds, err))
-        return roux_error_wrap(err, "option \"%s\"", name);
+    if (!roux_duration_option(options, name, &seconds, err))
+        return false;
     *us = llround(seconds * ROUX_US_PER_SECOND);
     return (*us > 0 && *us % ROUX_US_PER_SECOND == 0) ||
            roux_error_set(err, ROUX_ERROR_USAGE, "\"%s\" must be a whole number of seconds", name);
@@ -119,13 +118,6 @@ static bool read_past(RouxAlert *self, const char **culprit, RouxError **err)
     return roux_error_suggest(err, direction, directions, G_N_ELEMENTS(directions) - 1);
 }
 
-static bool check_receivers(json_t *options, const char *name, const char **culprit,
-                            RouxError **err)
-{
-    json_t *receivers = json_object_get(options, *culprit = name);
-    return !receivers || roux_receivers_check(receivers, err) || roux_error_wrap(err, "%s", name);
-}
-
 RouxAlert *roux_alert_new(const char *name, json_t *options, const char **culprit, RouxError **err)
 {
     g_autoptr(RouxAlert) self = g_new(RouxAlert, 1);
@@ -133,8 +125,8 @@ RouxAlert *roux_alert_new(const char *name, json_t *options, const char **culpri
     bool is_valid = roux_options_check(options, specs, NULL, culprit, err) &&
                     read_times(self, culprit, err) && read_condition(self, culprit, err) &&
                     read_past(self, culprit, err) &&
-                    check_receivers(options, "notify", culprit, err) &&
-                    check_receivers(options, "on_failure", culprit, err);
+                    roux_receivers_check(options, *culprit = "notify", err) &&
+                    roux_receivers_check(options, *culprit = "on_failure", err);
     return is_valid ? g_steal_pointer(&self) : NULL;
 }
 

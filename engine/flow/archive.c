@@ -1,6 +1,7 @@
 #include "flow/archive.h"
 
 #include "base/options.h"
+#include "connection/fleet.h"
 
 enum { MAX_NAME_BYTES = 63 }; /* PostgreSQL would cut a longer one */
 
@@ -57,7 +58,7 @@ bool roux_archive_option_check_store(const RouxDataset *dataset, const RouxDecla
                                      RouxError **err)
 {
     if (!json_object_get(home->options, "archive") ||
-        !json_object_get(dataset->connection->settings.options, "leaves"))
+        !roux_has_leaves(&dataset->connection->settings))
         return true;
     roux_error_set(err, ROUX_ERROR_USAGE, "a table on a connection with \"leaves\" has no archive");
     roux_error_hint(err, "Remove \"archive\", or keep the table in a store without leaves.");

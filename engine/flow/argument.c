@@ -1,5 +1,4 @@
 /* Values typed on the command line, for --var and --option. */
-#include <math.h>
 #include <string.h>
 
 #include "base/number.h"

@@ -4,7 +4,6 @@
 
 #include "base/calendar.h"
 
-#define ROUX_US_PER_MINUTE (60 * ROUX_US_PER_SECOND)
 #define ROUX_NEVER INT64_MAX
 
 typedef struct {

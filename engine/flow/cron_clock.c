@@ -1,7 +1,5 @@
 /* A cron line against a zone's clock. Times here are in seconds: an instant counts from the epoch,
  * and a wall time is what the zone's clock shows, counted as if it were UTC. */
-#include <string.h>
-
 #include "base/calendar.h"
 #include "base/zone.h"
 #include "flow/cron.h"

@@ -13,8 +13,8 @@ typedef struct {
 } RouxSourceFile;
 
 typedef struct {
-    const char *kind; /* "connection", "dataset", "recipe", "schedule", "role" or "udf" */
-    const RouxRecipeType *type;
+    const char *kind; /* the global that made it: "connection", "dataset", "recipe" and so on */
+    const RouxRecipeType *type; /* NULL unless it is a recipe */
     char *name;
     json_t *options;
     json_t *places;             /* for each list in `options`, where the calls in it stand */

@@ -32,8 +32,8 @@ typedef struct {
     size_t index; /* in the flow's list */
     const RouxConnection *connection;
     RouxPlace place;
-    RouxRecipe *producer; /* NULL for a source */
-    char *table_schema, *table_name;
+    RouxRecipe *producer;            /* NULL for a source */
+    char *table_schema, *table_name; /* own what `place` points to, where no option does */
 } RouxDataset;
 
 typedef struct RouxFlow RouxFlow;

@@ -9,7 +9,7 @@ static const RouxOptionSpec specs[] = {
     {0},
 };
 
-bool roux_receivers_check(json_t *receivers, RouxError **err)
+static bool check(json_t *receivers, RouxError **err)
 {
     const char *culprit;
     bool is_one_text = json_is_string(json_object_get(receivers, "command"));
@@ -25,4 +25,10 @@ bool roux_receivers_check(json_t *receivers, RouxError **err)
         !roux_check_env_is_set(json_object_get(receivers, "url"), NULL))
         return true;
     return roux_error_set(err, ROUX_ERROR_USAGE, "the URL must start with http:// or https://");
+}
+
+bool roux_receivers_check(json_t *options, const char *name, RouxError **err)
+{
+    json_t *receivers = json_object_get(options, name);
+    return !receivers || check(receivers, err) || roux_error_wrap(err, "%s", name);
 }

@@ -4,7 +4,7 @@
 
 #include "base/base.h"
 
-/* No message quotes the URL or an argument. */
-bool roux_receivers_check(json_t *receivers, RouxError **err);
+/* Checks the option of that name, if it is set. No message quotes the URL or an argument. */
+bool roux_receivers_check(json_t *options, const char *name, RouxError **err);
 
 #endif

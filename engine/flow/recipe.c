@@ -55,25 +55,21 @@ static bool read_indexes(RouxRecipe *recipe, RouxError **err)
 
 static bool read_timeout(RouxRecipe *recipe, RouxError **err)
 {
-    const json_t *timeout = json_object_get(roux_recipe_options(recipe), "timeout");
-    if (!timeout || roux_duration_from_json(timeout, &recipe->timeout_seconds, err))
-        return true;
-    return roux_error_wrap(err, "option \"timeout\"");
+    return roux_duration_option(roux_recipe_options(recipe), "timeout", &recipe->timeout_seconds,
+                                err);
 }
 
 static bool read_retries(RouxRecipe *recipe, RouxError **err)
 {
     enum { MAX_RETRIES = 100 };
-    const json_t *options = roux_recipe_options(recipe),
-                 *delay = json_object_get(options, "retry_delay");
+    const json_t *options = roux_recipe_options(recipe);
     int64_t n_retries = roux_options_integer(options, "retries", 0);
     if (n_retries < 0 || n_retries > MAX_RETRIES)
         return roux_error_set(err, ROUX_ERROR_USAGE, "\"retries\" is not from 0 to %d",
                               MAX_RETRIES);
     recipe->n_retries = (int)n_retries;
     recipe->retry_delay_seconds = 1;
-    return !delay || roux_duration_from_json(delay, &recipe->retry_delay_seconds, err) ||
-           roux_error_wrap(err, "option \"retry_delay\"");
+    return roux_duration_option(options, "retry_delay", &recipe->retry_delay_seconds, err);
 }
 
 static bool read_outputs(RouxRecipe *recipe, RouxError **err)
@@ -224,10 +220,9 @@ bool roux_recipe_add_inputs(RouxRecipe *recipe, const char *option, RouxError **
     return true;
 }
 
-bool roux_recipe_add_sql_inputs(RouxRecipe *recipe, RouxSource sql, RouxError **err)
+bool roux_recipe_add_sql_inputs(RouxRecipe *recipe, RouxSource sql, G_GNUC_UNUSED RouxError **err)
 {
     /* SQL that cannot be scanned fails when its recipe runs, and holds up no other. */
-    (void)err;
     const RouxDataset *output = recipe->outputs->pdata[0];
     g_autoptr(GPtrArray) statements =
         roux_flow_scan(recipe->flow, output->connection, sql.text, NULL);

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/duration.h"
-#include "base/number.h"
 #include "base/options.h"
+#include "base/size.h"
 
 static bool read_duration(const json_t *json, int64_t *us, RouxError **err)
 {
@@ -24,35 +24,6 @@ static bool read_duration(const json_t *json, int64_t *us, RouxError **err)
 static bool read_retain(RouxEventPolicy *policy, json_t *option, RouxError **err)
 {
     return read_duration(option, &policy->retention.retain_us, err);
-}
-
-/* Zero for a text that is no size. */
-static double parse_size(const char *text)
-{
-    static const struct {
-        const char *name;
-        double bytes;
-    } units[] = {{"", 1},      {"B", 1},        {"kB", 1e3},     {"MB", 1e6},     {"GB", 1e9},
-                 {"TB", 1e12}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
-    size_t length = strspn(text, G_CSET_DIGITS ".");
-    const char *unit = text + length + strspn(text + length, " ");
-    double count = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-        if (g_ascii_strcasecmp(unit, units[i].name) == 0 && roux_double_parse(text, length, &count))
-            return count * units[i].bytes;
-    return 0;
-}
-
-bool roux_size_from_json(const json_t *option, int64_t *n_bytes, RouxError **err)
-{
-    double bytes =
-        json_is_string(option) ? parse_size(json_string_value(option)) : json_number_value(option);
-    if (bytes >= 1 && bytes < 0x1p62) {
-        *n_bytes = (int64_t)bytes;
-        return true;
-    }
-    roux_error_set(err, ROUX_ERROR_USAGE, "the value is not a size");
-    return roux_error_hint(err, "Give a positive number of bytes, or a text such as \"500MB\".");
 }
 
 static bool read_max_size(RouxEventPolicy *policy, json_t *option, RouxError **err)

@@ -20,7 +20,4 @@ bool roux_dataset_has_retention(const RouxDataset *dataset);
 /* Checks those that stand on datasets. */
 bool roux_flow_check_retention(const RouxFlow *flow, RouxError **err);
 
-/* A positive number of bytes, or a text such as "500MB". */
-bool roux_size_from_json(const json_t *option, int64_t *n_bytes, RouxError **err);
-
 #endif

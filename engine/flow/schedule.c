@@ -77,14 +77,6 @@ static bool read_clock(RouxSchedule *schedule, const char **culprit, RouxError *
     return read_catch_up(schedule, err);
 }
 
-static bool read_duration(const json_t *options, const char *name, double *seconds,
-                          const char **culprit, RouxError **err)
-{
-    const json_t *value = json_object_get(options, *culprit = name);
-    return !value || roux_duration_from_json(value, seconds, err) ||
-           roux_error_wrap(err, "option \"%s\"", name);
-}
-
 RouxSchedule *roux_schedule_new(const char *name, json_t *options, const char **culprit,
                                 RouxError **err)
 {
@@ -94,14 +86,10 @@ RouxSchedule *roux_schedule_new(const char *name, json_t *options, const char **
                                .poll_seconds = DEFAULT_POLL_SECONDS};
     if (!roux_options_check(options, schedule_options, NULL, culprit, err) ||
         !check_triggers(options, culprit, err) || !read_clock(schedule, culprit, err) ||
-        !read_duration(options, "timeout", &schedule->timeout_seconds, culprit, err) ||
-        !read_duration(options, "poll", &schedule->poll_seconds, culprit, err))
+        !roux_duration_option(options, *culprit = "timeout", &schedule->timeout_seconds, err) ||
+        !roux_duration_option(options, *culprit = "poll", &schedule->poll_seconds, err) ||
+        !roux_receivers_check(options, *culprit = "on_failure", err))
         return NULL;
-    json_t *receivers = json_object_get(options, *culprit = "on_failure");
-    if (receivers && !roux_receivers_check(receivers, err)) {
-        roux_error_wrap(err, "on_failure");
-        return NULL;
-    }
     return g_steal_pointer(&schedule);
 }
 

@@ -97,10 +97,8 @@ static bool read_limits(RouxUdf *udf, const json_t *options, const char **culpri
                               MAX_MEMORY_MB);
     udf->memory_mb = (size_t)memory_mb;
     *culprit = "timeout";
-    const json_t *timeout = json_object_get(options, "timeout");
     udf->timeout_seconds = DEFAULT_TIMEOUT_SECONDS;
-    return !timeout || roux_duration_from_json(timeout, &udf->timeout_seconds, err) ||
-           roux_error_wrap(err, "option \"timeout\"");
+    return roux_duration_option(options, "timeout", &udf->timeout_seconds, err);
 }
 
 bool roux_flow_add_udf(RouxFlow *flow, const RouxDeclaration *declaration, const char **culprit,

@@ -61,9 +61,8 @@ static bool read_lookback(RouxWriting *writing, const json_t *options, RouxError
     if (lookback && !(writing->key && writing->cursor))
         return misused("a lookback needs a cursor and a key",
                        "Without a key, the rows that it reads again would be added twice.", err);
-    return !lookback || (json_is_number(lookback) && json_number_value(lookback) == 0) ||
-           roux_duration_from_json(lookback, &seconds, err) ||
-           roux_error_wrap(err, "option \"lookback\"");
+    return (json_is_number(lookback) && json_number_value(lookback) == 0) ||
+           roux_duration_option(options, "lookback", &seconds, err);
 }
 
 static bool read_delete_missing(RouxWriting *writing, const json_t *options, RouxError **err)

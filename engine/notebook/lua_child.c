@@ -48,8 +48,7 @@ static bool send_error(RouxError *error)
 {
     const RouxError *root = roux_error_root(error);
     g_autoptr(GString) message = g_string_new(NULL);
-    for (; error; error = error->cause)
-        g_string_append_printf(message, "%s%s", error->message, error->cause ? ": " : "");
+    roux_error_print_message(message, error);
     json_t *head = json_pack("{so si so* sI}", "error", text_to_json(message->str, MAX_ERROR_BYTES),
                              "code", root->code, "hint", text_to_json(root->hint, MAX_ERROR_BYTES),
                              "line", (json_int_t)root->line);

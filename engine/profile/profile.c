@@ -104,9 +104,8 @@ static bool survey_batch(void *data, const RouxBatch *batch, RouxError **err)
     return roux_spool_add(profile->spool, batch, err);
 }
 
-static bool count_batch(void *columns, const RouxBatch *batch, RouxError **err)
+static bool count_batch(void *columns, const RouxBatch *batch, G_GNUC_UNUSED RouxError **err)
 {
-    (void)err;
     visit(columns, batch, count_value);
     return true;
 }

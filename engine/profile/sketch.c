@@ -18,9 +18,8 @@ RouxDistinct roux_distinct_new(size_t capacity)
     return (RouxDistinct){g_hash_table_new(NULL, NULL), capacity, 0};
 }
 
-static gboolean is_outside_share(void *hash, void *value, void *data)
+static gboolean is_outside_share(void *hash, G_GNUC_UNUSED void *value, void *data)
 {
-    (void)value;
     const RouxDistinct *distinct = data;
     return distinct->n_halvings && (uint64_t)hash >> (64 - distinct->n_halvings);
 }

@@ -2,7 +2,7 @@
 
 static int64_t start_of_minute(int64_t us)
 {
-    return us - (us % ROUX_US_PER_MINUTE + ROUX_US_PER_MINUTE) % ROUX_US_PER_MINUTE;
+    return roux_floor_divide(us, ROUX_US_PER_MINUTE) * ROUX_US_PER_MINUTE;
 }
 
 static RouxDue decide(const RouxSchedule *schedule, int64_t settled_us, int64_t now_us)

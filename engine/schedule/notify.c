@@ -1,7 +1,6 @@
 #include "schedule/notify.h"
 
 #include <curl/curl.h>
-#include <string.h>
 
 #include "flow/declaration.h"
 #include "schedule/child.h"
@@ -56,10 +55,9 @@ static bool run_command(RouxChild child, const json_t *command, const char *body
     return roux_child_run_command(child, argv, body, err);
 }
 
-static size_t discard(const char *bytes, size_t size, size_t count, void *data)
+static size_t discard(G_GNUC_UNUSED const char *bytes, size_t size, size_t count,
+                      G_GNUC_UNUSED void *data)
 {
-    (void)bytes;
-    (void)data;
     return size * count;
 }
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/median.h"
+
 /* Makes the median distance from the median a standard deviation, if the noise is normal. */
 #define MEDIAN_TO_STANDARD 1.4826
 /* A past that happens to be flat must not make the least change a deviation. */
@@ -11,18 +13,6 @@ double roux_number_in(const json_t *object, const char *name)
 {
     const json_t *member = json_object_get(object, name);
     return json_is_number(member) ? json_number_value(member) : NAN;
-}
-
-static int compare_numbers(const void *a, const void *b)
-{
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
-static double median(double *values, size_t n)
-{
-    qsort(values, n, sizeof *values, compare_numbers);
-    return values[(n - 1) / 2] / 2 + values[n / 2] / 2;
 }
 
 /* Medians, so that an incident in the past does not hide the next. */
@@ -36,12 +26,12 @@ static RouxNorm norm_of(const RouxAlert *alert, const json_t *measurement, const
     for (size_t i = 0; i < n; i++)
         values[i] =
             i < json_array_size(past) ? json_number_value(json_array_get(past, i)) : alert->missing;
-    double expected = median(values, n);
+    double expected = roux_median(values, n);
     for (size_t i = 0; i < n; i++)
         values[i] = fabs(values[i] - expected);
     double least = fmax(LEAST_SPREAD_SHARE * fabs(expected),
                         roux_options_boolean(measurement, "is_whole_number", false) ? 1 : 0);
-    return (RouxNorm){expected, fmax(MEDIAN_TO_STANDARD * median(values, n), least)};
+    return (RouxNorm){expected, fmax(MEDIAN_TO_STANDARD * roux_median(values, n), least)};
 }
 
 static bool passes_threshold(const RouxAlert *alert, double value)

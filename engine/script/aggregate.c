@@ -122,7 +122,7 @@ static RouxType result_type(lua_State *L, Function function, const RouxField *fi
     RouxKind kind = field->type.kind;
     if (function == MIN_VALUE || function == MAX_VALUE)
         return field->type;
-    if (kind != ROUX_INTEGER && kind != ROUX_DOUBLE && kind != ROUX_DECIMAL)
+    if (!roux_kind_is_number(kind))
         roux_lua_fail(L, NULL, "cannot add up \"%s\", which is %s", field->name,
                       roux_type_name(field->type).text);
     if (function != SUM)

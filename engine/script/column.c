@@ -1,6 +1,5 @@
 #include "script/column.h"
 
-#include "base/type.h"
 #include "base/value.h"
 #include "script/value.h"
 

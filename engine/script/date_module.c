@@ -11,9 +11,8 @@
 typedef enum { YEAR, MONTH, WEEK, DAY, HOUR, MINUTE, SECOND } Unit;
 
 static const int64_t unit_us[] = {
-    [WEEK] = 7 * ROUX_US_PER_DAY,       [DAY] = ROUX_US_PER_DAY,
-    [HOUR] = 3600 * ROUX_US_PER_SECOND, [MINUTE] = 60 * ROUX_US_PER_SECOND,
-    [SECOND] = ROUX_US_PER_SECOND,
+    [WEEK] = 7 * ROUX_US_PER_DAY,  [DAY] = ROUX_US_PER_DAY,       [HOUR] = ROUX_US_PER_HOUR,
+    [MINUTE] = ROUX_US_PER_MINUTE, [SECOND] = ROUX_US_PER_SECOND,
 };
 
 typedef struct {

@@ -22,8 +22,7 @@ static void describe(GString *out, RouxError *error)
     g_string_truncate(out, 0);
     if (root->file && root->line)
         g_string_printf(out, "%s:%ld: ", root->file, root->line);
-    for (; error; error = error->cause)
-        g_string_append_printf(out, "%s%s", error->message, error->cause ? ": " : "");
+    roux_error_print_message(out, error);
 }
 
 int roux_lua_raise(lua_State *L)
@@ -67,9 +66,8 @@ void roux_lua_check_monitor(lua_State *L)
         roux_lua_raise(L);
 }
 
-void roux_sandbox_watch(lua_State *L, lua_Debug *where)
+void roux_sandbox_watch(lua_State *L, G_GNUC_UNUSED lua_Debug *where)
 {
-    (void)where;
     roux_lua_check_monitor(L);
 }
 

@@ -223,13 +223,6 @@ static bool check_size(void *data, const RouxBatch *batch, RouxError **err)
     return roux_lua_check_room(tally->L, 2 * tally->n_bytes, err);
 }
 
-static bool keep_batch(void *builder, const RouxBatch *batch, RouxError **err)
-{
-    (void)err;
-    roux_builder_append_batch(builder, batch);
-    return true;
-}
-
 void roux_frame_load(lua_State *L)
 {
     RouxError **err = roux_lua_error(L);
@@ -245,7 +238,7 @@ void roux_frame_load(lua_State *L)
     const RouxSchema *schema = roux_lua_push_shape(L, reader->schema);
     rows->object = roux_builder_new(schema);
 
-    bool ok = roux_reader_drain(reader, keep_batch, rows->object, err);
+    bool ok = roux_reader_collect(reader, rows->object, err);
     roux_box_empty(source);
     const RouxBatch *batch = ok ? roux_builder_finish(rows->object, err) : NULL;
     if (!batch) {

@@ -1,7 +1,5 @@
 #include "script/value.h"
 
-#include <string.h>
-
 #include "base/number.h"
 #include "base/text.h"
 #include "base/type.h"

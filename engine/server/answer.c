@@ -61,11 +61,9 @@ static json_t *text_or_null(const char *text)
 
 json_t *roux_error_to_json(const RouxError *error)
 {
-    g_autoptr(GString) message = g_string_new(error->message);
-    while (error->cause) {
-        error = error->cause;
-        g_string_append_printf(message, ": %s", error->message);
-    }
+    g_autoptr(GString) message = g_string_new(NULL);
+    roux_error_print_message(message, error);
+    error = roux_error_root((RouxError *)error);
     bool has_offset = error->sql && error->sql_offset >= 0;
     return json_pack("{so so so so so so so}", "message", text_or_null(message->str), "hint",
                      text_or_null(error->hint), "file", text_or_null(error->file), "line",

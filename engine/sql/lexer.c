@@ -266,6 +266,15 @@ const RouxToken *roux_token_after(const RouxToken *token)
     return token + token->to_close + 1;
 }
 
+bool roux_token_holds(const RouxToken *open, const char *choices)
+{
+    for (const RouxToken *at = open + 1; at < open + open->to_close; at = roux_token_after(at)) {
+        if (roux_token_is(at, choices))
+            return true;
+    }
+    return false;
+}
+
 bool roux_token_is_name(const RouxToken *token)
 {
     return token->kind == ROUX_TOKEN_WORD || token->kind == ROUX_TOKEN_QUOTED_NAME;

@@ -36,6 +36,8 @@ bool roux_token_skip(const RouxToken **at, const char *phrase);
 /* The next token at the same depth: past the whole group, if this one opens a group. */
 const RouxToken *roux_token_after(const RouxToken *token);
 
+/* Whether one of these stands in the group that `open` opens, and not in a group within it. */
+bool roux_token_holds(const RouxToken *open, const char *choices);
 bool roux_token_is_name(const RouxToken *token);
 /* A name, or a plain string, as it is spelt but without its quotes. */
 char *roux_token_unquote(const RouxToken *token);

@@ -60,6 +60,13 @@ void roux_sql_name(GString *sql, G_GNUC_UNUSED const RouxDialect *dialect, const
     roux_sql_name_within(sql, '"', name);
 }
 
+char *roux_sql_fit_name(const RouxDialect *dialect, const char *name)
+{
+    size_t max_bytes = dialect->max_name_bytes;
+    return max_bytes && strlen(name) > max_bytes ? roux_name_with_hash(name, name, max_bytes)
+                                                 : g_strdup(name);
+}
+
 void roux_sql_table(GString *sql, const RouxDialect *dialect, const char *schema, const char *name)
 {
     const char *dot = schema && dialect->has_catalogs ? strchr(schema, '.') : NULL;

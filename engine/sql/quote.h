@@ -8,6 +8,9 @@
 void roux_sql_name(GString *sql, const RouxDialect *dialect, const char *name);
 /* For a database that has its own quote. */
 void roux_sql_name_within(GString *sql, char quote, const char *name);
+/* What a column of this name is called in the database: the same or, if that is too long, its start
+ * and a hash. The database would only cut it, and two could then collide. */
+char *roux_sql_fit_name(const RouxDialect *dialect, const char *name);
 /* `schema` may be NULL. */
 void roux_sql_table(GString *sql, const RouxDialect *dialect, const char *schema, const char *name);
 /* A string literal. */

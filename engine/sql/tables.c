@@ -213,20 +213,11 @@ static bool parse_next_cte(Cte *cte)
     return true;
 }
 
-static bool has_union(const RouxToken *open)
-{
-    for (const RouxToken *at = open + 1; at < open + open->to_close; at = roux_token_after(at)) {
-        if (roux_token_is(at, "union"))
-            return true;
-    }
-    return false;
-}
-
 /* Only a UNION can recur, so in any other body the CTE's own name can only mean the table. */
 static void walk_body_in_scope(Finder *finder, const Cte *cte, bool recursive)
 {
     g_autofree char *name = roux_token_name(cte->name, finder->dialect);
-    int hidden = !recursive && !has_union(cte->body);
+    int hidden = !recursive && !roux_token_holds(cte->body, "union");
     count_visible(finder, name, -hidden);
     group(finder, (Level){0}, cte->body);
     count_visible(finder, name, hidden);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/calendar.h"
-#include "base/text.h"
 #include "base/value.h"
 #include "script/value.h"
 #include "sql/quote.h"
@@ -43,14 +42,10 @@ static const char *check_word(lua_State *L, int index, char directive)
     return text->str;
 }
 
-/* A name that is too long is shortened just as a loaded column's is. The database would cut it, and
- * two could then collide. */
 static void append_name(GString *sql, const RouxDialect *dialect, const char *name)
 {
-    size_t limit = dialect->max_name_bytes;
-    g_autofree char *shortened =
-        limit && strlen(name) > limit ? roux_name_with_hash(name, name, limit) : NULL;
-    roux_sql_name(sql, dialect, shortened ? shortened : name);
+    g_autofree char *fitted = roux_sql_fit_name(dialect, name);
+    roux_sql_name(sql, dialect, fitted);
 }
 
 static void append_one(lua_State *L, GString *sql, const RouxDialect *dialect, char directive,
@@ -88,17 +83,12 @@ static void append_argument(lua_State *L, GString *sql, const RouxDialect *diale
     }
 }
 
-static void free_string(void *string)
-{
-    g_string_free(string, true);
-}
-
 void roux_lua_push_formatted(lua_State *L, const RouxDialect *dialect, int index)
 {
     const char *format = roux_lua_check_text(L, index);
     int n_arguments = lua_gettop(L) - index;
     int n_used = 0;
-    RouxBox *box = roux_lua_push_box(L, free_string);
+    RouxBox *box = roux_lua_push_box(L, roux_string_free);
     GString *sql = box->object = g_string_new(NULL);
     for (const char *at = format; *at; at++) {
         if (*at != '%' || *++at == '%')

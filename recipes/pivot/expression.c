@@ -106,15 +106,6 @@ void roux_expression_free(RouxExpression *expression)
 
 /* Binding. */
 
-static bool holds(const RouxToken *open, const char *choices)
-{
-    for (const RouxToken *at = open + 1; at < open + open->to_close; at = roux_token_after(at)) {
-        if (roux_token_is(at, choices))
-            return true;
-    }
-    return false;
-}
-
 static bool parse_aggregate(const RouxToken *name, Aggregate *aggregate)
 {
     if (!roux_token_is_name(name) || !name[1].to_close)
@@ -132,7 +123,8 @@ static bool parse_aggregate(const RouxToken *name, Aggregate *aggregate)
 
     if (roux_token_is(at, "over")) /* a window runs over the groups, not over their rows */
         return false;
-    if (roux_token_is(name, "min max") && holds(name + 1, ",")) /* SQLite's least and greatest */
+    /* With several arguments, they are SQLite's least and greatest. */
+    if (roux_token_is(name, "min max") && roux_token_holds(name + 1, ","))
         return false;
     return at != after_arguments || roux_token_is(name, null_skipping_aggregates) ||
            roux_token_is(name, other_aggregates);
@@ -225,13 +217,6 @@ void roux_expression_respell_summed(RouxExpression *expression, const char *colu
 
 /* Writing. */
 
-static RouxSpan span_of(const RouxExpression *expression, const RouxToken *first,
-                        const RouxToken *last)
-{
-    return (RouxSpan){(size_t)(first->text - expression->text),
-                      (size_t)(last->text - expression->text) + last->length};
-}
-
 static void insert(RouxRewrite *rewrite, size_t offset, const char *before, const char *condition,
                    const char *after)
 {
@@ -245,17 +230,17 @@ static void restrict_aggregate(RouxRewrite *rewrite, const RouxExpression *expre
     const RouxToken *open = aggregate->name + 1;
     const RouxToken *close = open + open->to_close;
     const RouxToken *argument = open + 1 + roux_token_is(open + 1, "distinct all");
-    RouxSpan call = span_of(expression, aggregate->name, aggregate->end - 1);
+    RouxSpan call = roux_span_of(expression->text, aggregate->name, aggregate->end - 1);
 
     if (aggregate->filter) {
-        RouxSpan own = span_of(expression, aggregate->filter + 2, aggregate->end - 1);
+        RouxSpan own = roux_span_of(expression->text, aggregate->filter + 2, aggregate->end - 1);
         insert(rewrite, own.start, "", condition, " AND (");
         insert(rewrite, own.end, ")", "", "");
     } else if (!roux_token_is(aggregate->name, null_skipping_aggregates) || argument == close ||
-               holds(open, ", order")) {
+               roux_token_holds(open, ", order")) {
         insert(rewrite, call.end, " FILTER (WHERE ", condition, ")");
     } else {
-        RouxSpan value = span_of(expression, argument, close - 1);
+        RouxSpan value = roux_span_of(expression->text, argument, close - 1);
         insert(rewrite, value.start, "CASE WHEN ", condition, " THEN ");
         if (roux_token_is(argument, "*"))
             roux_rewrite_replace(rewrite, value, "1");
@@ -266,18 +251,19 @@ static void restrict_aggregate(RouxRewrite *rewrite, const RouxExpression *expre
 static bool is_null_without_rows(const RouxExpression *expression)
 {
     const RouxToken *first = expression->first;
-    return roux_token_is(first, "sum avg min max") && first[1].to_close && !holds(first + 1, ",") &&
-           roux_token_after(first + 1) == expression->end;
+    return roux_token_is(first, "sum avg min max") && first[1].to_close &&
+           !roux_token_holds(first + 1, ",") && roux_token_after(first + 1) == expression->end;
 }
 
 void roux_expression_write(GString *sql, const RouxExpression *expression, const char *condition)
 {
     g_autoptr(RouxRewrite) rewrite = roux_rewrite_new(
-        expression->text, span_of(expression, expression->first, expression->end - 1));
+        expression->text, roux_span_of(expression->text, expression->first, expression->end - 1));
     for (unsigned i = 0; i < expression->columns->len; i++) {
         Column column = g_array_index(expression->columns, Column, i);
         g_autofree char *quoted = roux_sql_format(expression->dialect, column.format, column.name);
-        roux_rewrite_replace(rewrite, span_of(expression, column.token, column.token), quoted);
+        roux_rewrite_replace(rewrite, roux_span_of(expression->text, column.token, column.token),
+                             quoted);
     }
     for (unsigned i = 0; condition && i < expression->aggregates->len; i++)
         restrict_aggregate(rewrite, expression,

@@ -3,18 +3,14 @@
 #include "recipes/pivot/pivot.h"
 #include "sql/quote.h"
 
-static bool note_row(void *found, const RouxBatch *batch, G_GNUC_UNUSED RouxError **err)
-{
-    *(bool *)found |= batch->n_rows > 0;
-    return true;
-}
-
 static bool run_probe_take(const RouxPivot *pivot, char *sql, bool *found, RouxError **err)
 {
     g_autoptr(RouxReader) reader = roux_run_query(pivot->run, &(RouxQuery){.sql.text = sql}, err);
     g_free(sql);
-    *found = false;
-    return reader && roux_reader_drain(reader, note_row, found, err);
+    int64_t n_rows = 0;
+    bool ran = reader && roux_reader_drain(reader, roux_count_rows, &n_rows, err);
+    *found = n_rows > 0;
+    return ran;
 }
 
 /* Such a database adds up whatever digits a text starts with, and takes empty text for 0. */
@@ -64,9 +60,8 @@ static bool check_expression(const RouxPivot *pivot, RouxExpression *expression,
         const char *column = columns->pdata[i];
         if (pivot->columns->fields[roux_schema_find(pivot->columns, column)].type.kind != ROUX_TEXT)
             continue;
-        if (roux_pivot_types_by_value(pivot->dialect)
-                ? !refuse_words(pivot, expression, column, err)
-                : !blank_if_empty(pivot, expression, column, err))
+        if (pivot->dialect->typed_by_value ? !refuse_words(pivot, expression, column, err)
+                                           : !blank_if_empty(pivot, expression, column, err))
             return roux_recipe_blame(pivot->recipe, expression->option, err);
     }
     return true;

@@ -64,8 +64,7 @@ GPtrArray *roux_pivot_column_names(const RouxPivot *pivot);
 
 /* query.c */
 
-/* Whether the database gives an expression no type but that of its values. */
-bool roux_pivot_types_by_value(const RouxDialect *dialect);
+/* Whether the key is the text of `on`, as the database spells it. */
 bool roux_pivot_matches_as_text(const RouxDialect *dialect, const RouxField *on);
 char *roux_pivot_key(const RouxDialect *dialect, const RouxField *on);
 char *roux_pivot_ranking_query(const RouxPivot *pivot);

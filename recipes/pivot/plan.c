@@ -179,10 +179,8 @@ static RouxSchema *query_columns(const RouxPivot *pivot, RouxError **err)
 {
     g_autofree char *sql =
         roux_sql_format(pivot->dialect, "SELECT * FROM %I WHERE 1 = 0", pivot->input);
-    g_autoptr(RouxReader) reader = roux_run_query(pivot->run, &(RouxQuery){.sql.text = sql}, err);
-    if (!reader || !roux_reader_drain(reader, NULL, NULL, err))
-        return NULL;
-    return roux_schema_copy(reader->schema);
+    return roux_reader_columns_take(roux_run_query(pivot->run, &(RouxQuery){.sql.text = sql}, err),
+                                    err);
 }
 
 /* A dry run loads no file, and its input may not be built yet. Then the options are believed. */

@@ -4,30 +4,17 @@
 #include "sql/guess.h"
 #include "sql/quote.h"
 
-static void write_cast(GString *sql, const RouxDialect *dialect, const char *column, RouxKind kind)
-{
-    roux_sql_append(sql, dialect, "CAST(%I AS ", column);
-    roux_sql_type(sql, dialect, roux_type(kind));
-    g_string_append_c(sql, ')');
-}
-
 /* The cast is for what Roux reads as text but takes no collation, such as an enum or a UUID. */
 static void write_as_bytes(GString *sql, const RouxDialect *dialect, const char *column)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    write_cast(text, dialect, column, ROUX_TEXT);
-    roux_sql_in_byte_order(sql, dialect, text->str);
+    g_autofree char *name = roux_sql_format(dialect, "%I", column);
+    roux_sql_comparable(sql, dialect, name, ROUX_TEXT);
 }
 
 static bool is_spelt_as_text(const RouxDialect *dialect, RouxKind kind)
 {
     const RouxAffixes *literal = &dialect->literals[kind];
     return g_strcmp0(literal->before, "'") == 0 && g_strcmp0(literal->after, "'") == 0;
-}
-
-bool roux_pivot_types_by_value(const RouxDialect *dialect)
-{
-    return is_spelt_as_text(dialect, ROUX_DATE);
 }
 
 /* A database that keeps times as text may hold them in any spelling, and no one literal would
@@ -49,7 +36,8 @@ char *roux_pivot_key(const RouxDialect *dialect, const RouxField *on)
     if (roux_pivot_matches_as_text(dialect, on)) {
         write_as_bytes(sql, dialect, on->name);
     } else if (on->type.kind == ROUX_DOUBLE) { /* the column may be of single precision */
-        write_cast(sql, dialect, on->name, ROUX_DOUBLE);
+        roux_sql_append(sql, dialect, "CAST(%I AS %s)", on->name,
+                        roux_sql_kind_name(dialect, ROUX_DOUBLE));
     } else if (is_rounded_when_read(dialect, on->type.kind)) {
         roux_sql_append(sql, dialect, "ROUND(%I", on->name);
         g_string_append_printf(sql, ", %d)", on->type.scale);
@@ -114,7 +102,7 @@ static void write_filled(GString *sql, const RouxExpression *expression, const c
  * from its neighbours. So those are given the type that the expression has. */
 static char *typed_fill(const RouxPivot *pivot, const RouxExpression *expression, const char *fill)
 {
-    if (!roux_pivot_types_by_value(pivot->dialect))
+    if (!pivot->dialect->typed_by_value)
         return g_strdup(fill);
     RouxKind kind = roux_sql_guess_kind(expression->first, expression->end, pivot->columns);
     bool is_evident = kind == roux_sql_guess_kind(expression->first, expression->end, NULL);

@@ -68,7 +68,7 @@ static bool check_cast(const RouxStep *step, RouxError **err)
 static bool casts_number_to_text(const RouxStep *step, const char *column, RouxKind kind)
 {
     RouxType type;
-    return kind >= ROUX_INTEGER && kind <= ROUX_DECIMAL &&
+    return roux_kind_is_number(kind) &&
            roux_type_parse(roux_step_text(step, column), &type, NULL) && type.kind == ROUX_TEXT;
 }
 

@@ -28,15 +28,10 @@ static const RouxFunctionForm standard_forms[ROUX_N_FUNCTIONS] = {
     [ROUX_FN_SECOND] = {"FLOOR(EXTRACT(SECOND FROM $1))", NULL},
 };
 
-static void free_layer(void *layer)
-{
-    g_string_free(layer, true);
-}
-
 RouxComposer roux_composer_make(RouxPipeline *pipeline)
 {
     return (RouxComposer){.pipeline = pipeline,
-                          .layers = g_ptr_array_new_with_free_func(free_layer),
+                          .layers = g_ptr_array_new_with_free_func(roux_string_free),
                           .by_sql = g_hash_table_new(g_str_hash, g_str_equal)};
 }
 

@@ -37,8 +37,8 @@ const char *roux_compose_comparable(RouxComposer *self, const char *sql, RouxKin
 const char *roux_compose_unless_empty(RouxComposer *self, const char *sql, RouxKind kind);
 /* A plain CAST. */
 const char *roux_compose_cast(RouxComposer *self, const char *sql, RouxType type);
+enum { ROUX_TO_THE_END = 1000000000 }; /* a length */
 /* Characters `from` (counted from 1) to `from + length - 1`. */
-enum { ROUX_TO_THE_END = 1000000000 };
 const char *roux_compose_slice(RouxComposer *self, const char *text, long from, long length);
 
 #define ROUX_CALL(composer, function, ...)                                                         \

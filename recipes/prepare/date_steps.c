@@ -4,7 +4,6 @@
 #include "base/calendar.h"
 #include "base/date_format.h"
 #include "base/text.h"
-#include "base/type.h"
 #include "base/value.h"
 #include "recipes/prepare/text_steps.h"
 
@@ -195,8 +194,7 @@ static bool project_parse(const RouxStep *step, RouxProjection *projection, Roux
         long column = roux_projection_operand(projection, roux_step_item(step, i), true, err);
         if (column < 0)
             return false;
-        RouxKind kind = roux_projection_type(projection, column).kind;
-        bool is_parsed = kind >= ROUX_DATE && kind <= ROUX_TIMESTAMPTZ;
+        bool is_parsed = roux_kind_is_time(roux_projection_type(projection, column).kind);
         RouxComputation date = {NULL, type, is_parsed ? NULL : &parse, column,
                                 is_parsed ? type : TEXT_TYPE};
         if (!roux_projection_compute(projection, date, err))

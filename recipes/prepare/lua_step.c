@@ -3,7 +3,6 @@
 #include "base/options.h"
 #include "base/reader.h"
 #include "base/spool.h"
-#include "base/type.h"
 #include "flow/function.h"
 #include "recipes/prepare/pipeline.h"
 #include "script/column.h"

@@ -234,7 +234,7 @@ static bool read_format(const RouxStep *step, RouxNumberFormat *format, RouxErro
 static bool read_type(const RouxStep *step, RouxType *type, RouxError **err)
 {
     return roux_type_parse(roux_options_text(step->options, "type", "double"), type, err) &&
-           ((type->kind >= ROUX_INTEGER && type->kind <= ROUX_DECIMAL) ||
+           (roux_kind_is_number(type->kind) ||
             roux_step_misused(step, err, "\"type\" must be integer, double or a decimal"));
 }
 

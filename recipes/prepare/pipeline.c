@@ -1,9 +1,6 @@
 #include "recipes/prepare/pipeline.h"
 
-#include <string.h>
-
 #include "base/reader.h"
-#include "base/text.h"
 #include "base/type.h"
 #include "sql/quote.h"
 
@@ -47,13 +44,9 @@ const char *roux_pipeline_keep_take(const RouxPipeline *self, char *text)
     return kept;
 }
 
-/* A name that is too long is cut as it is when rows are loaded. */
 static const char *fitted_name(const RouxPipeline *self, const char *name)
 {
-    size_t max_bytes = self->dialect->max_name_bytes;
-    if (!max_bytes || strlen(name) <= max_bytes)
-        return name;
-    return roux_pipeline_keep_take(self, roux_name_with_hash(name, name, max_bytes));
+    return roux_pipeline_keep_take(self, roux_sql_fit_name(self->dialect, name));
 }
 
 const char *roux_pipeline_name(const RouxPipeline *self, const char *name)
@@ -152,8 +145,8 @@ long roux_pipeline_find(RouxPipeline *self, const char *name, RouxError **err)
         roux_schema_add(self->schema, name, roux_type(ROUX_TEXT))->inferred = true;
     long column = roux_schema_require(self->schema, name, err);
     if (column < 0 && self->lua_gave_no_rows)
-        roux_replace_hint(err,
-                          "step.lua returned no rows. Declare its new columns in its \"types\".");
+        roux_error_replace_hint(
+            err, "step.lua returned no rows. Declare its new columns in its \"types\".");
     return column;
 }
 
@@ -305,13 +298,6 @@ bool roux_pipeline_blame(RouxPipeline *self, const RouxStep *step, RouxError **e
         roux_step_blame(step, err);
     self->blamed = root;
     return false;
-}
-
-bool roux_replace_hint(RouxError **err, const char *hint)
-{
-    if (err)
-        g_clear_pointer(&roux_error_root(*err)->hint, g_free);
-    return roux_error_hint(err, "%s", hint);
 }
 
 void roux_pipeline_tell(RouxPipeline *self, const char *why)

@@ -35,10 +35,9 @@ struct RouxPipeline {
 
     bool traced;
     bool in_database;
-    bool shuffled; /* the query may no longer give a file's rows in their order */
-    bool
-        has_streamed; /* a step did work on the stream, so it is no longer just a file being read */
-    bool blind;       /* a dry run that knows only the columns that the steps name */
+    bool shuffled;     /* the query may no longer give a file's rows in their order */
+    bool has_streamed; /* a step has worked on the stream, so it is more than a file being read */
+    bool blind;        /* a dry run that knows only the columns that the steps name */
     bool lua_gave_no_rows; /* so the columns that it would have added are not known */
 };
 
@@ -49,8 +48,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RouxPipeline, roux_pipeline_clear)
 void roux_pipeline_begin_step(RouxPipeline *self, const RouxStep *step);
 /* As roux_step_blame, unless the error is one that an earlier step, still streaming, has owned. */
 bool roux_pipeline_blame(RouxPipeline *self, const RouxStep *step, RouxError **err);
-/* Puts a better hint in place of any that the error has. Returns false. */
-bool roux_replace_hint(RouxError **err, const char *hint);
 /* In a dry run, says where the current step runs; `why` may be NULL. */
 void roux_pipeline_tell(RouxPipeline *self, const char *why);
 /* Writes the recipe's output. */

@@ -100,7 +100,7 @@ static bool check_convertible(const RouxField *field, RouxType to, RouxError **e
     if (roux_field_check_convertible(field, to, err))
         return true;
     return roux_kind_is_time(to.kind) &&
-           roux_replace_hint(err, "Read it with step.parse_date first.");
+           roux_error_replace_hint(err, "Read it with step.parse_date first.");
 }
 
 static long find_result(const RouxProjection *self, const char *name)

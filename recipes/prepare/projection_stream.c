@@ -21,11 +21,6 @@ typedef struct {
     GPtrArray *owned; /* GString */
 } Worker;
 
-static void free_string(void *string)
-{
-    g_string_free(string, true);
-}
-
 static GString *new_scratch(Worker *worker)
 {
     GString *scratch = g_string_new(NULL);
@@ -42,7 +37,7 @@ static Worker worker_make(const RouxProjection *projection, const RouxSchema *in
         .computed = g_array_new(false, false, sizeof(size_t)),
         .results = g_new(RouxValue, n),
         .scratches = g_new0(Scratch, n),
-        .owned = g_ptr_array_new_with_free_func(free_string),
+        .owned = g_ptr_array_new_with_free_func(roux_string_free),
     };
     for (size_t i = 0; i < n; i++) {
         const RouxOperation *operation = projection->operations->pdata[i];

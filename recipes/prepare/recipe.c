@@ -91,9 +91,8 @@ static char *explain(RouxRun *run, RouxError **err)
     g_autofree char *outline = rehearse(run, steps, true, err);
     if (!outline)
         return NULL;
-    GString *account = g_string_append(g_string_new(outline), "\n-- no SQL to show");
-    for (const RouxError *error = obstacle; error; error = error->cause)
-        g_string_append_printf(account, ": %s", error->message);
+    GString *account = g_string_append(g_string_new(outline), "\n-- no SQL to show: ");
+    roux_error_print_message(account, obstacle);
     return g_string_free(account, false);
 }
 

@@ -25,9 +25,8 @@ bool roux_pipeline_reject(RouxPipeline *self, const RouxStep *step, const RouxBa
         return false;
     g_auto(RouxRowOrigin) bad = roux_pipeline_describe_row(self, batch, row);
     g_autoptr(GString) reason = g_string_new(NULL);
-    g_string_printf(reason, "step %zu (%s)", step->number, step->type->name);
-    for (; error; error = error->cause)
-        g_string_append_printf(reason, ": %s", error->message);
+    g_string_printf(reason, "step %zu (%s): ", step->number, step->type->name);
+    roux_error_print_message(reason, error);
     return roux_run_reject(self->run, (RouxSource){.file = bad.file, .line = bad.line}, reason->str,
                            bad.text->str, err);
 }

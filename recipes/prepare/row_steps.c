@@ -100,7 +100,8 @@ static bool append_named_term(GString *sql, RouxComposer *composer, const char *
     if (column >= 0)
         append_term(sql, composer, &pipeline->schema->fields[column], descending);
     else if (strchr(term, ','))
-        roux_replace_hint(err, "List the columns one by one: order_by = { \"day DESC\", \"id\" }.");
+        roux_error_replace_hint(
+            err, "List the columns one by one: order_by = { \"day DESC\", \"id\" }.");
     return column >= 0;
 }
 

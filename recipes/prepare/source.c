@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/builder.h"
 #include "sql/quote.h"
 
 /* A file's rows, with the last trace added. */

@@ -1,7 +1,6 @@
 /* Steps that the user writes in SQL: filter and formula. */
 #include <string.h>
 
-#include "base/reader.h"
 #include "base/text.h"
 #include "recipes/prepare/pipeline.h"
 #include "sql/expression.h"
@@ -52,7 +51,7 @@ static bool bind_name(RouxPipeline *pipeline, Expression *expression, const Roux
                       RouxError **err)
 {
     g_autofree char *name = roux_token_unquote(token);
-    size_t start = (size_t)(token->text - expression->text);
+    RouxSpan span = roux_span_of(expression->text, token, token);
     if (token->kind == ROUX_TOKEN_WORD && roux_schema_find(pipeline->schema, name) < 0) {
         expression->uses_sibling |= json_object_get(pipeline->step->options, name) != NULL;
         if (!expression->near_column)
@@ -61,12 +60,11 @@ static bool bind_name(RouxPipeline *pipeline, Expression *expression, const Roux
     }
     long column = roux_pipeline_find(pipeline, name, err);
     if (column < 0 && !roux_nearest_column(pipeline->schema, name))
-        roux_replace_hint(err, "Double quotes name a column. A text goes in single quotes.");
+        roux_error_replace_hint(err, "Double quotes name a column. A text goes in single quotes.");
     if (column < 0)
-        return roux_error_sql(err, expression->text, (long)start);
+        return roux_error_sql(err, expression->text, (long)span.start);
     const RouxField *field = &pipeline->schema->fields[column];
-    roux_rewrite_replace(expression->rewrite, (RouxSpan){start, start + token->length},
-                         roux_pipeline_name(pipeline, field->name));
+    roux_rewrite_replace(expression->rewrite, span, roux_pipeline_name(pipeline, field->name));
     expression->column = field;
     return true;
 }
@@ -77,9 +75,8 @@ static bool bind(RouxPipeline *pipeline, Expression *expression, RouxError **err
     if (!tokens)
         return false;
     const RouxToken *first = &g_array_index(tokens, RouxToken, 0), *last = first + tokens->len - 2;
-    expression->rewrite = roux_rewrite_new(
-        expression->text, (RouxSpan){(size_t)(first->text - expression->text),
-                                     (size_t)(last->text - expression->text) + last->length});
+    expression->rewrite =
+        roux_rewrite_new(expression->text, roux_span_of(expression->text, first, last));
     for (const RouxToken *at = first; at <= last; at++) {
         pipeline->shuffled |= roux_token_is(at, "over");
         if (at->to_close && roux_token_is(at + 1, "select with"))
@@ -107,7 +104,8 @@ static void blame_expression(const RouxStep *step, Expression *expression, RouxE
     roux_error_sql(err, expression->text,
                    placed ? (long)roux_rewrite_origin(expression->rewrite, (size_t)offset) : -1);
     if (expression->uses_sibling)
-        roux_replace_hint(err, "A formula sees only its step's input. Move it to a later step.");
+        roux_error_replace_hint(err,
+                                "A formula sees only its step's input. Move it to a later step.");
     if (expression->near_column)
         roux_error_hint(err, "Did you mean \"%s\"?", expression->near_column);
     roux_error_hint(err, "Write one SQL expression over a row's columns, as in step.%s %s.",

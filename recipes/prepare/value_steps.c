@@ -1,7 +1,6 @@
 /* Steps that put in values of the user's own: map and fill_empty. */
 #include <stdlib.h>
 
-#include "base/text.h"
 #include "base/type.h"
 #include "base/value.h"
 #include "recipes/prepare/projection.h"
@@ -10,14 +9,8 @@
 static bool read_value(const RouxProjection *projection, const json_t *json, RouxType type,
                        RouxValue *value, RouxError **err)
 {
-    g_autoptr(GString) scratch = g_string_new(NULL);
     roux_value_from_json(json, value);
-    if (!roux_value_cast(value, type, scratch, value, err))
-        return false;
-    if (!value->is_null && roux_kind_has_bytes(type.kind))
-        value->text.bytes = g_string_chunk_insert_len(
-            projection->pipeline->strings, value->text.bytes, (gssize)value->text.length);
-    return true;
+    return roux_value_cast_into(value, type, projection->pipeline->strings, err);
 }
 
 static bool fail_for_column(const char *name, RouxError **err)
@@ -115,8 +108,8 @@ static int compare_entries(const void *a, const void *b)
     return roux_value_compare(&((const Entry *)a)->from, &((const Entry *)b)->from);
 }
 
-static bool apply_map(const RouxOperation *operation, const RouxValue *operands, GString *scratch,
-                      RouxValue *result, RouxError **err)
+static bool apply_map(const RouxOperation *operation, const RouxValue *operands,
+                      G_GNUC_UNUSED GString *scratch, RouxValue *result, RouxError **err)
 {
     const Map *map = operation->state;
     const Entry *entry = bsearch(&(Entry){.from = operands[0]}, map->entries, map->n_entries,
@@ -125,8 +118,7 @@ static bool apply_map(const RouxOperation *operation, const RouxValue *operands,
         *result = entry ? entry->to : map->others == KEEP_OTHERS ? operands[0] : map->fallback;
         return true;
     }
-    roux_value_print(scratch, &operands[0]);
-    g_autofree char *shown = roux_excerpt(scratch->str, scratch->len);
+    g_autofree char *shown = roux_value_excerpt(&operands[0]);
     roux_error_set(err, ROUX_ERROR_DATA, "\"%s\" is not among the values", shown);
     return roux_error_hint(err, "Add it, or set \"default\".");
 }
@@ -162,10 +154,9 @@ static bool suits(const json_t *json, RouxType type)
     RouxValue value;
     g_autoptr(GString) scratch = g_string_new(NULL);
     roux_value_from_json(json, &value);
-    bool is_alike =
-        json_is_null(json) || (json_is_boolean(json) && type.kind == ROUX_BOOLEAN) ||
-        (json_is_number(json) && type.kind >= ROUX_INTEGER && type.kind <= ROUX_DECIMAL) ||
-        (json_is_string(json) && type.kind >= ROUX_TEXT);
+    bool is_alike = json_is_null(json) || (json_is_boolean(json) && type.kind == ROUX_BOOLEAN) ||
+                    (json_is_number(json) && roux_kind_is_number(type.kind)) ||
+                    (json_is_string(json) && type.kind >= ROUX_TEXT);
     return is_alike && roux_value_cast(&value, type, scratch, &value, NULL);
 }
 
