@@ -1,5 +1,9 @@
 /* base/ is what every other folder builds on: errors, types, values, batches and their readers.
- * This header adds automatic cleanup for the public types, and the smallest shared helpers. */
+ * This header adds automatic cleanup for the public types, and the smallest shared helpers.
+ *
+ * Unless a header of the engine says otherwise: a function borrows its arguments, but one named
+ * _take consumes the object that it is given; a result that is not const is the caller's to free;
+ * and an object is for one thread at a time. */
 #ifndef ROUX_BASE_BASE_H
 #define ROUX_BASE_BASE_H
 

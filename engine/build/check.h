@@ -27,7 +27,7 @@ bool roux_checks_run(RouxSession *session, RouxCheckSubject *subjects, size_t n_
 
 /* What a record remembers for volume checks, with one more build. NULL if the recipe has none. */
 json_t *roux_volumes_after(const RouxRecipe *recipe, const json_t *volumes, int64_t n_rows);
-/* May be NULL. */
+/* A copy of the row counts that a record remembers; may be NULL. */
 json_t *roux_volumes_of(const json_t *record);
 
 #endif

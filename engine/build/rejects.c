@@ -3,11 +3,13 @@
 #include "base/value.h"
 #include "build/run.h"
 
-static const RouxSchema rejects_schema = {4,
-                                          (RouxField[]){{"file", {.kind = ROUX_TEXT}, false},
-                                                        {"line", {.kind = ROUX_INTEGER}, false},
-                                                        {"reason", {.kind = ROUX_TEXT}, false},
-                                                        {"row_text", {.kind = ROUX_TEXT}, false}}};
+static const RouxField fields[] = {
+    {"file", {.kind = ROUX_TEXT}, false},
+    {"line", {.kind = ROUX_INTEGER}, false},
+    {"reason", {.kind = ROUX_TEXT}, false},
+    {"row_text", {.kind = ROUX_TEXT}, false},
+};
+static const RouxSchema rejects_schema = {G_N_ELEMENTS(fields), (RouxField *)fields};
 
 int64_t roux_run_max_rejects(const RouxRun *run)
 {

@@ -42,7 +42,7 @@ RouxSession roux_session_beside(const RouxSession *base, RouxAccess access);
 void roux_session_clear(RouxSession *session, bool failed);
 
 const RouxFlow *roux_session_flow(const RouxSession *session);
-/* A connection to write to must be asked for in that way first. */
+/* The session keeps it. A connection to write to must be asked for in that way first. */
 RouxConn *roux_session_conn(RouxSession *session, const RouxConnection *connection,
                             RouxAccess access, RouxError **err);
 /* Notes that a connection ran statements that may have left settings or temporary tables. */
@@ -73,7 +73,7 @@ bool roux_session_check_dataset(const RouxSession *session, const RouxDataset *d
                                 RouxError **err);
 /* Fails, with ROUX_ERROR_NOT_FOUND, if it is an output that has not been built. */
 bool roux_session_check_built(RouxSession *session, const RouxDataset *dataset, RouxError **err);
-/* The stage of one of the recipe's outputs; NULL for any other dataset. */
+/* The session's own stage for one of the recipe's outputs; NULL for any other dataset. */
 RouxStage *roux_session_stage(const RouxSession *session, const RouxDataset *dataset);
 /* Where the dataset is read: its own place or, for an output that is written, its stage. */
 bool roux_session_locate(RouxSession *session, const RouxDataset *dataset, RouxPlace *place,

@@ -88,7 +88,7 @@ RouxFlow *roux_flow_for_file(const RouxRegistry *registry, const char *dir, cons
 void roux_flow_free(RouxFlow *flow);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxFlow, roux_flow_free)
 
-/* For each of these, a miss is an error that suggests a name. */
+/* For each of these, the flow owns the result, and a miss is an error that suggests a name. */
 RouxDataset *roux_flow_dataset(const RouxFlow *flow, const char *name, RouxError **err);
 const RouxConnection *roux_flow_connection(const RouxFlow *flow, const char *name, RouxError **err);
 const json_t *roux_flow_variable(const RouxFlow *flow, const char *name, RouxError **err);

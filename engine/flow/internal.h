@@ -20,7 +20,7 @@ bool roux_flow_link(RouxFlow *flow, RouxError **err);
 /* Puts the recipes in dependency order, or reports a cycle. */
 bool roux_flow_order(RouxFlow *flow, RouxError **err);
 
-/* Adds a declaration that has no options yet. */
+/* Adds a declaration that has no options yet. The flow owns it, and all that is added below. */
 RouxDeclaration *roux_flow_declare(RouxFlow *flow, const char *kind, const char *name);
 
 bool roux_flow_add_udf(RouxFlow *flow, const RouxDeclaration *declaration, const char **culprit,

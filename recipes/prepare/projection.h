@@ -52,7 +52,8 @@ typedef struct {
     RouxType operand_type;
 } RouxComputation;
 
-/* Replaces the result's column of that name, or adds one at the end. NULL with an error. */
+/* Replaces the result's column of that name, or adds one at the end. The projection owns it. NULL
+ * with an error. */
 RouxOperation *roux_projection_compute(RouxProjection *self, RouxComputation computation,
                                        RouxError **err);
 /* The same for each column that the step names, all with one type of operand and of result. */
