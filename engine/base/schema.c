@@ -32,9 +32,9 @@ long roux_schema_find(const RouxSchema *schema, const char *name)
     for (size_t i = 0; i < schema->n_fields; i++)
         if (strcmp(schema->fields[i].name, name) == 0)
             return (long)i;
-    g_autofree char *wanted = g_utf8_casefold(name, -1);
+    g_autofree char *wanted = roux_fold_case(name);
     for (size_t i = 0; i < schema->n_fields; i++) {
-        g_autofree char *folded = g_utf8_casefold(schema->fields[i].name, -1);
+        g_autofree char *folded = roux_fold_case(schema->fields[i].name);
         if (strcmp(folded, wanted) == 0)
             return (long)i;
     }

@@ -146,6 +146,12 @@ bool roux_is_utf8(const char *bytes, size_t length)
     return true;
 }
 
+/* GLib would fold all bad bytes alike, and read on past one that ends the name. */
+char *roux_fold_case(const char *name)
+{
+    return g_utf8_validate(name, -1, NULL) ? g_utf8_casefold(name, -1) : g_strdup(name);
+}
+
 char *roux_count_text(int64_t count)
 {
     GString *out = g_string_new(NULL);

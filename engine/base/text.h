@@ -24,6 +24,9 @@ char *roux_excerpt(const char *bytes, size_t length);
 void roux_append_printable(GString *out, const char *bytes, size_t length);
 /* Unlike GLib's check, it lets text hold a NUL. */
 bool roux_is_utf8(const char *bytes, size_t length);
+/* A form in which names that differ only in case are equal. One that is not UTF-8 stays as it is.
+ */
+char *roux_fold_case(const char *name);
 /* How many columns of a terminal valid UTF-8 takes. */
 size_t roux_display_width(const char *text, size_t length);
 /* 1234567 as "1,234,567". */

@@ -108,20 +108,20 @@ static bool not_null(Exam *exam, RouxError **err)
     return find_rows_take(exam, ask_own(exam, err), "with a NULL", err);
 }
 
+/* A NULL passes anyway, and in the list it would let everything pass. */
 static bool accepted_values(Exam *exam, RouxError **err)
 {
     const json_t *values = json_object_get(exam->check->options, "values");
-    APPEND(exam, "SELECT * FROM %I WHERE %I NOT IN (", exam->table, field_at(exam, 0)->name);
+    APPEND(exam, "SELECT * FROM %I WHERE %I ", exam->table, field_at(exam, 0)->name);
     for (size_t i = 0; i < json_array_size(values); i++) {
         const json_t *value = json_array_get(values, i);
-        if (json_is_null(
-                value)) /* which passes anyway, and in the list would let everything pass */
+        if (json_is_null(value))
             continue;
-        g_string_append(exam->sql, exam->params->len ? ", " : "");
+        g_string_append(exam->sql, exam->params->len ? ", " : "NOT IN (");
         if (!append_parameter(exam, value, err))
             return false;
     }
-    g_string_append_c(exam->sql, ')');
+    g_string_append(exam->sql, exam->params->len ? ")" : "IS NOT NULL");
     return find_rows_take(exam, ask_own(exam, err), "with another value", err);
 }
 

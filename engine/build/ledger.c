@@ -1,10 +1,12 @@
 #include "build/ledger.h"
 
+#include "base/text.h"
+
 static bool is_same_name(const char *a, const char *b, bool ignoring_case)
 {
     if (!ignoring_case || g_str_equal(a, b))
         return g_str_equal(a, b);
-    g_autofree char *folded_a = g_utf8_casefold(a, -1), *folded_b = g_utf8_casefold(b, -1);
+    g_autofree char *folded_a = roux_fold_case(a), *folded_b = roux_fold_case(b);
     return g_str_equal(folded_a, folded_b);
 }
 

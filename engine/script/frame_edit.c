@@ -106,7 +106,8 @@ int roux_frame_with_column(lua_State *L)
     enum { NAME = FRAME + 1, SOURCE, TYPE, VALUES };
     const RouxBatch *batch = roux_frame_check(L, FRAME);
     const RouxSchema *schema = batch->schema;
-    RouxField field = {.name = (char *)roux_lua_check_text(L, NAME)};
+    luaL_checktype(L, NAME, LUA_TSTRING);
+    RouxField field = {.name = (char *)roux_lua_check_column_name(L, NAME)};
     luaL_checkany(L, SOURCE);
     lua_settop(L, TYPE);
     if (!lua_isnil(L, TYPE))

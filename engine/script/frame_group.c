@@ -4,6 +4,7 @@
 #include "script/aggregate.h"
 #include "script/binding.h"
 #include "script/key_index.h"
+#include "script/value.h"
 
 enum { FRAME = 1 };
 
@@ -119,7 +120,7 @@ static void add_aggregates(lua_State *L, RouxFrameDraft draft, int table, const 
     for (lua_Integer i = 1; lua_rawgeti(L, keys, i) != LUA_TNIL; i++, lua_settop(L, keys)) {
         if (lua_type(L, -1) != LUA_TSTRING)
             continue;
-        const char *name = lua_tostring(L, -1);
+        const char *name = roux_lua_check_column_name(L, -1);
         if (lua_getfield(L, table, name) == LUA_TFUNCTION)
             add_computed(L, draft, name, lua_gettop(L), groups);
         else

@@ -110,6 +110,15 @@ bool roux_lua_to_typed_value(lua_State *L, int index, RouxType type, RouxValue *
     return roux_value_cast(&found, type, roux_lua_scratch(L), value, err);
 }
 
+const char *roux_lua_check_column_name(lua_State *L, int index)
+{
+    const char *name = lua_tostring(L, index);
+    if (!g_utf8_validate_len(name, lua_rawlen(L, index), NULL))
+        roux_lua_fail(L, "string.sub can cut a character in two; see utf8.offset.",
+                      "a column's name is not UTF-8 text");
+    return name;
+}
+
 RouxType roux_lua_check_type(lua_State *L, int index)
 {
     RouxType type;
@@ -176,7 +185,8 @@ RouxSchema *roux_lua_push_checked_schema(lua_State *L, int index)
             roux_lua_fail(L, schema_hint, "column %lld has no name", i);
         bool inferred = lua_isnil(L, -1);
         RouxType type = inferred ? roux_type(ROUX_TEXT) : roux_lua_check_type(L, -1);
-        roux_schema_add(schema->object, lua_tostring(L, -2), type)->inferred = inferred;
+        roux_schema_add(schema->object, roux_lua_check_column_name(L, -2), type)->inferred =
+            inferred;
         lua_settop(L, keys);
     }
     lua_settop(L, keys - 1);

@@ -18,6 +18,8 @@ bool roux_lua_to_value(lua_State *L, int index, RouxValue *value, RouxError **er
 bool roux_lua_to_typed_value(lua_State *L, int index, RouxType type, RouxValue *value,
                              RouxError **err);
 
+/* The string at `index`, which is to name a new column. Raises unless it is UTF-8 without a NUL. */
+const char *roux_lua_check_column_name(lua_State *L, int index);
 /* The type that the string at `index` names. */
 RouxType roux_lua_check_type(lua_State *L, int index);
 

@@ -195,6 +195,19 @@ static void test_with_column(void)
     fails("sales:with_column('n', 1, 'intger')", "Did you mean \"integer\"?");
 }
 
+static void test_names_that_are_not_utf8(void)
+{
+    const char *fault = "a column's name is not UTF-8 text";
+    fails("frame { columns = { 'caf\\xe9' } }", fault);
+    fails("frame { { ['caf\\xe9'] = 1 } }", fault);
+    fails("sales:with_column('caf\\xe9', 1)", fault);
+    fails("sales:group_by('shop', { ['caf\\xe9'] = 'count' })", fault);
+
+    /* Another program's table may have such a name, which no other may be taken for. */
+    gives("from('caf\\xe9:integer\\n1\\n'):select('caf\\xe9')", "caf\xe9:integer\n1");
+    fails("from('caf\\xe9:integer\\n1\\n'):select('caf\\xe8')", "there is no column");
+}
+
 static void test_sort(void)
 {
     static const char *const by_shop_descending[] = {
@@ -322,6 +335,7 @@ int main(int argc, char **argv)
     g_test_add_func("/frame/construct", test_construct);
     g_test_add_func("/frame/select-head-filter", test_select_head_filter);
     g_test_add_func("/frame/with-column", test_with_column);
+    g_test_add_func("/frame/names-that-are-not-utf8", test_names_that_are_not_utf8);
     g_test_add_func("/frame/sort", test_sort);
     g_test_add_func("/frame/group-by", test_group_by);
     g_test_add_func("/frame/join", test_join);
