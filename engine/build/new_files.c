@@ -99,6 +99,25 @@ static bool follow_move(RouxIncrement *self, json_t *loaded, RouxError **err)
     return true;
 }
 
+/* Limits the session to the files that are new or changed. */
+static void list_unread(RouxIncrement *self, const json_t *loaded)
+{
+    RouxSession *session = self->session;
+    g_autoptr(GStrvBuilder) wanted = g_strv_builder_new();
+    const char *name;
+    json_t *version;
+    json_object_foreach (self->files, name, version) {
+        const json_t *before = json_object_get(loaded, name);
+        if (!json_equal(before, version))
+            g_strv_builder_add(wanted, name);
+        if (before && !json_equal(before, version))
+            g_ptr_array_add(self->changed_files, (char *)name);
+    }
+    g_strfreev(session->glob_parts);
+    session->glob_parts = g_strv_builder_end(wanted);
+    self->reads_nothing = !*session->glob_parts;
+}
+
 bool roux_new_files_choose(RouxIncrement *self, RouxError **err)
 {
     RouxSession *session = self->session;
@@ -110,7 +129,7 @@ bool roux_new_files_choose(RouxIncrement *self, RouxError **err)
         return false;
     if (!session->glob)
         return true;
-    json_t *version, *loaded = json_object_get(self->state, "files");
+    json_t *loaded = json_object_get(self->state, "files");
     if (self->table.name && !loaded) {
         roux_error_set(err, ROUX_ERROR_REFUSED,
                        "it is not known which files of \"%s\" are in \"%s\" already",
@@ -120,18 +139,7 @@ bool roux_new_files_choose(RouxIncrement *self, RouxError **err)
     }
     if (!follow_move(self, loaded, err))
         return false;
-    g_autoptr(GStrvBuilder) wanted = g_strv_builder_new();
-    const char *name;
-    json_object_foreach (self->files, name, version) {
-        const json_t *before = json_object_get(loaded, name);
-        if (!json_equal(before, version))
-            g_strv_builder_add(wanted, name);
-        if (before && !json_equal(before, version))
-            g_ptr_array_add(self->changed_files, (char *)name);
-    }
-    g_strfreev(session->glob_parts);
-    session->glob_parts = g_strv_builder_end(wanted);
-    self->reads_nothing = !*session->glob_parts;
+    list_unread(self, loaded);
     if (self->changed_files->len && !file_column(self) && !read_all_again(self, loaded, err))
         return false;
     if (!session->glob_parts || !loaded) {

@@ -88,15 +88,10 @@ static bool give_one_type(const RouxStep *step, RouxProjection *projection, Roux
     return true;
 }
 
-static bool unpivot(const RouxStep *step, RouxPipeline *pipeline, RouxError **err)
+/* Joins each row to a list of the turned columns, all of which are of type `common`. */
+static bool add_turning_layer(const RouxStep *step, RouxPipeline *pipeline, RouxType common,
+                              RouxError **err)
 {
-    RouxType common = roux_type(ROUX_TEXT);
-    if (!roux_pipeline_enter_database(pipeline, err) || !check_names(step, "keep", pipeline, err) ||
-        !check_names(step, "columns", pipeline, err) ||
-        !roux_projection_perform_with(step, give_one_type, &common, pipeline, err) ||
-        !roux_pipeline_enter_database(pipeline, err))
-        return false;
-
     const RouxSchema *schema = pipeline->schema;
     g_auto(RouxComposer) composer = roux_composer_make(pipeline);
     g_autoptr(RouxSchema) result = roux_schema_new();
@@ -136,6 +131,17 @@ static bool unpivot(const RouxStep *step, RouxPipeline *pipeline, RouxError **er
     roux_pipeline_take_schema(pipeline, g_steal_pointer(&result));
     pipeline->shuffled = true;
     return true;
+}
+
+static bool unpivot(const RouxStep *step, RouxPipeline *pipeline, RouxError **err)
+{
+    RouxType common = roux_type(ROUX_TEXT);
+    return roux_pipeline_enter_database(pipeline, err) &&
+           check_names(step, "keep", pipeline, err) &&
+           check_names(step, "columns", pipeline, err) &&
+           roux_projection_perform_with(step, give_one_type, &common, pipeline, err) &&
+           roux_pipeline_enter_database(pipeline, err) &&
+           add_turning_layer(step, pipeline, common, err);
 }
 
 static bool check_unpivot(const RouxStep *step, RouxError **err)
