@@ -39,7 +39,8 @@ INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 def layer_of(file: Path) -> str | None:
     relative = file.resolve().relative_to(Path.cwd())
-    return max((layer for layer in LAYERS if relative.is_relative_to(layer)), key=len, default=None)
+    around = [layer for layer in LAYERS if relative.is_relative_to(layer)]
+    return max(around, key=len) if around else None
 
 
 def find_header(name: str, includer: Path) -> Path | None:
