@@ -13,6 +13,7 @@ trap 'rm -rf --one-file-system "$work"' EXIT
 ccache_dir=$(ccache --get-config cache_dir 2>/dev/null) || true
 
 # inside ROOT USER COMMAND: what it mounts and starts is in namespaces that end with it.
+# LANG goes in because ccache tells compilations apart by it.
 inside() {
     printf '\n== %s@%s: %s\n' "$2" "$1" "$3"
     # shellcheck disable=SC2016  # the inner shell expands these
@@ -21,7 +22,8 @@ inside() {
         mount -t tmpfs tmpfs "$0/dev/shm"
         mount -t devpts -o newinstance,ptmxmode=666 devpts "$0/dev/pts"
         [[ ! -d $1 ]] || mount --bind --read-only "$1" "$0/mnt"
-        exec chroot "$0" su --login "$2" --command "$3"' "$work/$1" "$ccache_dir" "$2" "$3" </dev/null
+        exec chroot "$0" su --login --whitelist-environment LANG "$2" --command "$3"
+    ' "$work/$1" "$ccache_dir" "$2" "$3" </dev/null
 }
 
 make_roots() {
