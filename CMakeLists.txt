@@ -80,6 +80,7 @@ if(ROUX_THROWAWAY)
 endif()
 
 include(packaging/install.cmake)
+include(packaging/library.cmake)
 include(packaging/deb.cmake)
 
 if(ROUX_TESTS)

@@ -146,4 +146,5 @@ const RouxConnector roux_files_connector = {
     .parts = roux_files_parts,
     .read = roux_files_read,
     .version = roux_files_version,
+    .types_and_traces = true,
 };

@@ -1,5 +1,7 @@
 #include "base/builder.h"
 
+#include "base/value.h"
+
 enum { FIRST_ROWS = 64, FIRST_BYTES = 256 };
 
 RouxBuilder *roux_builder_new(const RouxSchema *schema)
@@ -202,4 +204,19 @@ void roux_append_value(RouxColumnBuilder *column, const RouxValue *value)
         roux_append_f64(column, value->f64);
     else
         roux_append_i64(column, value->i64);
+}
+
+bool roux_builder_add_row(RouxBuilder *builder, const RouxValue *values, RouxError **err)
+{
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    RouxValue fitted;
+    for (size_t i = 0; i < builder->schema->n_fields; i++)
+        if (!roux_value_check(&values[i], err) ||
+            !roux_value_cast(&values[i], builder->columns[i].type, scratch, &fitted, err))
+            return roux_error_wrap(err, "column \"%s\"", builder->schema->fields[i].name);
+    for (size_t i = 0; i < builder->schema->n_fields; i++) {
+        roux_value_cast(&values[i], builder->columns[i].type, scratch, &fitted, NULL);
+        roux_append_value(&builder->columns[i], &fitted);
+    }
+    return true;
 }

@@ -1,11 +1,12 @@
-/* Builders own the buffers that batches borrow. Appending never fails: running out of memory, or
- * past 2 GB in one column, is remembered and reported by roux_builder_finish. */
+/* The inside of a builder, for filling it a column at a time. Appending never fails: a lack of room
+ * is remembered, and reported by roux_builder_finish, by when the columns must be of one length. */
 #ifndef ROUX_BASE_BUILDER_H
 #define ROUX_BASE_BUILDER_H
 
 #include <string.h>
 
 #include "base/base.h"
+#include "roux/builder.h"
 
 /* Where a streamed batch is cut. */
 enum { ROUX_BATCH_ROWS = 4096, ROUX_BATCH_BYTES = 1 << 20 };
@@ -21,28 +22,16 @@ typedef struct {
     bool overflowed;
 } RouxColumnBuilder;
 
-typedef struct {
+struct RouxBuilder {
     RouxSchema *schema;
     RouxColumnBuilder *columns;
     RouxColumn *views;
     RouxBatch batch;
-} RouxBuilder;
-
-/* Copies the schema. */
-RouxBuilder *roux_builder_new(const RouxSchema *schema);
-void roux_builder_free(RouxBuilder *builder);
+};
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxBuilder, roux_builder_free)
 
-/* Drops the rows, and keeps the buffers and the columns' types. */
-void roux_builder_reset(RouxBuilder *builder);
-size_t roux_builder_rows(const RouxBuilder *builder);
 size_t roux_builder_bytes(const RouxBuilder *builder);
-/* Whether a streamed batch should end here. It looks at every column. */
-bool roux_builder_is_full(const RouxBuilder *builder);
-/* The rows so far, valid until the builder next changes. The columns must be of one length. */
-const RouxBatch *roux_builder_finish(RouxBuilder *builder, RouxError **err);
 /* The batch's columns must be of the builder's types. */
-void roux_builder_append_batch(RouxBuilder *builder, const RouxBatch *batch);
 void roux_builder_append_rows(RouxBuilder *builder, const RouxBatch *batch, size_t first, size_t n);
 
 /* Room for that many rows in all, so that `fixed` can be written in place. */

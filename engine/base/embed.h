@@ -6,7 +6,8 @@
  * take seconds over an array. */
 #define ROUX_EMBED_TEXT(name, path)                                                                \
     __asm__(".pushsection .rodata\n"                                                               \
-            ".global " #name "\n" #name ":\n"                                                      \
+            ".global " #name "\n"                                                                  \
+            ".hidden " #name "\n" #name ":\n"                                                      \
             ".incbin \"" path "\"\n"                                                               \
             ".byte 0\n"                                                                            \
             ".popsection")

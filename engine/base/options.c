@@ -28,6 +28,12 @@ int64_t roux_options_integer(const RouxOptions *options, const char *name, int64
     return json_is_integer(value) ? json_integer_value(value) : fallback;
 }
 
+double roux_options_number(const RouxOptions *options, const char *name, double fallback)
+{
+    const json_t *value = json_object_get(options, name);
+    return json_is_number(value) ? json_number_value(value) : fallback;
+}
+
 bool roux_options_boolean(const RouxOptions *options, const char *name, bool fallback)
 {
     const json_t *value = json_object_get(options, name);
@@ -37,6 +43,11 @@ bool roux_options_boolean(const RouxOptions *options, const char *name, bool fal
 const char *roux_options_item(const RouxOptions *options, const char *name, size_t index)
 {
     return json_string_value(json_array_get(json_object_get(options, name), index));
+}
+
+char *roux_options_json(const RouxOptions *options, const char *name)
+{
+    return json_dumps(json_object_get(options, name), JSON_COMPACT | JSON_ENCODE_ANY);
 }
 
 static bool is_text(const json_t *value)

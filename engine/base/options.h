@@ -11,7 +11,5 @@ bool roux_options_check(json_t *options, const RouxOptionSpec *specs, const Roux
                         const char **culprit, RouxError **err);
 /* Checks that each text in a JSON object names a type. */
 bool roux_options_check_types(json_t *types, RouxError **err);
-/* The schema that a checked ROUX_OPTION_TYPES option declares; NULL when it is not set. */
-RouxSchema *roux_options_types(const RouxOptions *options, const char *name);
 
 #endif

@@ -75,7 +75,9 @@ bool roux_survives_double(GString *plain, GString *scratch)
     g_string_printf(scratch, "%.*se%ld", (int)number.n_digits, number.digits, number.exponent);
     if (!roux_double_parse(scratch->str, scratch->len, &value))
         return false;
-    g_string_printf(scratch, "%.*e", (int)number.n_digits - 1, value);
+    char format[16], numeral[MAX_DOUBLE_DIGITS + 16];
+    g_snprintf(format, sizeof format, "%%.%zue", number.n_digits - 1);
+    g_string_assign(scratch, g_ascii_formatd(numeral, sizeof numeral, format, value));
     Significand printed = take_significand(scratch);
     return printed.n_digits == number.n_digits && printed.exponent == number.exponent &&
            memcmp(printed.digits, number.digits, number.n_digits) == 0;

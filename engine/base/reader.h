@@ -5,18 +5,9 @@
 
 #include "base/builder.h"
 
-/* Yields one borrowed batch, of any size, which must outlive the reader. */
-RouxReader *roux_reader_of_batch(const RouxBatch *batch);
-
 /* Yields the rows under `schema`, column for column: renamed, and converted as roux_value_cast
  * does. Columns past its last are left out. The result is settled. */
 RouxReader *roux_reader_cast_take(RouxReader *source, const RouxSchema *schema);
-
-/* Gives a settled reader in which the columns of `declared` (which may be NULL) have those types,
- * and any other has the type that all its values fit. An unsettled source is read to its end and
- * closed first, in flat memory. */
-RouxReader *roux_reader_settle_take(RouxReader *source, const RouxSchema *declared,
-                                    RouxError **err);
 
 /* Calls `watch` with each batch; it fails the read by returning false. */
 typedef bool (*RouxBatchWatcher)(void *data, const RouxBatch *batch, RouxError **err);

@@ -9,13 +9,6 @@ enum {
     ROUX_MAX_DECIMAL_DIGITS = 1000,
 };
 
-typedef struct {
-    char text[24];
-} RouxTypeName;
-
-/* By value, to be used within an expression: roux_type_name(type).text. */
-RouxTypeName roux_type_name(RouxType type);
-bool roux_type_parse(const char *name, RouxType *type, RouxError **err);
 bool roux_type_equal(RouxType a, RouxType b);
 /* The decimal type for computed values with these digits. Its precision is 15 or 38 where they
  * fit, so that it seldom changes with the data. */

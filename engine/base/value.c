@@ -6,6 +6,62 @@
 #include "base/calendar.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "base/type.h"
+
+static bool is_plain_decimal(const RouxValue *value)
+{
+    RouxType type = value->type;
+    g_autoptr(GString) plain = g_string_new(NULL);
+    return type.scale >= 0 && type.scale <= type.precision &&
+           type.precision <= ROUX_MAX_DECIMAL_DIGITS &&
+           roux_decimal_print(plain, value->text.bytes, value->text.length, type, false) &&
+           plain->len == value->text.length && !memcmp(plain->str, value->text.bytes, plain->len);
+}
+
+static bool is_utf8(const char *bytes, size_t length)
+{
+    const char *end = bytes + length;
+    while (!g_utf8_validate_len(bytes, (size_t)(end - bytes), &bytes))
+        if (*bytes++ != '\0') /* which GLib rejects, though text may hold it */
+            return false;
+    return true;
+}
+
+static bool is_in_calendar(int64_t days)
+{
+    return days >= ROUX_MIN_DAY && days <= ROUX_MAX_DAY;
+}
+
+/* NULL if the value keeps the rule of its kind. */
+static const char *broken_rule(const RouxValue *value)
+{
+    static const char years[] = "within the years 1 to 9999";
+    switch (value->type.kind) {
+    case ROUX_BOOLEAN:
+        return value->i64 == 0 || value->i64 == 1 ? NULL : "0 or 1";
+    case ROUX_DECIMAL:
+        return is_plain_decimal(value) ? NULL : "plain digits of that precision and scale";
+    case ROUX_TEXT:
+        return !value->text.length || is_utf8(value->text.bytes, value->text.length) ? NULL
+                                                                                     : "UTF-8";
+    case ROUX_DATE:
+        return is_in_calendar(value->i64) ? NULL : years;
+    case ROUX_TIMESTAMP:
+    case ROUX_TIMESTAMPTZ:
+        return is_in_calendar(roux_date_of(value->i64)) ? NULL : years;
+    default:
+        return NULL;
+    }
+}
+
+bool roux_value_check(const RouxValue *value, RouxError **err)
+{
+    if ((unsigned)value->type.kind >= ROUX_N_KINDS)
+        return roux_error_set(err, ROUX_ERROR_DATA, "%d is not a RouxKind", value->type.kind);
+    const char *rule = value->is_null ? NULL : broken_rule(value);
+    return !rule || roux_error_set(err, ROUX_ERROR_DATA, "a value of type %s must be %s",
+                                   roux_type_name(value->type).text, rule);
+}
 
 bool roux_value_from_json(const json_t *json, RouxValue *value)
 {
@@ -64,6 +120,13 @@ void roux_value_print(GString *out, const RouxValue *value)
         blob_print(out, value->text.bytes, value->text.length);
         break;
     }
+}
+
+char *roux_value_format(const RouxValue *value)
+{
+    GString *text = g_string_new(NULL);
+    roux_value_print(text, value);
+    return g_string_free(text, false);
 }
 
 json_t *roux_value_to_json(const RouxValue *value)

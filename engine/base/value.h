@@ -1,29 +1,11 @@
-/* Single values: making, printing, comparing and converting them. */
+/* Single values: checking, printing, comparing and converting them. */
 #ifndef ROUX_BASE_VALUE_H
 #define ROUX_BASE_VALUE_H
 
 #include "base/base.h"
 
-static inline RouxValue roux_value_null(RouxType type)
-{
-    return (RouxValue){.type = type, .is_null = true};
-}
-
-/* For booleans, integers, dates and times. */
-static inline RouxValue roux_value_i64(RouxKind kind, int64_t i64)
-{
-    return (RouxValue){.type = roux_type(kind), .i64 = i64};
-}
-
-static inline RouxValue roux_value_double(double f64)
-{
-    return (RouxValue){.type = roux_type(ROUX_DOUBLE), .f64 = f64};
-}
-
-static inline RouxValue roux_value_text(const char *bytes, size_t length)
-{
-    return (RouxValue){.type = roux_type(ROUX_TEXT), .text = {bytes, length}};
-}
+/* Fails unless a value from outside Roux is as its kind says in roux/batch.h. */
+bool roux_value_check(const RouxValue *value, RouxError **err);
 
 /* Borrows from a JSON scalar. False for a list or an object. */
 bool roux_value_from_json(const json_t *json, RouxValue *value);

@@ -270,8 +270,8 @@ static bool bind(Binder *binder, RouxError **err)
     return roux_guard_check_bound(session, bound, err);
 }
 
-static const RouxStatement *only_statement(const GPtrArray *statements, const RouxQuery *query,
-                                           RouxError **err)
+const RouxStatement *roux_only_statement(const GPtrArray *statements, const RouxQuery *query,
+                                         RouxError **err)
 {
     if (statements->len == 1)
         return statements->pdata[0];
@@ -289,7 +289,7 @@ RouxBound *roux_session_bind(RouxSession *session, const RouxQuery *query,
 {
     g_autoptr(GPtrArray) statements = statement ? NULL : roux_session_scan(session, query, err);
     if (statements)
-        statement = only_statement(statements, query, err);
+        statement = roux_only_statement(statements, query, err);
     if (!statement)
         return NULL;
     g_autoptr(RouxBound) bound = g_new(RouxBound, 1);

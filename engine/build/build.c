@@ -2,11 +2,12 @@
 
 #include <pthread.h>
 
+#include "base/plain_locale.h"
 #include "build/history.h"
 #include "build/job.h"
 #include "build/journal.h"
 
-enum { TICK_MS = 100, GRACE_SECONDS = 5 };
+enum { TICK_MS = 100, GRACE_SECONDS = 5, MAX_DEFAULT_THREADS = 8 };
 
 typedef struct Build Build;
 
@@ -114,6 +115,7 @@ static void finish(Build *build, const RouxOutcome *outcome)
 
 static void *work(void *data)
 {
+    ROUX_USE_PLAIN_LOCALE();
     Build *build = data;
     pthread_mutex_lock(&build->mutex);
     while (!is_done(build)) {
@@ -194,7 +196,7 @@ static void tick(Build *build)
     for (size_t i = 0; i < build->running->len; i++) {
         Task *task = build->running->pdata[i];
         int64_t since_us = task->job.running_since_us;
-        if (is_stuck(task, now_us)) {
+        if (!build->settings->never_abandons && is_stuck(task, now_us)) {
             abandon(build, task);
             return;
         }
@@ -311,6 +313,11 @@ static bool check_range(const RouxFlow *flow, const RouxBuildSettings *settings,
            (from.first <= to.last || roux_error_set(err, ROUX_ERROR_USAGE, "--from is after --to"));
 }
 
+int roux_build_default_threads(void)
+{
+    return CLAMP((int)g_get_num_processors(), 2, MAX_DEFAULT_THREADS);
+}
+
 RouxReport *roux_build(const RouxFlow *flow, const RouxBuildSettings *settings, RouxError **err)
 {
     g_autofree RouxChoice *choices = roux_flow_select(flow, &settings->selection, err);
@@ -318,7 +325,7 @@ RouxReport *roux_build(const RouxFlow *flow, const RouxBuildSettings *settings, 
         return NULL;
     g_autoptr(RouxReport) report = g_new(RouxReport, 1);
     *report =
-        (RouxReport){.trigger = settings->trigger,
+        (RouxReport){.trigger = g_strdup(settings->trigger),
                      .started_us = settings->now_us,
                      .outcomes = g_ptr_array_new_with_free_func((GDestroyNotify)roux_outcome_free)};
     g_autoptr(RouxRunFile) record = NULL;

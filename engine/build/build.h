@@ -12,20 +12,11 @@
 
 #include "base/monitor.h"
 #include "flow/select.h"
+#include "roux/roux.h"
 
-typedef enum {
-    ROUX_PENDING,
-    ROUX_BUILT,
-    ROUX_FRESH,
-    ROUX_STALE, /* in a dry run */
-    ROUX_PROTECTED,
-    ROUX_FAILED,
-    ROUX_SKIPPED,
-    ROUX_CANCELLED,
-} RouxStatus;
 enum { ROUX_N_STATUSES = ROUX_CANCELLED + 1 };
 
-typedef struct {
+struct RouxOutcome {
     const RouxRecipe *recipe;
     RouxStatus status;
     char *reason;  /* may be NULL */
@@ -39,7 +30,7 @@ typedef struct {
     json_t *partitions; /* the periods that were built */
     json_t *watermark;  /* as published; may be NULL */
     int n_attempts;
-} RouxOutcome;
+};
 
 typedef struct {
     const RouxRecipe *recipe;
@@ -70,30 +61,30 @@ typedef struct {
     int64_t now_us;
     const char *trigger;      /* what started it, for the history; may be NULL */
     atomic_bool *interrupted; /* also set by the build, if it must give up */
+    bool never_abandons;      /* it waits for a recipe that will not stop */
     RouxObserver observer;
 } RouxBuildSettings;
 
-typedef struct {
-    int64_t run;         /* its number in the history; 0 if it has none */
-    const char *trigger; /* borrowed from the settings */
+struct RouxReport {
+    int64_t run;   /* its number in the history; 0 if it has none */
+    char *trigger; /* may be NULL */
     int64_t started_us;
     double seconds;
     GPtrArray *outcomes; /* RouxOutcome, in dependency order */
     /* A recipe would not stop. Its thread still uses the flow and the report, so the process
      * must exit without freeing either. */
     bool abandoned;
-} RouxReport;
+};
 
+int roux_build_default_threads(void);
 /* Fails only if the build cannot start; a recipe's failure is in its outcome. */
 RouxReport *roux_build(const RouxFlow *flow, const RouxBuildSettings *settings, RouxError **err);
 
-const char *roux_status_name(RouxStatus status);
 /* "ok", "failed" or "cancelled". */
 const char *roux_report_status(const RouxReport *report);
 json_t *roux_report_to_json(const RouxReport *report);
 RouxOutcome *roux_outcome_new(const RouxRecipe *recipe);
 void roux_outcome_free(RouxOutcome *outcome);
-void roux_report_free(RouxReport *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxReport, roux_report_free)
 
 #endif

@@ -76,7 +76,9 @@ static bool run_recipe(RouxWork *work, RouxError **err)
     work->job->running_since_us = g_get_monotonic_time();
     bool ran = work->recipe->declaration->type->run(run, err);
     work->job->running_since_us = 0;
-    return ran && roux_run_finish(run, err);
+    if (!ran) /* unless it has said why */
+        return roux_error_set(err, ROUX_ERROR_SCRIPT, "the recipe failed, and gave no reason");
+    return roux_run_finish(run, err);
 }
 
 static bool run_and_apply(RouxWork *work, RouxError **err)

@@ -23,6 +23,41 @@ const char *roux_report_status(const RouxReport *report)
     return failed ? "failed" : "ok";
 }
 
+bool roux_report_is_ok(const RouxReport *report)
+{
+    return g_str_equal(roux_report_status(report), "ok");
+}
+
+const RouxOutcome *roux_report_outcome(const RouxReport *report, size_t index)
+{
+    return index < report->outcomes->len ? report->outcomes->pdata[index] : NULL;
+}
+
+const RouxRecipe *roux_outcome_recipe(const RouxOutcome *outcome)
+{
+    return outcome->recipe;
+}
+
+RouxStatus roux_outcome_status(const RouxOutcome *outcome)
+{
+    return outcome->status;
+}
+
+const char *roux_outcome_reason(const RouxOutcome *outcome)
+{
+    return outcome->reason;
+}
+
+const RouxError *roux_outcome_error(const RouxOutcome *outcome)
+{
+    return outcome->error;
+}
+
+int64_t roux_outcome_rows(const RouxOutcome *outcome, size_t output_index)
+{
+    return output_index < outcome->recipe->outputs->len ? outcome->rows[output_index] : -1;
+}
+
 /* An error may quote bytes from a file that are not UTF-8, which JSON cannot hold. */
 static json_t *text_or_null(const char *text)
 {
@@ -83,6 +118,12 @@ json_t *roux_report_to_json(const RouxReport *report)
                      seconds_to_json(report->seconds), "recipes", recipes);
 }
 
+char *roux_report_json(const RouxReport *report)
+{
+    g_autoptr(json_t) json = roux_report_to_json(report);
+    return json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+}
+
 RouxOutcome *roux_outcome_new(const RouxRecipe *recipe)
 {
     RouxOutcome *outcome = g_new(RouxOutcome, 1);
@@ -109,7 +150,9 @@ void roux_outcome_free(RouxOutcome *outcome)
 
 void roux_report_free(RouxReport *report)
 {
-    if (report)
-        g_ptr_array_unref(report->outcomes);
+    if (!report)
+        return;
+    g_ptr_array_unref(report->outcomes);
+    g_free(report->trigger);
     g_free(report);
 }

@@ -35,6 +35,9 @@ typedef enum {
 
 /* The statements (RouxStatement) of a query's text. */
 GPtrArray *roux_session_scan(RouxSession *session, const RouxQuery *query, RouxError **err);
+/* Fails unless there is just one. */
+const RouxStatement *roux_only_statement(const GPtrArray *statements, const RouxQuery *query,
+                                         RouxError **err);
 /* Binds one of them, and loads the files that it names. A NULL statement means the only one. */
 RouxBound *roux_session_bind(RouxSession *session, const RouxQuery *query,
                              const RouxStatement *statement, RouxBinding binding, RouxError **err);

@@ -4,8 +4,6 @@
 #include "cli/selection.h"
 #include "cli/terminal.h"
 
-enum { MAX_DEFAULT_THREADS = 8 };
-
 static void print_plan(const RouxReport *report)
 {
     for (size_t i = 0; i < report->outcomes->len; i++) {
@@ -38,7 +36,7 @@ static int conclude(const RouxReport *report, RouxProgress *progress, bool json)
         fflush(stdout);
         _exit(ROUX_EXIT_FAILED);
     }
-    return g_str_equal(roux_report_status(report), "ok") ? ROUX_EXIT_DONE : ROUX_EXIT_FAILED;
+    return roux_report_is_ok(report) ? ROUX_EXIT_DONE : ROUX_EXIT_FAILED;
 }
 
 static int run(RouxCli *cli)
@@ -47,7 +45,7 @@ static int run(RouxCli *cli)
     gboolean force = false, full_refresh = false, dry_run = false, json = false;
     g_autofree char *trigger = NULL;
     g_autofree char *from = NULL, *to = NULL;
-    int n_threads = CLAMP((int)g_get_num_processors(), 2, MAX_DEFAULT_THREADS);
+    int n_threads = roux_build_default_threads();
     const GOptionEntry flags[] = {
         ROUX_FLAG("force", NONE, &force, "Build even what is fresh", NULL),
         ROUX_FLAG("full-refresh", NONE, &full_refresh,

@@ -6,18 +6,49 @@
 #include "base/type.h"
 #include "connection/ledger.h"
 #include "connection/query_reader.h"
+#include "connection/traced_reader.h"
 #include "sql/quote.h"
 
-bool roux_connector_check(const RouxConnector *c, RouxError **err)
+static const char *missing_entry(const RouxConnector *c)
 {
-    bool writes = c->read_ledger && c->lock && c->stage && c->publish && c->unlock;
-    bool reads = c->dialect
-                     ? c->query && c->load_temporary && c->drop && (c->has_ledger || c->list_tables)
-                     : c->read && c->version;
-    if (c->struct_size >= sizeof *c && c->url_prefixes && c->open && c->close && writes && reads)
-        return true;
-    return roux_error_set(err, ROUX_ERROR_USAGE, "connector \"%s\" lacks a required entry",
-                          c->name);
+    bool writes = c->read_ledger || c->lock || c->stage || c->publish || c->unlock;
+    const struct {
+        const char *name;
+        bool is_needed, is_there;
+    } entries[] = {
+        {"url_prefixes", true, c->url_prefixes && c->url_prefixes[0]},
+        {"open", true, c->open},
+        {"close", true, c->close},
+        {"read", !c->dialect, c->read},
+        {"version", !c->dialect || c->holds_events, c->version},
+        {"query", c->dialect, c->query},
+        {"read_ledger", writes, c->read_ledger},
+        {"lock", writes, c->lock},
+        {"stage", writes, c->stage},
+        {"publish", writes, c->publish},
+        {"unlock", writes, c->unlock},
+        {"load_temporary", writes && c->dialect, c->load_temporary},
+        {"drop", writes && c->dialect, c->drop},
+        {"has_ledger", writes && c->dialect, c->has_ledger || c->list_tables},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
+        if (entries[i].is_needed && !entries[i].is_there)
+            return entries[i].name;
+    return NULL;
+}
+
+bool roux_connector_check(const RouxConnector *connector, RouxError **err)
+{
+    const char *missing = missing_entry(connector);
+    return !missing || roux_error_set(err, ROUX_ERROR_USAGE, "connector \"%s\" lacks \"%s\"",
+                                      connector->name, missing);
+}
+
+static bool refuse_write(const RouxConn *conn, RouxError **err)
+{
+    roux_error_set(err, ROUX_ERROR_REFUSED, "connector \"%s\" can only be read",
+                   conn->connector->name);
+    return roux_error_hint(err, "Do this on another connection; recipe.sync copies rows there.");
 }
 
 bool roux_connector_has_logins(const RouxConnector *connector, const char *url)
@@ -69,9 +100,12 @@ RouxReader *roux_conn_scan(RouxConn *conn, const RouxReadRequest *request, RouxE
 
 RouxReader *roux_conn_read(RouxConn *conn, const RouxReadRequest *request, RouxError **err)
 {
-    if (!conn->dialect)
+    if (conn->connector->types_and_traces)
         return conn->connector->read(conn, request, err);
-    return roux_reader_settle_take(roux_conn_scan(conn, request, err), request->types, err);
+    RouxReader *rows = conn->dialect ? roux_conn_scan(conn, request, err)
+                                     : conn->connector->read(conn, request, err);
+    rows = roux_reader_settle_take(rows, request->types, err);
+    return request->traced ? roux_traced_reader_take(rows, request->place.name) : rows;
 }
 
 bool roux_conn_execute(RouxConn *conn, const char *sql, RouxError **err)
@@ -156,6 +190,8 @@ static RouxReader *fit_names(RouxConn *conn, RouxReader *rows, RouxError **err)
 
 bool roux_conn_load_temporary(RouxConn *conn, const char *name, RouxReader *rows, RouxError **err)
 {
+    if (!conn->connector->load_temporary)
+        return refuse_write(conn, err);
     g_autoptr(RouxReader) fitted = fit_names(conn, rows, err);
     return fitted && ready(conn)->load_temporary(conn, name, fitted, err);
 }
@@ -165,6 +201,8 @@ bool roux_conn_fill_temporary(RouxConn *conn, const char *name, const RouxStageR
 {
     if (request->query && conn->connector->query_temporary)
         return ready(conn)->query_temporary(conn, name, request, filled, err);
+    if (!conn->connector->load_temporary)
+        return refuse_write(conn, err);
     g_autoptr(RouxReader) result =
         request->query ? roux_spool_all_take(
                              roux_reader_settle_take(roux_conn_query(conn, request->query, err),
@@ -195,7 +233,7 @@ char **roux_conn_list_ledger(RouxConn *conn, const char *schema, RouxError **err
     bool found = false;
     if (conn->connector->list_tables)
         return ready(conn)->list_tables(conn);
-    if (!ready(conn)->has_ledger(conn, schema, &found, err))
+    if (conn->connector->has_ledger && !ready(conn)->has_ledger(conn, schema, &found, err))
         return NULL;
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     g_autofree char *sql = roux_sql_format(
@@ -209,12 +247,13 @@ char **roux_conn_list_ledger(RouxConn *conn, const char *schema, RouxError **err
 bool roux_conn_read_ledger(RouxConn *conn, const RouxPlace *places, size_t n, RouxLedgerRow *rows,
                            RouxError **err)
 {
-    return ready(conn)->read_ledger(conn, places, n, rows, err);
+    return !conn->connector->read_ledger || ready(conn)->read_ledger(conn, places, n, rows, err);
 }
 
 bool roux_conn_lock(RouxConn *conn, const RouxPlace *places, size_t n, RouxError **err)
 {
-    return ready(conn)->lock(conn, places, n, err);
+    return conn->connector->lock ? ready(conn)->lock(conn, places, n, err)
+                                 : refuse_write(conn, err);
 }
 
 bool roux_conn_stage(RouxConn *conn, const RouxStageRequest *request, RouxStage *stage,

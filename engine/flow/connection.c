@@ -28,7 +28,7 @@ static bool fail_on_url(const RouxRegistry *registry, RouxError **err)
 {
     g_autoptr(GString) prefixes = g_string_new(NULL);
     for (const RouxConnector *const *connector = registry->connectors; *connector; connector++)
-        if ((*connector)->dialect)
+        if (!g_str_equal((*connector)->url_prefixes[0], ROUX_FILE_SYSTEM_URL))
             g_string_append_printf(prefixes, "%s\"%s\"", prefixes->len ? ", " : "",
                                    (*connector)->url_prefixes[0]);
     roux_error_set(err, ROUX_ERROR_USAGE, "its URL is of no known kind");

@@ -108,6 +108,7 @@ void roux_flow_free(RouxFlow *flow)
     json_decref(flow->file_hashes);
     json_decref(flow->variables);
     g_strfreev(flow->overrides);
+    g_free(flow->program);
     g_free(flow->state_dir);
     g_free(flow->dir);
     g_free(flow);

@@ -12,7 +12,7 @@
 #define ROUX_STATE_DIR ".roux" /* beside flow.lua */
 
 /* Both lists end with NULL. */
-typedef struct {
+typedef struct RouxRegistry {
     const RouxConnector *const *connectors;
     const RouxRecipeType *const *recipe_types;
 } RouxRegistry;
@@ -61,6 +61,7 @@ struct RouxRecipe {
 struct RouxFlow {
     const RouxRegistry *registry;
     char *dir, *state_dir;
+    char *program; /* the `roux` that runs its Lua cells; NULL: this process's own program */
     json_t *variables;
     char **overrides;        /* NAME=VALUE; may be NULL */
     GHashTable *files;       /* path to RouxSourceFile */

@@ -77,6 +77,8 @@ static bool declare_recipes(RouxFlow *flow, RouxError **err)
         g_autoptr(RouxError) error = NULL;
         g_ptr_array_set_size(recipe->inputs, 0);
         bool declared = recipe->declaration->type->declare(recipe, &error);
+        if (!declared) /* unless it has said why */
+            roux_error_set(&error, ROUX_ERROR_USAGE, "its type refused it, and gave no reason");
         recipe->n_read_inputs = recipe->inputs->len;
         if (declared && !recipe->rejects && may_reject_rows(recipe)) {
             g_autofree char *name = g_strconcat(roux_recipe_output(recipe, 0), "_rejects", NULL);

@@ -130,20 +130,27 @@ static bool check_monitor(const void *monitor, RouxError **err)
 }
 
 /* A fork alone would hold a copy of every secret and connection that this process has. */
-static bool run_child(int request_fd, int reply_fd, Limits limits, const RouxMonitor *monitor,
+static bool run_child(const RouxLuaCall *call, int request_fd, int reply_fd, Limits limits,
                       RouxError **err)
 {
+    const char *program = call->flow ? call->flow->program : NULL;
+    if (program && !g_file_test(program, G_FILE_TEST_IS_EXECUTABLE)) {
+        roux_error_set(err, ROUX_ERROR_NOT_FOUND, "Lua cells run in roux, which is not at %s",
+                       program);
+        return roux_error_hint(err, "Install it there, or set `program` in RouxOpenOptions.");
+    }
     /* Without this one variable, the program might not start. */
     const char *libraries = g_getenv("LD_LIBRARY_PATH");
     g_autofree char *setting = libraries ? g_strconcat("LD_LIBRARY_PATH=", libraries, NULL) : NULL;
     RouxProcess process = {
-        .argv = (const char *const[]){"/proc/self/exe", ROUX_LUA_CHILD_FLAG, NULL},
+        .argv =
+            (const char *const[]){program ? program : "/proc/self/exe", ROUX_LUA_CHILD_FLAG, NULL},
         .environment = (char *[]){setting, NULL},
         .input_fd = request_fd,
         .output_fd = reply_fd,
         .timeout_seconds = limits.seconds + LATE_MS / 1000.0,
         .may_go_on = check_monitor,
-        .data = monitor,
+        .data = call->monitor,
     };
     if (roux_process_run(&process, err))
         return true;
@@ -171,7 +178,7 @@ static RouxResult *converse(const RouxLuaCall *call, int request_fd, int reply_f
     if (!read_limits(call->cell, &limits, err) || !send_request(request_fd, call, limits, err))
         return NULL;
     RouxError *error = NULL;
-    run_child(request_fd, reply_fd, limits, call->monitor, &error);
+    run_child(call, request_fd, reply_fd, limits, &error);
     RouxResult *result = roux_lua_reply_read(call, reply_fd, &error);
     if (result)
         return result;

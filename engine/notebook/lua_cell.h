@@ -38,7 +38,7 @@ typedef struct {
 /* Thread-safe. An error has the notebook's file and line, but not the cell's name. */
 RouxResult *roux_lua_cell_run(const RouxLuaCall *call, RouxError **err);
 
-/* The child is this same program, started again. So a program that runs Lua cells calls this first
+/* The child is the flow's `program`, or else this one started again. That program calls this first
  * in main(). In such a child it does not return. */
 void roux_lua_cell_serve_if_asked(int argc, char **argv);
 

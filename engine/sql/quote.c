@@ -180,6 +180,13 @@ bool roux_sql_value(GString *sql, const RouxDialect *dialect, const RouxValue *v
     return true;
 }
 
+char *roux_sql_literal(const RouxDialect *dialect, const RouxValue *value, RouxError **err)
+{
+    GString *sql = g_string_new(NULL);
+    bool is_written = roux_value_check(value, err) && roux_sql_value(sql, dialect, value, err);
+    return g_string_free(sql, !is_written);
+}
+
 const char *roux_sql_kind_name(const RouxDialect *dialect, RouxKind kind)
 {
     return dialect->type_names[kind] ? dialect->type_names[kind] : standard_type_names[kind];
@@ -253,6 +260,13 @@ bool roux_sql_columns(GString *sql, const RouxDialect *dialect, const RouxSchema
     }
     g_string_append_c(sql, ')');
     return true;
+}
+
+char *roux_sql_column_list(const RouxDialect *dialect, const RouxSchema *schema, RouxError **err)
+{
+    GString *sql = g_string_new(NULL);
+    bool is_written = roux_sql_columns(sql, dialect, schema, err);
+    return g_string_free(sql, !is_written);
 }
 
 static void append_format(GString *sql, const RouxDialect *dialect, const char *format,

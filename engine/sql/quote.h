@@ -41,10 +41,8 @@ void roux_sql_comparable(GString *sql, const RouxDialect *dialect, const char *v
 /* An item of ORDER BY that puts NULL last. `key` is an expression, not a position. */
 void roux_sql_sort_key(GString *sql, const RouxDialect *dialect, const char *key, bool descending);
 
-/* printf for SQL that Roux itself writes. Each directive takes one string: %I a name, %L a text
- * (NULL for a null pointer), %s raw SQL. %T takes a schema, which may be NULL, and a name. */
+/* Appends what roux_sql_format gives. */
 void roux_sql_append(GString *sql, const RouxDialect *dialect, const char *format, ...);
-char *roux_sql_format(const RouxDialect *dialect, const char *format, ...);
 /* SQL from a dialect's tables, with its operands, which are SQL too, in place of $1 to $3. */
 char *roux_sql_expand(const char *form, const char *const operands[3]);
 

@@ -3,6 +3,7 @@
 #include "udf/apply.h"
 
 #include "base/monitor.h"
+#include "base/plain_locale.h"
 #include "base/processors.h"
 #include "base/type.h"
 #include "udf/caller.h"
@@ -78,6 +79,7 @@ static void work_out(Applier *self, RouxCaller *caller, Slice *slice)
 
 static void *work(void *data)
 {
+    ROUX_USE_PLAIN_LOCALE();
     Applier *self = data;
     g_autoptr(RouxCaller) caller = roux_caller_new(self->terms.udf);
     pthread_mutex_lock(&self->mutex);

@@ -6,6 +6,8 @@
 
 #include "roux/error.h"
 
+ROUX_BEGIN_PUBLIC
+
 typedef enum {
     ROUX_BOOLEAN,     /* i64: 0 or 1 */
     ROUX_INTEGER,     /* i64 */
@@ -35,6 +37,11 @@ typedef struct {
     RouxField *fields;
 } RouxSchema;
 
+typedef struct {
+    const int32_t *offsets; /* n_rows + 1 of them, the first being 0 */
+    const char *bytes;      /* never NULL; values have no terminator */
+} RouxColumnBytes;
+
 /* Borrowed buffers, laid out as in Arrow. */
 typedef struct {
     RouxType type;
@@ -42,10 +49,7 @@ typedef struct {
     union {
         const int64_t *i64;
         const double *f64;
-        struct {
-            const int32_t *offsets; /* n_rows + 1 of them, the first being 0 */
-            const char *bytes;      /* never NULL; values have no terminator */
-        } text;
+        RouxColumnBytes text;
     };
 } RouxColumn;
 
@@ -55,6 +59,11 @@ typedef struct {
     const RouxColumn *columns;
 } RouxBatch;
 
+typedef struct {
+    const char *bytes;
+    size_t length;
+} RouxValueBytes;
+
 /* One value, for parameters, literals and printing. Its bytes are borrowed. */
 typedef struct {
     RouxType type;
@@ -62,10 +71,7 @@ typedef struct {
     union {
         int64_t i64;
         double f64;
-        struct {
-            const char *bytes;
-            size_t length;
-        } text;
+        RouxValueBytes text;
     };
 } RouxValue;
 
@@ -86,6 +92,13 @@ struct RouxReader {
  * a failure, a reader may only be closed. */
 RouxRead roux_reader_next(RouxReader *reader, const RouxBatch **batch, RouxError **err);
 void roux_reader_close(RouxReader *reader);
+/* Yields one borrowed batch, of any size, which must outlive the reader. */
+RouxReader *roux_reader_of_batch(const RouxBatch *batch);
+/* Gives a settled reader in which the columns of `declared` (which may be NULL) have those types,
+ * and any other has the type that all its values fit. An unsettled source is read to its end and
+ * closed first, in flat memory. A NULL source is passed through. */
+RouxReader *roux_reader_settle_take(RouxReader *source, const RouxSchema *declared,
+                                    RouxError **err);
 
 RouxSchema *roux_schema_new(void);
 RouxSchema *roux_schema_copy(const RouxSchema *schema);
@@ -97,9 +110,20 @@ long roux_schema_find(const RouxSchema *schema, const char *name);
 long roux_schema_require(const RouxSchema *schema, const char *name, RouxError **err);
 void roux_schema_free(RouxSchema *schema);
 
+typedef struct {
+    char text[24];
+} RouxTypeName;
+
+/* By value, to be used within an expression: roux_type_name(type).text. */
+RouxTypeName roux_type_name(RouxType type);
+bool roux_type_parse(const char *name, RouxType *type, RouxError **err);
+/* As Roux prints it: true, 1.5, 2026-01-31 08:00:00; "" for NULL. Release it with free(). */
+char *roux_value_format(const RouxValue *value);
+
 static inline RouxType roux_type(RouxKind kind)
 {
-    return (RouxType){.kind = kind};
+    RouxType type = {kind, 0, 0};
+    return type;
 }
 
 /* Whether values of this kind live in `text` rather than in `i64` or `f64`. */
@@ -118,6 +142,35 @@ static inline bool roux_kind_is_time(RouxKind kind)
     return kind >= ROUX_DATE && kind <= ROUX_TIMESTAMPTZ;
 }
 
+static inline RouxValue roux_value_null(RouxType type)
+{
+    RouxValue value = {type, true, {0}};
+    value.text.length = 0;
+    return value;
+}
+
+/* For booleans, integers, dates and times. */
+static inline RouxValue roux_value_i64(RouxKind kind, int64_t i64)
+{
+    RouxValue value = {roux_type(kind), false, {i64}};
+    return value;
+}
+
+static inline RouxValue roux_value_double(double f64)
+{
+    RouxValue value = {roux_type(ROUX_DOUBLE), false, {0}};
+    value.f64 = f64;
+    return value;
+}
+
+static inline RouxValue roux_value_text(const char *bytes, size_t length)
+{
+    RouxValue value = {roux_type(ROUX_TEXT), false, {0}};
+    value.text.bytes = bytes;
+    value.text.length = length;
+    return value;
+}
+
 static inline bool roux_column_has_value(const RouxColumn *column, size_t row)
 {
     return !column->valid || (column->valid[row / 8] >> (row % 8) & 1);
@@ -125,7 +178,7 @@ static inline bool roux_column_has_value(const RouxColumn *column, size_t row)
 
 static inline RouxValue roux_column_value(const RouxColumn *column, size_t row)
 {
-    RouxValue value = {.type = column->type, .is_null = !roux_column_has_value(column, row)};
+    RouxValue value = {column->type, !roux_column_has_value(column, row), {0}};
     if (roux_kind_has_bytes(column->type.kind)) {
         const int32_t *offsets = column->text.offsets + row;
         value.text.bytes = column->text.bytes + offsets[0];
@@ -137,5 +190,7 @@ static inline RouxValue roux_column_value(const RouxColumn *column, size_t row)
     }
     return value;
 }
+
+ROUX_END_PUBLIC
 
 #endif

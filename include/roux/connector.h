@@ -13,6 +13,8 @@
 #include "roux/monitor.h"
 #include "roux/options.h"
 
+ROUX_BEGIN_PUBLIC
+
 typedef struct RouxConnector RouxConnector;
 typedef struct RouxUdf RouxUdf; /* a function that flow.lua declares */
 
@@ -168,6 +170,9 @@ struct RouxConnector {
     RouxConn *(*open)(const RouxConnSettings *, bool create, RouxMonitor *, RouxError **);
     void (*close)(RouxConn *);
 
+    /* A connector that is only read leaves out the next five, and may leave out those that load,
+     * drop or list tables. */
+
     /* Fills one zeroed row for each place, and writes nothing. Quick for thousands of places. */
     bool (*read_ledger)(RouxConn *, const RouxPlace *, size_t n, RouxLedgerRow *, RouxError **);
     /* Waits until no other build, in any process, is writing these places. If it fails, nothing
@@ -189,7 +194,7 @@ struct RouxConnector {
     /* Makes or replaces a table that only this connection sees, under its bare name. */
     bool (*load_temporary)(RouxConn *, const char *name, RouxReader *rows, RouxError **);
 
-    /* Without a dialect. The reader is settled. */
+    /* Without a dialect. Of the request, it need heed only the place. */
     RouxReader *(*read)(RouxConn *, const RouxReadRequest *, RouxError **);
     /* A text that changes when the place's content does. Release it with free(). */
     char *(*version)(RouxConn *, const RouxPlace *, RouxError **);
@@ -219,9 +224,14 @@ struct RouxConnector {
     /* Its tables are event tables, to which only a recipe type that `writes_events` can add. It
      * has `version` for them. */
     bool holds_events;
+    /* Its `read` gives settled rows, with the request's `types` and `traced`. Otherwise Roux
+     * converts the columns, and numbers the rows. */
+    bool types_and_traces;
     bool runs_udfs; /* its SQL can call those of its settings */
     /* Optional: whether that SQL has such a function of its own, which a udf then cannot be. */
     bool (*has_function)(const char *name, size_t n_args);
 };
+
+ROUX_END_PUBLIC
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "roux/batch.h"
 
+ROUX_BEGIN_PUBLIC
+
 typedef struct {
     const char *before, *after;
 } RouxAffixes;
@@ -122,5 +124,17 @@ typedef struct {
     /* If the database copies a CTE to each place that reads it, how many copies it copes with. */
     size_t max_cte_copies;
 } RouxDialect;
+
+/* Writing SQL in a dialect. Release each result with free(). */
+
+/* A printf whose directives each take one string: %I a name, %L a text (NULL for a null pointer),
+ * %s raw SQL. %T takes a schema, which may be NULL, and a name. %% is a percent sign. */
+char *roux_sql_format(const RouxDialect *dialect, const char *format, ...);
+/* Safe beside any operator. Fails on what the dialect cannot spell, such as a NUL in text. */
+char *roux_sql_literal(const RouxDialect *dialect, const RouxValue *value, RouxError **err);
+/* ("a" BIGINT, "b" VARCHAR), for CREATE TABLE. Fails on what the dialect cannot hold. */
+char *roux_sql_column_list(const RouxDialect *dialect, const RouxSchema *schema, RouxError **err);
+
+ROUX_END_PUBLIC
 
 #endif

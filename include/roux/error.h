@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "roux/linkage.h"
+
+ROUX_BEGIN_PUBLIC
+
 #define ROUX_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 typedef enum {
@@ -54,5 +58,7 @@ RouxError *roux_error_root(RouxError *error);
 /* The whole report: what, where, the SQL with a caret, the hint. Release it with free(). */
 char *roux_error_format(const RouxError *error);
 void roux_error_free(RouxError *error);
+
+ROUX_END_PUBLIC
 
 #endif

@@ -8,6 +8,8 @@
 
 #include "roux/error.h"
 
+ROUX_BEGIN_PUBLIC
+
 enum { ROUX_POLL_MS = 50 };
 
 typedef struct RouxMonitor RouxMonitor;
@@ -40,5 +42,7 @@ void roux_monitor_report_query(RouxMonitor *monitor, const RouxQueryProgress *pr
 void roux_monitor_report_scan(RouxMonitor *monitor, const RouxScanReport *report);
 /* False, with ROUX_ERROR_DATA, if the coverage is below 1 and the work needs whole answers. */
 bool roux_monitor_check_coverage(const RouxMonitor *monitor, double coverage, RouxError **err);
+
+ROUX_END_PUBLIC
 
 #endif

@@ -2,11 +2,12 @@
 #ifndef ROUX_OPTIONS_H
 #define ROUX_OPTIONS_H
 
-#include <stdint.h>
+#include "roux/batch.h"
 
-#include "roux/error.h"
+ROUX_BEGIN_PUBLIC
 
-/* A read-only JSON object, already checked against its specs. */
+/* A read-only JSON object, already checked against its specs. It is one of Jansson's, as is every
+ * `struct json_t` in these headers, but the functions here read it without that library. */
 typedef struct json_t RouxOptions;
 
 typedef enum {
@@ -30,8 +31,15 @@ typedef struct {
 /* Each gives `fallback` for an option that is not set. `options` may be NULL. */
 const char *roux_options_text(const RouxOptions *options, const char *name, const char *fallback);
 int64_t roux_options_integer(const RouxOptions *options, const char *name, int64_t fallback);
+double roux_options_number(const RouxOptions *options, const char *name, double fallback);
 bool roux_options_boolean(const RouxOptions *options, const char *name, bool fallback);
 /* Item `index` of a list of texts; NULL past its end. */
 const char *roux_options_item(const RouxOptions *options, const char *name, size_t index);
+/* The schema that a ROUX_OPTION_TYPES option declares, for the caller to free; or NULL. */
+RouxSchema *roux_options_types(const RouxOptions *options, const char *name);
+/* An option of any kind as JSON, to be released with free(); or NULL. */
+char *roux_options_json(const RouxOptions *options, const char *name);
+
+ROUX_END_PUBLIC
 
 #endif

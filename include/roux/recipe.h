@@ -10,6 +10,8 @@
 #include "roux/monitor.h"
 #include "roux/options.h"
 
+ROUX_BEGIN_PUBLIC
+
 typedef struct RouxRecipe RouxRecipe; /* one declaration in flow.lua */
 typedef struct RouxRun RouxRun;       /* one execution of it, on one thread */
 typedef struct RouxUdf RouxUdf;       /* a function that flow.lua declares */
@@ -131,7 +133,7 @@ bool roux_run_reject(RouxRun *run, RouxSource origin, const char *reason, const 
 
 /* A flow variable, as JSON. NULL, with an error that suggests a name, if there is none. */
 const struct json_t *roux_run_variable(RouxRun *run, const char *name, RouxError **err);
-/* Every variable, as a JSON object. */
+/* Every variable, as a JSON object, which the functions of roux/options.h can read. */
 const struct json_t *roux_run_variables(RouxRun *run);
 /* A udf, ready to be called. The recipe is stale once it changes. */
 const RouxUdf *roux_run_udf(RouxRun *run, const char *name, RouxError **err);
@@ -150,5 +152,7 @@ void roux_run_keep_files(RouxRun *run, struct json_t *files);
  * --full-refresh. It is kept only if the run sets it. */
 const char *roux_run_memo(const RouxRun *run);
 void roux_run_set_memo(RouxRun *run, const char *memo);
+
+ROUX_END_PUBLIC
 
 #endif

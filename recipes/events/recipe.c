@@ -35,6 +35,17 @@ static bool is_file(const RouxDataset *dataset)
     return !roux_connection_has_sql(dataset->connection);
 }
 
+static bool check_input(const RouxRecipe *recipe, RouxError **err)
+{
+    const RouxDataset *input = input_of(recipe);
+    if (!is_file(input) || input->connection->connector == recipe->flow->file_system->connector)
+        return true;
+    roux_error_set(err, ROUX_ERROR_USAGE, "input \"%s\" is neither a file nor a table",
+                   input->name);
+    roux_error_hint(err, "Copy it to a table first, with recipe.sync.");
+    return roux_recipe_blame(recipe, "input", err);
+}
+
 static bool check_cursor(const RouxRecipe *recipe, RouxError **err)
 {
     const RouxDataset *input = input_of(recipe);
@@ -62,7 +73,8 @@ static bool declare(RouxRecipe *recipe, RouxError **err)
         roux_error_hint(err, "sample = 10 keeps one event in ten.");
         return roux_recipe_blame(recipe, "sample", err);
     }
-    return roux_recipe_add_inputs(recipe, "input", err) && check_cursor(recipe, err) &&
+    return roux_recipe_add_inputs(recipe, "input", err) && check_input(recipe, err) &&
+           check_cursor(recipe, err) &&
            roux_event_policy_read(recipe->flow, recipe->declaration, &policy, err);
 }
 

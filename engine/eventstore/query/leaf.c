@@ -1,5 +1,6 @@
 #include "eventstore/query/leaf.h"
 
+#include "base/plain_locale.h"
 #include "base/processors.h"
 
 void roux_leaf_init(RouxLeaf *leaf, const RouxEventTable *table, const RouxEventPlan *plan,
@@ -33,6 +34,7 @@ void roux_leaf_give(RouxLeaf *leaf, const size_t *blocks, size_t n)
 
 static void *work(void *data)
 {
+    ROUX_USE_PLAIN_LOCALE();
     RouxLeaf *leaf = data;
     while (!leaf->is_done && leaf->rows.n < leaf->most_rows && !*leaf->has_failed) {
         RouxRead read = roux_scan_next(leaf->scan, &leaf->error);

@@ -32,9 +32,10 @@ typedef struct {
     int64_t stuck_ms;
 } Thread;
 
-/* A signal handler has no argument by which to reach these. */
-static _Thread_local Thread thread;
-static struct sigaction earlier_fault_action;
+/* A signal handler has no argument by which to reach these. In a library loaded by dlopen, any
+ * other TLS model may call malloc when a handler first reads `thread`. */
+static _Thread_local Thread thread __attribute__((tls_model("initial-exec")));
+static struct sigaction earlier_fault_action, earlier_tick_action;
 
 RouxGuarded *roux_guard_running(void)
 {
@@ -52,19 +53,32 @@ static bool is_near(uintptr_t offset, uintptr_t address)
     return offset >= address - NEAR_BYTES && offset < address + NEAR_BYTES;
 }
 
+/* Deals with a signal that is not the guard's as the program would have. */
+static void pass_on(const struct sigaction *earlier, int number, siginfo_t *info, void *context)
+{
+    bool is_fault = number == SIGSEGV && info->si_code > 0;
+    if (earlier->sa_handler == SIG_IGN && !is_fault)
+        return;
+    if (earlier->sa_handler == SIG_DFL || earlier->sa_handler == SIG_IGN) {
+        sigaction(number, earlier, NULL);
+        if (!is_fault) /* which comes again on return */
+            raise(number);
+    } else if (earlier->sa_flags & SA_SIGINFO) {
+        earlier->sa_sigaction(number, info, context);
+    } else {
+        earlier->sa_handler(number);
+    }
+}
+
 static void on_fault(int number, siginfo_t *info, void *context)
 {
-    (void)context;
     const RouxGuarded *running = thread.running;
     uintptr_t offset = running ? (uintptr_t)info->si_addr - (uintptr_t)running->memory : SIZE_MAX;
     if (offset < ROUX_WASM_REACH_BYTES)
         roux_guard_trap(is_near(offset, UINT32_MAX)      ? ROUX_TRAP_BELOW_ZERO
                         : is_near(offset, ROUX_NO_FIELD) ? ROUX_TRAP_NO_FIELD
                                                          : ROUX_TRAP_BOUNDS);
-    /* It is not a module's. A real fault comes again on return. */
-    sigaction(number, &earlier_fault_action, NULL);
-    if (info->si_code <= 0)
-        raise(number);
+    pass_on(&earlier_fault_action, number, info, context);
 }
 
 static void await_tick(void)
@@ -74,9 +88,12 @@ static void await_tick(void)
                   NULL);
 }
 
-static void on_tick(int number)
+static void on_tick(int number, siginfo_t *info, void *context)
 {
-    (void)number;
+    if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &thread) {
+        pass_on(&earlier_tick_action, number, info, context);
+        return;
+    }
     thread.is_ticking = false;
     if (!thread.running)
         return;
@@ -97,9 +114,10 @@ static void install_handlers(void)
 {
     struct sigaction fault = {.sa_sigaction = on_fault,
                               .sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK};
-    struct sigaction tick = {.sa_handler = on_tick, .sa_flags = SA_NODEFER | SA_RESTART};
+    struct sigaction tick = {.sa_sigaction = on_tick,
+                             .sa_flags = SA_SIGINFO | SA_NODEFER | SA_RESTART};
     sigaction(SIGSEGV, &fault, &earlier_fault_action);
-    sigaction(SIGVTALRM, &tick, NULL);
+    sigaction(SIGVTALRM, &tick, &earlier_tick_action);
 }
 
 static void delete_timer(void *ended)
@@ -125,7 +143,9 @@ static bool set_up_thread(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     static GPrivate at_exit = G_PRIVATE_INIT(delete_timer);
     pthread_once(&once, install_handlers);
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGVTALRM};
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = SIGVTALRM,
+                             .sigev_value.sival_ptr = &thread};
     event._sigev_un._tid = gettid();
     if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &thread.timer) != 0)
         return false;
