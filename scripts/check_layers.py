@@ -31,6 +31,7 @@ LAYERS = (
     "engine/server",
     "engine/cli",
     "datasets",
+    "examples",
     "tests",
 )
 INCLUDE_PATH = (Path("include"), Path("engine"), Path())

@@ -16,3 +16,8 @@ target_link_options(annotations_test PRIVATE
 
 add_executable(udf_rate EXCLUDE_FROM_ALL bench/udf_rate.c)
 target_link_libraries(udf_rate PRIVATE libroux)
+
+# The suite "install" builds these against the installed library. Here they get flags for lint.
+file(GLOB embedder_sources CONFIGURE_DEPENDS ../examples/*.c install/*.c)
+add_library(embedders OBJECT EXCLUDE_FROM_ALL ${embedder_sources})
+target_include_directories(embedders PRIVATE ../include)
