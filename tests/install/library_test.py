@@ -113,7 +113,8 @@ class LibraryTest(InstalledTest):
         declared = re.findall(r"/include/roux/.*?\*/ extern .*?(\w+) \(", declarations)
         self.assertIn("roux_flow_open", declared)
 
-        symbols = self.output_of("nm", "--dynamic", "--defined-only", "-j", self.library).split()
+        exported = ("--dynamic", "--defined-only", "--extern-only")
+        symbols = self.output_of("nm", *exported, "-j", self.library).split()
         self.assertCountEqual(symbols, ["ROUX_0", *(f"{name}@@ROUX_0" for name in declared)])
         self.assertRegex(self.output_of("objdump", "-p", self.library), r"SONAME +libroux\.so\.0\n")
 
