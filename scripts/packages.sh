@@ -13,7 +13,7 @@ deb_packages=(dpkg-dev file)
 test_packages=(
     curl libsqliteodbc mariadb-client-core mariadb-server odbc-mariadb odbc-postgresql openssl postgresql python3
     sqlite3 tzdata
-    "${deb_packages[@]}" git man-db
+    "${deb_packages[@]}" git locales man-db
     "${udf_packages[@]}" libstd-rust-dev-wasm32 rustc
 )
 bench_packages=(time)

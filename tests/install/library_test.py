@@ -5,9 +5,8 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from harness.installed import InstalledTest
-
 from harness.case import ROOT
+from harness.installed import InstalledTest
 
 EXAMPLES = ROOT / "examples"
 STRICT = ("-Wall", "-Wextra", "-Wpedantic", "-Werror")
@@ -168,5 +167,7 @@ class LibraryTest(InstalledTest):
         locale = (f"LOCPATH={self.space.folder}", "LC_ALL=de_DE")
         result = self.space.run(["env", *locale, str(host), str(self.library)])
         self.assertEqual((result.returncode, result.stderr), (0, ""))
-        self.assertRegex(result.stdout, r"\A(peek.* out of bounds\nspin.* timeout of 0\.1 s\n){2}\Z")
+        self.assertRegex(
+            result.stdout, r"\A(peek.* out of bounds\nspin.* timeout of 0\.1 s\n){2}\Z"
+        )
         self.assertEqual(self.space.query("SELECT * FROM spelt"), "3|1.5|1.5 true|1.5 true")
