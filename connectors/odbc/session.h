@@ -58,6 +58,8 @@ SQLRETURN roux_odbc_disarm(RouxOdbc *self, SQLRETURN result);
 void *roux_odbc_encode(const RouxOdbc *self, const char *text);
 char *roux_odbc_decode(const RouxOdbc *self, const void *text);
 
+/* failure.c */
+
 /* Every diagnostic record of a handle, as one text. `state` gets the first one's SQLSTATE. */
 GString *roux_odbc_diagnostics(const RouxOdbc *self, SQLSMALLINT kind, SQLHANDLE handle,
                                char state[SQL_SQLSTATE_SIZE + 1]);
@@ -66,6 +68,8 @@ GString *roux_odbc_diagnostics(const RouxOdbc *self, SQLSMALLINT kind, SQLHANDLE
 bool roux_odbc_fail(RouxOdbc *self, SQLHSTMT statement, RouxError **err);
 /* Makes `sql`, which the failed statement held, the one at fault. Returns false. */
 bool roux_odbc_blame(const RouxOdbc *self, const char *sql, RouxError **err);
+
+/* session.c. A statement is the caller's to free, and NULL after a failure. */
 
 SQLHSTMT roux_odbc_statement_new(RouxOdbc *self, RouxError **err);
 SQLHSTMT roux_odbc_prepare(RouxOdbc *self, const char *sql, RouxError **err);

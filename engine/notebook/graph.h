@@ -22,7 +22,7 @@ struct RouxNode {
     size_t n_repeats; /* of one column, for a database that writes each cell into the next */
 
     GPtrArray *scanned; /* owns `statement` */
-    char *digest;       /* kept here by snapshot.c */
+    char *digest;       /* kept here by digest.c */
     bool is_open;       /* its inputs are being found */
 };
 
@@ -30,7 +30,7 @@ typedef struct {
     const RouxFlow *flow;
     const RouxNotebook *notebook;
     RouxNode *nodes;  /* one for each cell; zeroed until it is asked for */
-    int64_t today;    /* for snapshot.c; the owner sets it */
+    int64_t today;    /* for digest.c; the owner sets it */
     GPtrArray *trail; /* the open nodes, outermost first */
 } RouxGraph;
 

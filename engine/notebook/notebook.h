@@ -4,7 +4,7 @@
  *   graph.h      what each cell reads, and so where it runs
  *   compile.h    a SQL cell, and the cells that it needs, as one statement
  *   runner.h     running cells; lua_cell.h and chart.h for those that are not SQL
- *   snapshot.h   saved results; access.h decides which role may see one
+ *   snapshot.h   saved results; digest.h tells if one is out of date, access.h who may see it
  *   outline.h    where each cell is in the file; revision.h writes an edit back
  *   page.h       a notebook as one HTML page; prose.h, its Markdown for a terminal */
 #ifndef ROUX_NOTEBOOK_NOTEBOOK_H

@@ -6,6 +6,7 @@
 #include "base/calendar.h"
 #include "base/table_json.h"
 #include "base/text.h"
+#include "notebook/digest.h"
 
 enum { MAX_NAME_BYTES = 100 };
 
@@ -36,67 +37,6 @@ static char *path_of(const RouxGraph *graph, const RouxCell *cell, const RouxRol
     return path_in(dir, cell, role);
 }
 
-static bool reads_date(const RouxNode *node)
-{
-    const char *text = node->cell->source.text;
-    return node->statement && (strcasestr(text, "<DATEID") || strstr(text, ":today"));
-}
-
-static void add_variables(json_t *parts, const RouxGraph *graph, const RouxNode *node)
-{
-    json_t *all = graph->flow->variables;
-    if (reads_date(node))
-        json_array_append_new(parts, json_integer(graph->today));
-    if (node->cell->kind == ROUX_CELL_LUA && strstr(node->cell->source.text, "vars"))
-        json_array_append(parts, all);
-    for (size_t i = 0; node->statement && i < node->statement->params->len; i++) {
-        const char *name = g_array_index(node->statement->params, RouxParamRef, i).name;
-        json_array_append(parts, json_object_get(all, name));
-    }
-}
-
-static bool may_call(const RouxGraph *graph, const RouxNode *node, const RouxUdf *udf)
-{
-    for (size_t i = 0; node->statement && i < node->statement->calls->len; i++)
-        if (roux_flow_udf_at(graph->flow, &g_array_index(node->statement->calls, RouxCallRef, i)) ==
-            udf)
-            return true;
-    return node->cell->kind == ROUX_CELL_LUA && strstr(node->cell->source.text, udf->name);
-}
-
-static void add_udfs(json_t *parts, const RouxGraph *graph, const RouxNode *node)
-{
-    for (const RouxUdf *const *udf = roux_flow_udfs(graph->flow); *udf; udf++) {
-        g_autofree char *hash = may_call(graph, node, *udf) ? roux_udf_hash(*udf) : NULL;
-        if (hash)
-            json_array_append_new(parts, json_pack("{ss}", (*udf)->name, hash));
-    }
-}
-
-/* A hash of all that decides what a cell means, but for the data. */
-static const char *digest_of(RouxGraph *graph, const RouxCell *cell)
-{
-    if (roux_graph_node(graph, cell)->error)
-        return "";
-    RouxNode *node = &graph->nodes[cell->index];
-    if (node->digest)
-        return node->digest;
-    const RouxConnection *connection = node->connection;
-    g_autofree char *address = connection ? roux_connection_address(connection) : NULL;
-    json_t *options = json_copy(cell->options);
-    json_object_del(options, "dashboard");
-    g_autoptr(json_t) parts =
-        json_pack("[s s o o? s?]", roux_cell_language(cell), cell->source.text, options,
-                  json_string_nocheck(address), connection ? connection->settings.schema : NULL);
-    add_variables(parts, graph, node);
-    add_udfs(parts, graph, node);
-    for (size_t i = 0; i < node->inputs->len; i++) {
-        const RouxNode *input = node->inputs->pdata[i];
-        json_array_append_new(parts, json_string(digest_of(graph, input->cell)));
-    }
-    return node->digest = roux_hash_json(parts);
-}
-
 static json_t *text_or_null(const char *text)
 {
     g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
@@ -124,8 +64,8 @@ void roux_snapshot_put(json_t *changes, RouxGraph *graph, const RouxCell *cell,
                        const RouxRole *role, const RouxResult *result)
 {
     g_autofree char *path = path_of(graph, cell, role);
-    json_object_set_new_nocheck(changes, path,
-                                result ? to_json(result, digest_of(graph, cell)) : json_null());
+    json_object_set_new_nocheck(
+        changes, path, result ? to_json(result, roux_cell_digest(graph, cell)) : json_null());
 }
 
 static void remove_files(json_t *changes, const char *dir, const char *suffix, GHashTable *spared)
@@ -227,7 +167,7 @@ RouxResult *roux_snapshot_load(RouxGraph *graph, const RouxCell *cell, const Rou
         roux_error_set(err, ROUX_ERROR_NOT_FOUND, "cell \"%s\" has no snapshot", cell->name);
     if (!result)
         roux_error_hint(err, "Run \"roux notebook run %s\" to make one.", graph->notebook->path);
-    *is_outdated = g_strcmp0(digest, digest_of(graph, cell)) != 0 ||
+    *is_outdated = g_strcmp0(digest, roux_cell_digest(graph, cell)) != 0 ||
                    (result && has_newer_input(graph, cell, result));
     return result;
 }
