@@ -31,15 +31,6 @@ void roux_rejects_free(RouxRejects *rejects)
     g_free(rejects);
 }
 
-static bool flush(RouxRejects *rejects, RouxError **err)
-{
-    const RouxBatch *batch = roux_builder_finish(rejects->builder, err);
-    if (!batch || (batch->n_rows > 0 && !roux_spool_add(rejects->spool, batch, err)))
-        return false;
-    roux_builder_reset(rejects->builder);
-    return true;
-}
-
 bool roux_rejects_add(RouxRejects *rejects, const RouxFile *file, const RouxRecord *record,
                       RouxError **err)
 {
@@ -51,10 +42,13 @@ bool roux_rejects_add(RouxRejects *rejects, const RouxFile *file, const RouxReco
     roux_append_i64(&columns[LINE_COLUMN], record->source.number);
     roux_append_bytes(&columns[REASON_COLUMN], reason, strlen(reason));
     roux_append_bytes(&columns[TEXT_COLUMN], text, strlen(text));
-    return !roux_builder_is_full(rejects->builder) || flush(rejects, err);
+    return !roux_builder_is_full(rejects->builder) ||
+           roux_spool_add_built(rejects->spool, rejects->builder, err);
 }
 
 RouxReader *roux_rejects_read(RouxRejects *rejects, RouxError **err)
 {
-    return flush(rejects, err) ? roux_spool_read_take(g_steal_pointer(&rejects->spool)) : NULL;
+    return roux_spool_add_built(rejects->spool, rejects->builder, err)
+               ? roux_spool_read_take(g_steal_pointer(&rejects->spool))
+               : NULL;
 }

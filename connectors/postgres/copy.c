@@ -106,14 +106,6 @@ bool roux_pg_load(RouxPg *pg, const char *table, RouxReader *rows, int64_t *n_ro
 
 /* Freezing */
 
-static bool spill(RouxBuilder *lines, RouxSpool *spool, RouxError **err)
-{
-    const RouxBatch *batch = roux_builder_finish(lines, err);
-    bool added = batch && (batch->n_rows == 0 || roux_spool_add(spool, batch, err));
-    roux_builder_reset(lines);
-    return added;
-}
-
 static bool receive_lines(RouxPg *pg, RouxBuilder *lines, RouxSpool *spool, RouxError **err)
 {
     char *line = NULL;
@@ -126,11 +118,11 @@ static bool receive_lines(RouxPg *pg, RouxBuilder *lines, RouxSpool *spool, Roux
         }
         roux_append_bytes(lines->columns, line, (size_t)length);
         PQfreemem(line);
-        if (roux_builder_is_full(lines) && !spill(lines, spool, err))
+        if (roux_builder_is_full(lines) && !roux_spool_add_built(spool, lines, err))
             return roux_pg_abandon(pg);
     }
     g_autoptr(PGresult) outcome = roux_pg_finish(pg, err);
-    return outcome && spill(lines, spool, err);
+    return outcome && roux_spool_add_built(spool, lines, err);
 }
 
 static bool send_lines(void *pg, const RouxBatch *lines, RouxError **err)

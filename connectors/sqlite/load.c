@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-#include "base/calendar.h"
 #include "base/number.h"
+#include "connectors/sqlite/value.h"
 
 #define SOURCE_TABLE ROUX_SQLITE_PREFIX "rows"
 
@@ -143,11 +143,7 @@ static void give_bytes(sqlite3_context *result, const RouxColumn *column, size_t
 
 static void give_time(sqlite3_context *result, const RouxColumn *column, size_t row, GString *text)
 {
-    g_string_truncate(text, 0);
-    if (column->type.kind == ROUX_DATE)
-        roux_date_print(text, column->i64[row]);
-    else
-        roux_timestamp_print(text, column->i64[row], ' ');
+    roux_sqlite_print_time(g_string_truncate(text, 0), column->type.kind, column->i64[row]);
     sqlite3_result_text(result, text->str, (int)text->len, SQLITE_STATIC);
 }
 

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "base/calendar.h"
 #include "base/number.h"
 #include "base/type.h"
 #include "connectors/sqlite/value.h"
@@ -35,10 +34,7 @@ static void function_free(void *data)
 static void give_time(sqlite3_context *context, const RouxValue *time)
 {
     GString *text = g_string_new(NULL);
-    if (time->type.kind == ROUX_DATE)
-        roux_date_print(text, time->i64);
-    else
-        roux_timestamp_print(text, time->i64, ' ');
+    roux_sqlite_print_time(text, time->type.kind, time->i64);
     sqlite3_result_text(context, g_string_free(text, false), -1, g_free);
 }
 

@@ -1,9 +1,10 @@
-/* Reading one of SQLite's values. It is inline, as it is done for every row. */
+/* To and from SQLite's values. These are inline, as they are called for every row. */
 #ifndef ROUX_CONNECTORS_SQLITE_VALUE_H
 #define ROUX_CONNECTORS_SQLITE_VALUE_H
 
 #include <sqlite3.h>
 
+#include "base/calendar.h"
 #include "base/value.h"
 
 /* In the type that it is stored as. Text has no bytes if memory has run out. It fills the value in
@@ -35,6 +36,15 @@ static inline void roux_sqlite_read_value(sqlite3_value *stored, RouxValue *valu
     default:
         *value = roux_value_null(roux_type(ROUX_TEXT));
     }
+}
+
+/* A date or a time, as the text that it is stored as. */
+static inline void roux_sqlite_print_time(GString *out, RouxKind kind, int64_t time)
+{
+    if (kind == ROUX_DATE)
+        roux_date_print(out, time);
+    else
+        roux_timestamp_print(out, time, ' ');
 }
 
 #endif

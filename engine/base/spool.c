@@ -116,6 +116,15 @@ static bool add_batch(void *spool, const RouxBatch *batch, RouxError **err)
     return roux_spool_add(spool, batch, err);
 }
 
+bool roux_spool_add_built(RouxSpool *spool, RouxBuilder *builder, RouxError **err)
+{
+    const RouxBatch *batch = roux_builder_finish(builder, err);
+    if (!batch || (batch->n_rows > 0 && !roux_spool_add(spool, batch, err)))
+        return false;
+    roux_builder_reset(builder);
+    return true;
+}
+
 bool roux_spool_add_all(RouxSpool *spool, RouxReader *rows, RouxError **err)
 {
     return roux_reader_drain(rows, add_batch, spool, err);

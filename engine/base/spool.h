@@ -6,12 +6,15 @@
 #include <stdio.h>
 
 #include "base/base.h"
+#include "base/builder.h"
 
 typedef struct RouxSpool RouxSpool;
 
 /* Copies the schema. A batch's column types may differ from it. */
 RouxSpool *roux_spool_new(const RouxSchema *schema);
 bool roux_spool_add(RouxSpool *spool, const RouxBatch *batch, RouxError **err);
+/* Moves a builder's rows, if it has any, to the spool. */
+bool roux_spool_add_built(RouxSpool *spool, RouxBuilder *builder, RouxError **err);
 bool roux_spool_add_all(RouxSpool *spool, RouxReader *rows, RouxError **err);
 /* The reader is unsettled if some batch's types differed from the schema. */
 RouxReader *roux_spool_read_take(RouxSpool *spool);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/calendar.h"
+#include "base/json_text.h"
 #include "base/table_json.h"
 #include "base/text.h"
 #include "notebook/digest.h"
@@ -37,19 +38,13 @@ static char *path_of(const RouxGraph *graph, const RouxCell *cell, const RouxRol
     return path_in(dir, cell, role);
 }
 
-static json_t *text_or_null(const char *text)
-{
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return json_string(valid);
-}
-
 static json_t *to_json(const RouxResult *result, const char *digest)
 {
-    json_t *saved =
-        json_pack("{si so ss so* sO sO* sO* so*}", "format", ROUX_SNAPSHOT_FORMAT, "saved_at",
-                  roux_instant_to_json(result->at_us), "digest", digest, "sql",
-                  text_or_null(result->sql), "statements", result->statements, "chart",
-                  result->chart, "value", result->value, "printed", text_or_null(result->printed));
+    json_t *saved = json_pack("{si so ss so* sO sO* sO* so*}", "format", ROUX_SNAPSHOT_FORMAT,
+                              "saved_at", roux_instant_to_json(result->at_us), "digest", digest,
+                              "sql", roux_json_text(result->sql), "statements", result->statements,
+                              "chart", result->chart, "value", result->value, "printed",
+                              roux_json_text(result->printed));
     if (result->rows) {
         const RouxBatch *batch = &result->rows->batch;
         size_t n_rows = result->chart ? batch->n_rows : ROUX_SHOWN_ROWS;

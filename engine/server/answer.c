@@ -1,5 +1,7 @@
 #include "server/answer.h"
 
+#include "base/json_text.h"
+
 #include <microhttpd.h>
 
 static int append(const char *bytes, size_t length, void *body)
@@ -53,22 +55,16 @@ bool roux_answer_check_size(const RouxAnswer *answer, RouxError **err)
     return roux_error_hint(err, "Ask for fewer rows, or use the command line.");
 }
 
-static json_t *text_or_null(const char *text)
-{
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? json_string(valid) : json_null();
-}
-
 json_t *roux_error_to_json(const RouxError *error)
 {
     g_autoptr(GString) message = g_string_new(NULL);
     roux_error_print_message(message, error);
     error = roux_error_root((RouxError *)error);
     bool has_offset = error->sql && error->sql_offset >= 0;
-    return json_pack("{so so so so so so so}", "message", text_or_null(message->str), "hint",
-                     text_or_null(error->hint), "file", text_or_null(error->file), "line",
-                     error->line ? json_integer(error->line) : json_null(), "sql",
-                     text_or_null(error->sql), "offset",
-                     has_offset ? json_integer(error->sql_offset) : json_null(), "detail",
-                     text_or_null(error->detail));
+    return json_pack("{so so? so? so? so? so? so?}", "message", roux_json_text(message->str),
+                     "hint", roux_json_text(error->hint), "file", roux_json_text(error->file),
+                     "line", error->line ? json_integer(error->line) : NULL, "sql",
+                     roux_json_text(error->sql), "offset",
+                     has_offset ? json_integer(error->sql_offset) : NULL, "detail",
+                     roux_json_text(error->detail));
 }

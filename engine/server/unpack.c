@@ -5,6 +5,7 @@
 #include <xxhash.h>
 #include <zlib.h>
 
+#include "base/json_text.h"
 #include "base/monitor.h"
 #include "eventstore/intake/intake.h"
 #include "eventstore/intake/otlp.h"
@@ -58,8 +59,7 @@ static bool unzip(const GString *zipped, GString *text, RouxLoad *load, RouxErro
 
 static void keep_reason(void *reasons, G_GNUC_UNUSED RouxSay kind, const char *complaint)
 {
-    g_autofree char *valid = g_utf8_make_valid(complaint + strlen(ORIGIN ", "), -1);
-    json_array_append_new(reasons, json_string(valid));
+    json_array_append_new(reasons, roux_json_text(complaint + strlen(ORIGIN ", ")));
 }
 
 static void keep_notice(void *notices, G_GNUC_UNUSED RouxSay kind, const char *text)

@@ -47,19 +47,11 @@ static void discard(lua_State *L, const Writer *writer)
     lua_setfield(L, -2, writer->output);
 }
 
-static bool flush(Writer *writer, RouxError **err)
-{
-    const RouxBatch *batch = roux_builder_finish(writer->pending, err);
-    if (!batch || (batch->n_rows > 0 && !roux_spool_add(writer->spool, batch, err)))
-        return false;
-    roux_builder_reset(writer->pending);
-    return true;
-}
-
 static void write_row(lua_State *L, Writer *writer, int shape, int row)
 {
     roux_lua_append_row(L, shape, row, writer->pending);
-    if (roux_builder_is_full(writer->pending) && !flush(writer, roux_lua_error(L))) {
+    if (roux_builder_is_full(writer->pending) &&
+        !roux_spool_add_built(writer->spool, writer->pending, roux_lua_error(L))) {
         discard(L, writer); /* rows are lost, so even a script that goes on must not publish */
         roux_lua_raise(L);
     }
@@ -93,7 +85,7 @@ static int writer_close(lua_State *L)
     if (!writer->spool)
         return 0;
     RouxError **err = roux_lua_error(L);
-    bool ok = flush(writer, err) &&
+    bool ok = roux_spool_add_built(writer->spool, writer->pending, err) &&
               roux_run_write_rows_take(roux_lua_data(L), writer->output,
                                        roux_spool_read_take(g_steal_pointer(&writer->spool)), err);
     discard(L, writer);

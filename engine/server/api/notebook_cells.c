@@ -1,6 +1,7 @@
 #include "server/api/notebook_cells.h"
 
 #include "base/calendar.h"
+#include "base/json_text.h"
 #include "base/render.h"
 #include "notebook/chart.h"
 #include "server/api/rows.h"
@@ -49,12 +50,11 @@ static void append_table(GString *out, const RouxResult *result)
 void roux_json_append_result(GString *out, const RouxResult *result, bool is_outdated)
 {
     g_autofree char *summary = roux_result_summary(result);
-    g_autofree char *printed = result->printed ? g_utf8_make_valid(result->printed, -1) : NULL;
-    roux_json_begin_take(g_string_append(out, ",\"result\":"),
-                         json_pack("{so sb sf ss sO* ss*}", "at",
-                                   roux_instant_to_json(result->at_us), "is_outdated", is_outdated,
-                                   "coverage", roux_result_coverage(result), "summary", summary,
-                                   "value", result->value, "printed", printed));
+    roux_json_begin_take(
+        g_string_append(out, ",\"result\":"),
+        json_pack("{so sb sf ss sO* so*}", "at", roux_instant_to_json(result->at_us), "is_outdated",
+                  is_outdated, "coverage", roux_result_coverage(result), "summary", summary,
+                  "value", result->value, "printed", roux_json_text(result->printed)));
     if (result->chart) {
         roux_chart_print_json(g_string_append(out, ",\"chart\":"), result);
     } else if (result->rows) {

@@ -1,5 +1,6 @@
 #include "server/api/rows.h"
 
+#include "base/json_text.h"
 #include "base/reader.h"
 #include "base/render.h"
 #include "base/type.h"
@@ -15,8 +16,7 @@ void roux_json_append_heading(GString *out, const RouxSchema *schema)
     g_autoptr(json_t) names = json_array();
     g_autoptr(json_t) types = json_array();
     for (size_t i = 0; i < schema->n_fields; i++) {
-        g_autofree char *name = g_utf8_make_valid(schema->fields[i].name, -1);
-        json_array_append_new(names, json_string(name));
+        json_array_append_new(names, roux_json_text(schema->fields[i].name));
         json_array_append_new(types, json_string(roux_type_name(schema->fields[i].type).text));
     }
     roux_render_json(g_string_append(out, "\"columns\":"), names);
