@@ -308,6 +308,16 @@ static bool make_periods(RouxWork *work, RouxError **err)
     return true;
 }
 
+/* An earlier attempt may have lost only the answer to its commit. */
+static bool was_published(const RouxWork *work)
+{
+    const char *build_id = work->job->build_id;
+    bool has_all = build_id && !work->backfill;
+    for (size_t i = 0; has_all && i < work->recipe->outputs->len; i++)
+        has_all = g_strcmp0(build_id, work->entries[i].build_id) == 0;
+    return has_all;
+}
+
 RouxStatus roux_make(RouxWork *work, RouxError **err)
 {
     RouxJob *job = work->job;
@@ -316,9 +326,7 @@ RouxStatus roux_make(RouxWork *work, RouxError **err)
     if (!roux_check_env_is_set(roux_recipe_options(work->recipe), err) ||
         !roux_outputs_lock(session, work->recipe, work->entries, err))
         return ROUX_FAILED;
-    /* An earlier attempt may have lost only the answer to its commit. */
-    bool is_done = !work->backfill && work->recipe->outputs->len == 1 && job->build_id &&
-                   g_strcmp0(job->build_id, work->entries[0].build_id) == 0;
+    bool is_done = was_published(work);
     if (!is_done)
         roux_work_decide(work); /* another build may have done the work while this one waited */
     RouxStatus status = is_done ? ROUX_BUILT : ROUX_FRESH;
