@@ -22,6 +22,18 @@ bool roux_batch_fill(RouxIncrement *self, RouxTable *table, const char *name,
     return true;
 }
 
+bool roux_batch_try(RouxIncrement *self, const char *sql, bool *was_refused, RouxError **err)
+{
+    g_autoptr(RouxError) error = NULL;
+    bool ran = roux_conn_execute(self->conn, sql, &error);
+    if (!ran && (error->code == ROUX_ERROR_CONNECTION || error->code == ROUX_ERROR_IO ||
+                 roux_error_root(error)->is_transient))
+        return roux_error_take(err, g_steal_pointer(&error));
+    if (was_refused)
+        *was_refused = !ran;
+    return roux_monitor_check(self->session->monitor, err);
+}
+
 /* They are read before the batch, so a row that comes between the two is not taken for gone. */
 static bool read_all_keys(RouxIncrement *self, const RouxBound *bound, const RouxSchema *columns,
                           RouxError **err)

@@ -12,6 +12,9 @@ bool roux_batch_receive(RouxIncrement *self, const RouxStageRequest *request, Ro
 /* Makes a temporary table beside it. */
 bool roux_batch_fill(RouxIncrement *self, RouxTable *table, const char *name,
                      const RouxStageRequest *request, RouxError **err);
+/* Runs a statement that the database may refuse, and fails only if something else goes wrong.
+ * `was_refused` may be NULL. */
+bool roux_batch_try(RouxIncrement *self, const char *sql, bool *was_refused, RouxError **err);
 /* Converts some of the batch's columns. */
 bool roux_batch_retype(RouxIncrement *self, const RouxSchema *types, RouxError **err);
 /* For the next period. */

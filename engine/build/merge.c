@@ -2,6 +2,7 @@
 
 #include "base/calendar.h"
 #include "base/value.h"
+#include "build/batch.h"
 #include "build/changes.h"
 #include "build/old_rows.h"
 #include "build/watermark.h"
@@ -221,14 +222,14 @@ static bool remove_missing(RouxMerge merge, RouxError **err)
     return !any || (time && close_versions(&merge, time, is_gone, err));
 }
 
-static void index_keys(RouxIncrement *self, const RouxTable *table)
+static bool index_keys(RouxIncrement *self, const RouxTable *table, RouxError **err)
 {
     g_autofree char *name = g_strconcat(table->name, "_key", NULL);
     /* It is only for speed, and not every database can index every column. */
-    roux_conn_execute(self->conn,
-                      ROUX_SQL(self, "CREATE INDEX %I ON %s (%s)", name, table->sql,
-                               roux_keys_list(self, table, "%I", ", ")),
-                      NULL);
+    return roux_batch_try(self,
+                          ROUX_SQL(self, "CREATE INDEX %I ON %s (%s)", name, table->sql,
+                                   roux_keys_list(self, table, "%I", ", ")),
+                          NULL, err);
 }
 
 bool roux_merge_prepare(RouxIncrement *self, RouxError **err)
@@ -238,10 +239,9 @@ bool roux_merge_prepare(RouxIncrement *self, RouxError **err)
                               json_string_value(json_array_get(self->writing->key, i)), err))
             return roux_increment_blame(self, "key", err);
     }
-    if (!self->is_first)
-        index_keys(self, &self->batch);
-    if (self->keys.name)
-        index_keys(self, &self->keys);
+    if ((!self->is_first && !index_keys(self, &self->batch, err)) ||
+        (self->keys.name && !index_keys(self, &self->keys, err)))
+        return false;
     return !self->is_narrowed || roux_old_rows_check_read(roux_merge_of(self), err);
 }
 

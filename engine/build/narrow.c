@@ -41,11 +41,10 @@ static bool hold_values(RouxIncrement *self, const RouxField *const *columns, si
     if (!roux_batch_fill(self, &trial, TRIAL_TABLE, &request, err))
         return false;
     roux_schema_free(g_steal_pointer(&trial.columns));
-    bool differ = !roux_conn_execute(
-        self->conn,
-        ROUX_SQL(self, "INSERT INTO %s SELECT %s FROM %s", trial.sql, values->str, self->batch.sql),
-        NULL);
-    if (!roux_monitor_check(self->session->monitor, err) ||
+    const char *insert =
+        ROUX_SQL(self, "INSERT INTO %s SELECT %s FROM %s", trial.sql, values->str, self->batch.sql);
+    bool differ = false;
+    if (!roux_batch_try(self, insert, &differ, err) ||
         (!differ && !roux_increment_any(self, &trial, differs->str, &differ, err)))
         return false;
     *hold = !differ;
