@@ -2,6 +2,7 @@
 
 #include "base/calendar.h"
 #include "base/monitor.h"
+#include "base/mutex.h"
 #include "build/history.h"
 #include "schedule/child.h"
 #include "server/request.h"
@@ -9,7 +10,7 @@
 enum { ENDING_TRIES = 10 };
 
 struct RouxBuilds {
-    GMutex mutex;
+    pthread_mutex_t mutex;
     GThread *thread; /* of the last build, which has the rest to itself while it runs */
     const RouxSchedulerSettings *settings;
     char **arguments;
@@ -20,7 +21,7 @@ struct RouxBuilds {
 RouxBuilds *roux_builds_new(void)
 {
     RouxBuilds *self = g_new0(RouxBuilds, 1);
-    g_mutex_init(&self->mutex);
+    pthread_mutex_init(&self->mutex, NULL);
     return self;
 }
 
@@ -34,7 +35,7 @@ static void forget_last(RouxBuilds *self)
 void roux_builds_free(RouxBuilds *self)
 {
     forget_last(self);
-    g_mutex_clear(&self->mutex);
+    pthread_mutex_destroy(&self->mutex);
     g_free(self);
 }
 
@@ -85,7 +86,7 @@ bool roux_request_build(RouxRequest *request, RouxError **err)
 {
     RouxServer *server = request->server;
     RouxBuilds *self = server->builds;
-    ROUX_HOLD(&self->mutex);
+    ROUX_HOLD_MUTEX(&self->mutex);
     /* A run is in the history as ended a moment before its process has. */
     for (int attempt = 0; self->is_running && attempt < ENDING_TRIES; attempt++)
         roux_monitor_pause(NULL, attempt, NULL);

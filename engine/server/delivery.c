@@ -1,5 +1,6 @@
 #include "server/delivery.h"
 
+#include "base/mutex.h"
 #include "connectors/events/append.h"
 #include "server/permits.h"
 #include "server/request.h"
@@ -12,7 +13,7 @@ struct RouxDock {
     RouxPermits *permits;
     RouxUnpackers *unpackers;
     RouxAppender *appender;
-    GMutex mutex;
+    pthread_mutex_t mutex;
     size_t n_deliveries, n_bytes;
 };
 
@@ -27,7 +28,7 @@ RouxDock *roux_dock_new(void)
 {
     RouxDock *self = g_new(RouxDock, 1);
     *self = (RouxDock){roux_permits_new(), roux_unpackers_new(), .appender = roux_appender_new()};
-    g_mutex_init(&self->mutex);
+    pthread_mutex_init(&self->mutex, NULL);
     return self;
 }
 
@@ -36,7 +37,7 @@ void roux_dock_free(RouxDock *self)
     roux_appender_free(self->appender);
     roux_unpackers_free(self->unpackers);
     roux_permits_free(self->permits);
-    g_mutex_clear(&self->mutex);
+    pthread_mutex_destroy(&self->mutex);
     g_free(self);
 }
 
@@ -56,7 +57,7 @@ static bool fail_for_room(RouxRequest *request, RouxError **err)
 static bool enter(RouxRequest *request, RouxError **err)
 {
     RouxDock *dock = request->server->dock;
-    ROUX_HOLD(&dock->mutex);
+    ROUX_HOLD_MUTEX(&dock->mutex);
     if (dock->n_deliveries == ROUX_MAX_DELIVERIES)
         return fail_for_room(request, err);
     dock->n_deliveries++;
@@ -69,7 +70,7 @@ bool roux_delivery_hold(RouxRequest *request, size_t n_bytes, RouxError **err)
     RouxDelivery *self = request->delivery;
     if (n_bytes <= self->n_bytes)
         return true;
-    ROUX_HOLD(&self->dock->mutex);
+    ROUX_HOLD_MUTEX(&self->dock->mutex);
     size_t n_of_others = self->dock->n_bytes - self->n_bytes;
     if (n_of_others && n_of_others + n_bytes > (size_t)ROUX_DELIVERIES_MB << 20)
         return fail_for_room(request, err);
@@ -82,10 +83,10 @@ void roux_delivery_free(RouxDelivery *self)
 {
     if (!self)
         return;
-    g_mutex_lock(&self->dock->mutex);
+    pthread_mutex_lock(&self->dock->mutex);
     self->dock->n_deliveries--;
     self->dock->n_bytes -= self->n_bytes;
-    g_mutex_unlock(&self->dock->mutex);
+    pthread_mutex_unlock(&self->dock->mutex);
     json_decref(self->permit);
     g_free(self);
 }

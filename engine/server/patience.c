@@ -2,11 +2,13 @@
 
 #include <sys/socket.h>
 
+#include "base/mutex.h"
+
 enum { SLOWEST_BYTES_PER_SECOND = 16 << 10 };
 
 struct RouxPatience {
     int64_t allowed_us;
-    GMutex mutex;
+    pthread_mutex_t mutex;
     GHashTable *deadlines; /* int64_t, by socket */
 };
 
@@ -15,20 +17,20 @@ RouxPatience *roux_patience_new(double seconds)
     RouxPatience *self = g_new0(RouxPatience, 1);
     self->allowed_us = (int64_t)(seconds * G_USEC_PER_SEC);
     self->deadlines = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_mutex_init(&self->mutex);
+    pthread_mutex_init(&self->mutex, NULL);
     return self;
 }
 
 void roux_patience_free(RouxPatience *self)
 {
     g_hash_table_unref(self->deadlines);
-    g_mutex_clear(&self->mutex);
+    pthread_mutex_destroy(&self->mutex);
     g_free(self);
 }
 
 void roux_patience_wait(RouxPatience *self, int socket)
 {
-    ROUX_HOLD(&self->mutex);
+    ROUX_HOLD_MUTEX(&self->mutex);
     int64_t deadline_us = g_get_monotonic_time() + self->allowed_us;
     g_hash_table_insert(self->deadlines, GINT_TO_POINTER(socket),
                         g_memdup2(&deadline_us, sizeof deadline_us));
@@ -36,7 +38,7 @@ void roux_patience_wait(RouxPatience *self, int socket)
 
 void roux_patience_allow(RouxPatience *self, int socket, size_t n_bytes)
 {
-    ROUX_HOLD(&self->mutex);
+    ROUX_HOLD_MUTEX(&self->mutex);
     int64_t *deadline_us = g_hash_table_lookup(self->deadlines, GINT_TO_POINTER(socket));
     if (deadline_us)
         *deadline_us += (int64_t)n_bytes * G_USEC_PER_SEC / SLOWEST_BYTES_PER_SECOND;
@@ -44,7 +46,7 @@ void roux_patience_allow(RouxPatience *self, int socket, size_t n_bytes)
 
 void roux_patience_rest(RouxPatience *self, int socket)
 {
-    ROUX_HOLD(&self->mutex);
+    ROUX_HOLD_MUTEX(&self->mutex);
     g_hash_table_remove(self->deadlines, GINT_TO_POINTER(socket));
 }
 
@@ -58,7 +60,7 @@ static gboolean end_if_overdue(void *socket, void *deadline_us, void *now_us)
 
 void roux_patience_enforce(RouxPatience *self)
 {
-    ROUX_HOLD(&self->mutex);
+    ROUX_HOLD_MUTEX(&self->mutex);
     g_hash_table_foreach_remove(self->deadlines, end_if_overdue,
                                 &(int64_t){g_get_monotonic_time()});
 }

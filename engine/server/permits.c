@@ -2,14 +2,15 @@
 
 #include <sys/stat.h>
 
+#include "base/mutex.h"
 #include "server/dispatch.h"
 #include "server/request.h"
 
 enum { KEPT_SECONDS = 5 };
 
 struct RouxPermits {
-    GMutex asking; /* so that intake takes one worker at most */
-    GMutex mutex;
+    pthread_mutex_t asking; /* so that intake takes one worker at most */
+    pthread_mutex_t mutex;
     GHashTable *known; /* as JSON texts, by flow.lua's version, role and parameters */
     int64_t until_us;
 };
@@ -17,16 +18,16 @@ struct RouxPermits {
 RouxPermits *roux_permits_new(void)
 {
     RouxPermits *self = g_new0(RouxPermits, 1);
-    g_mutex_init(&self->asking);
-    g_mutex_init(&self->mutex);
+    pthread_mutex_init(&self->asking, NULL);
+    pthread_mutex_init(&self->mutex, NULL);
     self->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return self;
 }
 
 void roux_permits_free(RouxPermits *self)
 {
-    g_mutex_clear(&self->asking);
-    g_mutex_clear(&self->mutex);
+    pthread_mutex_destroy(&self->asking);
+    pthread_mutex_destroy(&self->mutex);
     g_hash_table_unref(self->known);
     g_free(self);
 }
@@ -44,7 +45,7 @@ static char *key_for(const RouxRequest *request)
 
 static json_t *recall(RouxPermits *self, const char *key)
 {
-    ROUX_HOLD(&self->mutex);
+    ROUX_HOLD_MUTEX(&self->mutex);
     if (g_get_monotonic_time() >= self->until_us)
         g_hash_table_remove_all(self->known);
     const char *text = g_hash_table_lookup(self->known, key);
@@ -53,7 +54,7 @@ static json_t *recall(RouxPermits *self, const char *key)
 
 static void remember(RouxPermits *self, const char *key, const char *text)
 {
-    ROUX_HOLD(&self->mutex);
+    ROUX_HOLD_MUTEX(&self->mutex);
     if (g_hash_table_size(self->known) == 0)
         self->until_us = g_get_monotonic_time() + (int64_t)KEPT_SECONDS * G_USEC_PER_SEC;
     g_hash_table_insert(self->known, g_strdup(key), g_strdup(text));
@@ -84,7 +85,7 @@ json_t *roux_permits_get(RouxPermits *self, RouxRequest *request, RouxError **er
     json_t *permit = recall(self, key);
     if (permit)
         return permit;
-    ROUX_HOLD(&self->asking);
+    ROUX_HOLD_MUTEX(&self->asking);
     permit = recall(self, key);
     return permit ? permit : ask(self, request, key, err);
 }

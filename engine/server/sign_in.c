@@ -1,5 +1,6 @@
 #include "server/sign_in.h"
 
+#include "base/mutex.h"
 #include "base/text.h"
 #include "server/origin.h"
 #include "server/request.h"
@@ -16,9 +17,10 @@ typedef struct {
 
 struct RouxDoor {
     char *owner_hash;
-    GMutex mutex;    /* for the sign-ins */
-    GQueue sign_ins; /* the oldest first */
-    GMutex guessing; /* for the throttle, and so that one password at a time takes its 64 MB */
+    pthread_mutex_t mutex; /* for the sign-ins */
+    GQueue sign_ins;       /* the oldest first */
+    pthread_mutex_t
+        guessing; /* for the throttle, and so that one password at a time takes its 64 MB */
     RouxThrottle *throttle;
 };
 
@@ -42,8 +44,8 @@ RouxDoor *roux_door_new(const char *owner_token)
     RouxDoor *self = g_new0(RouxDoor, 1);
     self->owner_hash = roux_secret_hash(owner_token);
     self->throttle = roux_throttle_new();
-    g_mutex_init(&self->mutex);
-    g_mutex_init(&self->guessing);
+    pthread_mutex_init(&self->mutex, NULL);
+    pthread_mutex_init(&self->guessing, NULL);
     return self;
 }
 
@@ -52,8 +54,8 @@ void roux_door_free(RouxDoor *self)
     g_free(self->owner_hash);
     g_queue_clear_full(&self->sign_ins, sign_in_free);
     g_hash_table_unref(self->throttle);
-    g_mutex_clear(&self->mutex);
-    g_mutex_clear(&self->guessing);
+    pthread_mutex_destroy(&self->mutex);
+    pthread_mutex_destroy(&self->guessing);
     g_free(self);
 }
 
@@ -127,7 +129,7 @@ static void end_sign_in(RouxDoor *door, GList *link)
 
 static bool admit_by_cookie(RouxRequest *request)
 {
-    ROUX_HOLD(&request->server->door->mutex);
+    ROUX_HOLD_MUTEX(&request->server->door->mutex);
     const GList *link = find_sign_in(request);
     const SignIn *sign_in = link ? link->data : NULL;
     if (!sign_in || sign_in->ends_us < g_get_real_time())
@@ -161,7 +163,7 @@ static void begin_sign_in(RouxRequest *request, const json_t *users)
                         g_get_real_time() + (int64_t)SIGN_IN_SECONDS * G_USEC_PER_SEC};
     set_cookie(request, cookie, SIGN_IN_SECONDS);
 
-    ROUX_HOLD(&door->mutex);
+    ROUX_HOLD_MUTEX(&door->mutex);
     g_queue_push_tail(&door->sign_ins, sign_in);
     size_t n_own = 0;
     for (GList *link = door->sign_ins.tail, *older; link; link = older) {
@@ -201,7 +203,7 @@ bool roux_request_sign_in(RouxRequest *request, RouxError **err)
     const char *name = roux_options_text(request->params, "name", "");
     g_autofree char *address = roux_request_address(request, true);
     g_autofree char *name_key = roux_hash(name, strlen(name));
-    ROUX_HOLD(&door->guessing);
+    ROUX_HOLD_MUTEX(&door->guessing);
     int64_t now_us = g_get_monotonic_time();
     int seconds = MAX(roux_throttle_wait(door->throttle, address, now_us),
                       token ? 0 : roux_throttle_wait(door->throttle, name_key, now_us));
@@ -222,7 +224,7 @@ bool roux_request_sign_in(RouxRequest *request, RouxError **err)
 
 bool roux_request_sign_out(RouxRequest *request, G_GNUC_UNUSED RouxError **err)
 {
-    ROUX_HOLD(&request->server->door->mutex);
+    ROUX_HOLD_MUTEX(&request->server->door->mutex);
     GList *link = find_sign_in(request);
     if (link)
         end_sign_in(request->server->door, link);

@@ -1,5 +1,6 @@
 #include "server/unpack.h"
 
+#include <semaphore.h>
 #include <sys/resource.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -15,14 +16,13 @@
 enum { MAX_THREADS = 4, NICENESS = 10, GZIP_WINDOW_BITS = MAX_WBITS + 16, STEP_BYTES = 256 << 10 };
 
 struct RouxUnpackers {
-    GThreadPool *pool;
+    sem_t turns;
 };
 
 typedef struct {
     const GString *body;
     RouxLoad *load;
     RouxError *error;
-    GAsyncQueue *done;
 } Task;
 
 void roux_load_clear(RouxLoad *load)
@@ -120,27 +120,26 @@ static bool unpack(const GString *body, RouxLoad *load, RouxError **err)
     return (load->is_otlp ? pack_logs : pack_lines)(text, rules, load, err);
 }
 
-static void run_task(void *data, G_GNUC_UNUSED void *shared)
+/* It has a thread of its own, since a thread cannot take its priority back. */
+static void *run_task(void *data)
 {
     Task *task = data;
     /* On Linux it is this thread's alone, and that of those which it starts. */
     setpriority(PRIO_PROCESS, (id_t)gettid(), NICENESS);
     unpack(task->body, task->load, &task->error);
-    g_autoptr(GAsyncQueue) done = g_async_queue_ref(task->done);
-    g_async_queue_push(done, task);
+    return NULL;
 }
 
 RouxUnpackers *roux_unpackers_new(void)
 {
     RouxUnpackers *self = g_new(RouxUnpackers, 1);
-    self->pool = g_thread_pool_new(run_task, NULL, (int)MIN(g_get_num_processors(), MAX_THREADS),
-                                   true, NULL);
+    sem_init(&self->turns, false, MIN(g_get_num_processors(), MAX_THREADS));
     return self;
 }
 
 void roux_unpackers_free(RouxUnpackers *self)
 {
-    g_thread_pool_free(self->pool, false, true);
+    sem_destroy(&self->turns);
     g_free(self);
 }
 
@@ -150,9 +149,9 @@ bool roux_unpack(RouxUnpackers *self, const GString *body, RouxLoad *load, RouxE
     load->rejects = g_string_new(NULL);
     load->reasons = json_array();
     load->notices = json_array();
-    g_autoptr(GAsyncQueue) done = g_async_queue_new();
-    Task task = {body, load, NULL, done};
-    g_thread_pool_push(self->pool, &task, NULL);
-    g_async_queue_pop(done);
+    Task task = {body, load, NULL};
+    TEMP_FAILURE_RETRY(sem_wait(&self->turns));
+    g_thread_join(g_thread_new("unpack", run_task, &task));
+    sem_post(&self->turns);
     return !task.error || roux_error_take(err, task.error);
 }

@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/mutex.h"
 #include "server/call.h"
 
 enum { MAX_NOTICES = 100 };
@@ -86,11 +87,11 @@ static bool perform(const Worker *self, RouxCall *call, const RouxRoute *route, 
 
 static void keep_notice(void *notices, G_GNUC_UNUSED RouxSay kind, const char *text)
 {
-    static GMutex mutex;
-    g_mutex_lock(&mutex);
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&mutex);
     if (json_array_size(notices) < MAX_NOTICES)
         json_array_append_new(notices, json_string(text));
-    g_mutex_unlock(&mutex);
+    pthread_mutex_unlock(&mutex);
 }
 
 static bool answer(Worker *self, const json_t *request)

@@ -4,6 +4,7 @@
 #include <sys/statvfs.h>
 
 #include "base/monitor.h"
+#include "base/mutex.h"
 #include "connection/fleet.h"
 #include "connectors/events/append.h"
 #include "connectors/leaves/message.h"
@@ -21,7 +22,7 @@ struct RouxLeafStore {
     const char *url, *identity;
     char *id, *store_url;
     RouxAppender *appender;
-    GMutex mutex;
+    pthread_mutex_t mutex;
     json_t *claims, *older_claims; /* a key to the leaf that its batch goes to */
 };
 
@@ -52,6 +53,7 @@ RouxLeafStore *roux_leaf_store_new(const RouxLeafSettings *settings, const char 
                             g_uuid_string_random(),
                             g_strconcat("events:", dir, NULL),
                             roux_appender_new(),
+                            PTHREAD_MUTEX_INITIALIZER,
                             .claims = json_object()};
     return self;
 }
@@ -235,7 +237,7 @@ static bool claim(Work *work, G_GNUC_UNUSED RouxError **err)
     RouxLeafStore *store = work->store;
     const char *key = roux_options_text(work->request.head, "key", "");
     const char *leaf = roux_options_text(work->request.head, "leaf", "");
-    ROUX_HOLD(&store->mutex);
+    ROUX_HOLD_MUTEX(&store->mutex);
     leaf = roux_options_text(store->claims, key, roux_options_text(store->older_claims, key, leaf));
     answer_take(work, json_pack("{ss}", "leaf", leaf));
     json_object_set_new(store->claims, key, json_string(leaf));
@@ -311,7 +313,7 @@ static void keep_notice(void *data, G_GNUC_UNUSED RouxSay kind, const char *text
     g_autofree char *notice = work->names_itself
                                   ? g_strdup_printf("leaf %s: %s", work->store->url, text)
                                   : g_strdup(text);
-    ROUX_HOLD(&work->store->mutex);
+    ROUX_HOLD_MUTEX(&work->store->mutex);
     json_array_append_new(json_object_get(work->head, "notices"), roux_leaf_text(notice));
 }
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <sys/utsname.h>
 
+#include "base/mutex.h"
 #include "base/text.h"
 #include "udf/wasm/cache.h"
 #include "udf/wasm/glue.h"
@@ -120,7 +121,7 @@ static char *cache_name(const RouxWasmModule *module, const char *glue)
 
 static RouxWasmLibrary *load(const RouxWasmModule *module, const char *path, RouxError **err)
 {
-    static GMutex mutex;
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const RouxGuestCode *code = handle ? dlsym(handle, G_STRINGIFY(ROUX_GUEST_SYMBOL)) : NULL;
     if (!code) {
@@ -128,9 +129,9 @@ static RouxWasmLibrary *load(const RouxWasmModule *module, const char *path, Rou
         roux_error_hint(err, "Remove that file, and see that programs may run from its folder.");
         return NULL;
     }
-    g_mutex_lock(&mutex);
+    pthread_mutex_lock(&mutex);
     code->load(&roux_wasm_host);
-    g_mutex_unlock(&mutex);
+    pthread_mutex_unlock(&mutex);
     return g_memdup2(&(RouxWasmLibrary){module, code, handle}, sizeof(RouxWasmLibrary));
 }
 
