@@ -12,8 +12,7 @@ void roux_csv_watch_init(RouxCsvWatch *watch, const RouxSourceInput *input, char
 
 void roux_csv_watch_clear(RouxCsvWatch *watch)
 {
-    if (watch->header)
-        g_string_free(g_steal_pointer(&watch->header), true);
+    g_clear_pointer(&watch->header, roux_string_free);
 }
 
 static void give_notice(const RouxCsvWatch *watch, long line, const char *text)

@@ -1,5 +1,6 @@
 #include "connectors/odbc/ledger.h"
 
+#include "connection/connection.h"
 #include "connection/ledger.h"
 #include "connectors/odbc/catalog.h"
 
@@ -102,7 +103,7 @@ static bool read_entries(const Lookup *lookup, RouxError **err)
 static bool read_schema(RouxOdbc *self, const RouxPlace *places, size_t n, RouxLedgerRow *rows,
                         RouxError **err)
 {
-    const char *schema = roux_odbc_schema_of(self, places);
+    const char *schema = roux_conn_schema_of(&self->base, places);
     if (!schema && self->has_schemas) {
         roux_error_set(err, ROUX_ERROR_USAGE, "the connection has no schema for \"%s\"",
                        places->name);
@@ -111,7 +112,7 @@ static bool read_schema(RouxOdbc *self, const RouxPlace *places, size_t n, RouxL
     }
     g_autoptr(GHashTable) wanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < n; i++)
-        if (g_strcmp0(roux_odbc_schema_of(self, &places[i]), schema) == 0)
+        if (g_strcmp0(roux_conn_schema_of(&self->base, &places[i]), schema) == 0)
             g_hash_table_insert(wanted, key_of(self, places[i].name), &rows[i]);
     Lookup lookup = {self, schema, n == 1 ? places->name : NULL, wanted};
     return (read_tables(&lookup, err) && read_entries(&lookup, err)) ||
@@ -124,7 +125,7 @@ bool roux_odbc_read_ledger(RouxConn *conn, const RouxPlace *places, size_t n, Ro
     RouxOdbc *self = (RouxOdbc *)conn;
     g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < n; i++) {
-        const char *schema = roux_odbc_schema_of(self, &places[i]);
+        const char *schema = roux_conn_schema_of(&self->base, &places[i]);
         bool is_new = n <= FEW_PLACES || g_hash_table_add(done, (char *)(schema ? schema : ""));
         if (is_new && !read_schema(self, places + i, n <= FEW_PLACES ? 1 : n - i, rows + i, err))
             return false;

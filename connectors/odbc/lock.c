@@ -1,5 +1,6 @@
 #include "connectors/odbc/lock.h"
 
+#include "connection/connection.h"
 #include "connectors/common/turns.h"
 #include "connectors/odbc/catalog.h"
 #include "connectors/odbc/ledger.h"
@@ -9,7 +10,7 @@
 static RouxOdbcOutput *output_new(const RouxOdbc *self, const RouxPlace *place)
 {
     RouxOdbcOutput *output = g_new0(RouxOdbcOutput, 1);
-    output->schema = g_strdup(roux_odbc_schema_of(self, place));
+    output->schema = g_strdup(roux_conn_schema_of(&self->base, place));
     output->name = g_strdup(place->name);
     output->target_sql = roux_odbc_format(self, "%T", output->schema, output->name);
     output->key = roux_table_lock_key(output->target_sql);
@@ -31,7 +32,7 @@ RouxOdbcOutput *roux_odbc_output(const RouxOdbc *self, const RouxPlace *place)
     for (size_t i = 0; i < self->outputs->len; i++) {
         RouxOdbcOutput *output = self->outputs->pdata[i];
         if (g_str_equal(output->name, place->name) &&
-            g_strcmp0(output->schema, roux_odbc_schema_of(self, place)) == 0)
+            g_strcmp0(output->schema, roux_conn_schema_of(&self->base, place)) == 0)
             return output;
     }
     g_assert_not_reached();

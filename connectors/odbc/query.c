@@ -237,11 +237,6 @@ static bool check_allowed(const RouxOdbc *self, bool is_query, RouxError **err)
            roux_error_set(err, ROUX_ERROR_SQL, "a read-only connection runs only queries");
 }
 
-static void free_scratch(void *scratch)
-{
-    g_string_free(scratch, true);
-}
-
 RouxReader *roux_odbc_query(RouxConn *conn, const char *sql, RouxError **err)
 {
     RouxOdbc *odbc = (RouxOdbc *)conn;
@@ -254,7 +249,7 @@ RouxReader *roux_odbc_query(RouxConn *conn, const char *sql, RouxError **err)
     *self = (Reader){{NULL, false, reader_next, reader_close},
                      odbc,
                      g_strdup(sql),
-                     .scratches = g_ptr_array_new_with_free_func(free_scratch)};
+                     .scratches = g_ptr_array_new_with_free_func(roux_string_free)};
     self->is_undone = is_query && odbc->settings->is_for_role && odbc->vendor->read_write;
     /* A function that is interrupted may just return, and its statement succeed. */
     if (!check_allowed(odbc, is_query, err) || (self->is_undone && !roux_odbc_begin(odbc, err)) ||

@@ -91,9 +91,4 @@ bool roux_odbc_end(RouxOdbc *self, bool well, RouxError **err);
 
 /* Makes bare names mean the configured schema, unless that does not exist yet. */
 void roux_odbc_enter_schema(RouxOdbc *self);
-static inline const char *roux_odbc_schema_of(const RouxOdbc *self, const RouxPlace *place)
-{
-    return place->schema ? place->schema : self->base.default_schema;
-}
-
 #endif

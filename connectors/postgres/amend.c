@@ -44,7 +44,7 @@ bool roux_pg_drop(RouxConn *conn, const RouxPlace *place, bool is_view, RouxErro
                        output->target_sql, output->schema, ROUX_LEDGER_TABLE, output->name);
     if (roux_pg_run(pg, sql, err))
         return true;
-    if (err && roux_pg_failed_with(pg, "2BP01"))
-        g_clear_pointer(&(*err)->hint, g_free); /* it is to use CASCADE */
+    if (roux_pg_failed_with(pg, "2BP01"))
+        roux_error_replace_hint(err, NULL); /* it is to use CASCADE */
     return roux_error_hint(err, "Drop what depends on it first.");
 }

@@ -1,5 +1,6 @@
 #include "connectors/postgres/ledger.h"
 
+#include "connection/connection.h"
 #include "connectors/postgres/lock.h"
 
 enum { ORDINAL, KIND, COLUMNS, FORMAT, BUILD_ID, RECORD };
@@ -87,7 +88,7 @@ static bool read_schema(RouxPg *pg, const char *schema, const RouxPlace *places,
     g_autoptr(GArray) wanted = g_array_new(false, false, sizeof(RouxLedgerRow *));
     for (size_t i = 0; i < n; i++) {
         /* The server would cut a longer name, and so find another table. */
-        if (strcmp(roux_pg_schema_of(pg, &places[i]), schema) != 0 ||
+        if (strcmp(roux_conn_schema_of(&pg->base, &places[i]), schema) != 0 ||
             strlen(places[i].name) > roux_postgres_dialect.max_name_bytes)
             continue;
         RouxLedgerRow *row = &rows[i];
@@ -104,7 +105,7 @@ bool roux_pg_read_ledger(RouxConn *conn, const RouxPlace *places, size_t n, Roux
     RouxPg *pg = (RouxPg *)conn;
     g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < n; i++) {
-        const char *schema = roux_pg_schema_of(pg, &places[i]);
+        const char *schema = roux_conn_schema_of(&pg->base, &places[i]);
         if (g_hash_table_add(done, (char *)schema) &&
             !read_schema(pg, schema, places + i, n - i, rows + i, err))
             return roux_error_wrap(err, "cannot read the ledger of schema \"%s\"", schema);

@@ -1,6 +1,7 @@
 #include "connectors/postgres/lock.h"
 
 #include "base/monitor.h"
+#include "connection/connection.h"
 #include "connectors/common/turns.h"
 #include "connectors/postgres/ledger.h"
 #include "connectors/postgres/postgres.h"
@@ -60,7 +61,7 @@ static RouxPgOutput *find_output(const RouxPg *pg, const char *schema, const cha
 
 RouxPgOutput *roux_pg_output(const RouxPg *pg, const RouxPlace *place)
 {
-    RouxPgOutput *output = find_output(pg, roux_pg_schema_of(pg, place), place->name);
+    RouxPgOutput *output = find_output(pg, roux_conn_schema_of(&pg->base, place), place->name);
     g_assert(output);
     return output;
 }
@@ -225,7 +226,7 @@ bool roux_pg_lock(RouxConn *conn, const RouxPlace *places, size_t n, RouxError *
     g_assert(pg->outputs->len == 0);
     bool locked = true;
     for (size_t i = 0; locked && i < n; i++) {
-        const char *schema = roux_pg_schema_of(pg, &places[i]);
+        const char *schema = roux_conn_schema_of(&pg->base, &places[i]);
         locked = roux_pg_check_name(schema, err) && roux_pg_check_name(places[i].name, err);
         if (!find_output(pg, schema, places[i].name))
             g_ptr_array_add(pg->outputs, output_new(schema, places[i].name));

@@ -30,7 +30,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
 typedef struct {
     RouxConn base;
     PGconn *server;
-    char *default_schema;
+    char *default_schema; /* owns the one in `base` */
     bool read_only, is_for_role;
 
     bool in_user_transaction;
@@ -46,11 +46,6 @@ typedef struct {
     const char *ledger_schema; /* of one of them, and so known to have a ledger; or NULL */
     bool has_written;          /* its statements are prepared, and leftovers were swept */
 } RouxPg;
-
-static inline const char *roux_pg_schema_of(const RouxPg *pg, const RouxPlace *place)
-{
-    return place->schema ? place->schema : pg->default_schema;
-}
 
 static inline bool roux_pg_is_true(const PGresult *result, int row, int column)
 {

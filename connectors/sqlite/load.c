@@ -185,7 +185,7 @@ static const sqlite3_module source_module = {
 bool roux_sqlite_insert(RouxSqlite *self, const char *schema, const char *name, RouxReader *rows,
                         RouxError **err)
 {
-    g_autoptr(GPtrArray) times = g_ptr_array_new();
+    g_autoptr(GPtrArray) times = g_ptr_array_new_with_free_func(roux_string_free);
     for (size_t i = 0; i < rows->schema->n_fields; i++)
         g_ptr_array_add(times, g_string_new(NULL));
     Source source = {.reader = rows, .times = (GString **)times->pdata};
@@ -200,8 +200,6 @@ bool roux_sqlite_insert(RouxSqlite *self, const char *schema, const char *name, 
         roux_sqlite_fail(self, err);
 
     sqlite3_create_module(self->db, SOURCE_TABLE, NULL, NULL);
-    for (size_t i = 0; i < times->len; i++)
-        g_string_free(source.times[i], true);
     return ok;
 }
 

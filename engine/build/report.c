@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/calendar.h"
+#include "base/json_text.h"
 #include "build/build.h"
 
 const char *roux_status_name(RouxStatus status)
@@ -58,13 +59,6 @@ int64_t roux_outcome_rows(const RouxOutcome *outcome, size_t output_index)
     return output_index < outcome->recipe->outputs->len ? outcome->rows[output_index] : -1;
 }
 
-/* An error may quote bytes from a file that are not UTF-8, which JSON cannot hold. */
-static json_t *text_or_null(const char *text)
-{
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? json_string(valid) : json_null();
-}
-
 static json_t *seconds_to_json(double seconds)
 {
     return json_real(round(seconds * 1000) / 1000);
@@ -95,12 +89,12 @@ static json_t *outcome_to_json(const RouxOutcome *outcome)
                       "watermark", i == 0 ? outcome->watermark : NULL));
     }
     g_autofree char *error = outcome->error ? roux_error_format(outcome->error) : NULL;
-    return json_pack("{ss ss so so sI so so so* sO* so* so*}", "name", roux_recipe_name(recipe),
+    return json_pack("{ss ss so? so sI so so? so* sO* so* so*}", "name", roux_recipe_name(recipe),
                      "status", roux_status_name(outcome->status), "reason",
-                     text_or_null(outcome->reason), "outputs", outputs, "rows_fetched",
+                     roux_json_text(outcome->reason), "outputs", outputs, "rows_fetched",
                      (json_int_t)outcome->rows_fetched, "seconds",
-                     seconds_to_json(outcome->seconds), "error", text_or_null(error), "sql",
-                     outcome->sql ? text_or_null(outcome->sql) : NULL, "checks",
+                     seconds_to_json(outcome->seconds), "error", roux_json_text(error), "sql",
+                     roux_json_text(outcome->sql), "checks",
                      json_array_size(outcome->checks) ? outcome->checks : NULL, "attempts",
                      outcome->n_attempts > 1 ? json_integer(outcome->n_attempts) : NULL, "scan",
                      scans_to_json(&outcome->scans));
@@ -111,9 +105,9 @@ json_t *roux_report_to_json(const RouxReport *report)
     json_t *recipes = json_array();
     for (size_t i = 0; i < report->outcomes->len; i++)
         json_array_append_new(recipes, outcome_to_json(report->outcomes->pdata[i]));
-    return json_pack("{so ss so so so so}", "run",
+    return json_pack("{so ss so? so so so}", "run",
                      report->run ? json_integer(report->run) : json_null(), "status",
-                     roux_report_status(report), "trigger", text_or_null(report->trigger),
+                     roux_report_status(report), "trigger", roux_json_text(report->trigger),
                      "started_at", roux_instant_to_json(report->started_us), "seconds",
                      seconds_to_json(report->seconds), "recipes", recipes);
 }

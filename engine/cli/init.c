@@ -94,7 +94,7 @@ static int run(RouxCli *cli)
     };
     if (!roux_cli_parse(cli, flags))
         return ROUX_EXIT_USAGE;
-    const char *dir = cli->arguments[0] ? cli->arguments[0] : cli->dir ? cli->dir : ".";
+    const char *dir = cli->arguments[0] ? cli->arguments[0] : roux_cli_dir(cli);
     bool is_done = (only_editor ? refresh_annotations : start_flow)(dir, &cli->error);
     return is_done ? ROUX_EXIT_DONE : roux_cli_failure(cli);
 }

@@ -20,9 +20,8 @@ static const RouxCommand *const commands[] = {
 static atomic_bool interrupted; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
 
 /* The first signal asks the work to stop; a second does not wait for it. */
-static void on_signal(int number)
+static void on_signal(G_GNUC_UNUSED int number)
 {
-    (void)number;
     if (atomic_exchange(&interrupted, true))
         _exit(ROUX_EXIT_FAILED);
 }
@@ -83,9 +82,8 @@ static int run_without_command(const char *const *argv)
     return asked ? ROUX_EXIT_DONE : ROUX_EXIT_USAGE;
 }
 
-static void say(void *data, RouxSay kind, const char *text)
+static void say(G_GNUC_UNUSED void *data, RouxSay kind, const char *text)
 {
-    (void)data;
     roux_print_said(NULL, kind, text);
 }
 

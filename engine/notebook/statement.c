@@ -58,7 +58,7 @@ static bool carry(RouxCellStatement *self, const RouxNode *input, Table *table)
         return true;
     RouxError *root = roux_error_root(error);
     if (root->hint && strstr(root->hint, "`types`")) { /* which a cell does not have */
-        g_clear_pointer(&root->hint, g_free);
+        roux_error_replace_hint(&error, NULL);
         roux_error_hint(&error, "CAST the column to another type in \"%s\".", input->cell->name);
     }
     roux_error_wrap(&error, "cannot bring \"%s\" to connection \"%s\"", input->cell->name,

@@ -30,8 +30,7 @@ void roux_load_clear(RouxLoad *load)
     g_clear_pointer(&load->blocks, g_ptr_array_unref);
     g_clear_pointer(&load->reasons, json_decref);
     g_clear_pointer(&load->notices, json_decref);
-    if (load->rejects)
-        g_string_free(load->rejects, true);
+    roux_string_free(load->rejects);
 }
 
 static bool unzip(const GString *zipped, GString *text, RouxLoad *load, RouxError **err)

@@ -151,7 +151,7 @@ static RouxEventCondition *parse_checked(const Source *source, const char *text,
         roux_event_condition_parse(text, spelling, source->store->settings.udfs, call->now_us,
                                    call->role ? &unheard : call->monitor, err);
     if (!condition && call->role)
-        g_clear_pointer(&roux_error_root(*err)->hint, g_free);
+        roux_error_replace_hint(err, NULL);
     return condition && check_fields(source, roux_event_condition_expr(condition), err)
                ? g_steal_pointer(&condition)
                : NULL;
