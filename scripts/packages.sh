@@ -79,6 +79,11 @@ need_programs() {
     done
 }
 
+# Except as root, Debian's Chromium runs only in a sandbox, for which the kernel may not be enough.
+need_chromium() {
+    command -v chromium >/dev/null || need_packages chromium chromium-sandbox
+}
+
 # The build goes on without web/'s packages; tests and lint cannot.
 need_web() {
     need_programs npm
