@@ -28,7 +28,6 @@ set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, clang, libclang-rt-dev-wasm3
 libsqliteodbc, odbc-mariadb, odbc-postgresql")
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/deb/triggers)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
 include(CPack)

@@ -35,9 +35,12 @@ class ProgramTest(InstalledTest):
     def dpkg(self, *arguments: str | Path) -> str:
         """Its root is the workspace's, so this machine is left as it is."""
         root = self.space.folder / "root"
-        self.space.env["PATH"] += ":/usr/sbin:/sbin"
-        options = (f"--root={root}", f"--log={root}.log", "--force-not-root")
-        return self.output_of("dpkg", *options, *arguments)
+        # The package's scripts call ldconfig, and the root has no shell in which to confine them.
+        self.space.write("ldconfig", "#!/bin/sh\n")
+        (self.space.folder / "ldconfig").chmod(0o755)
+        path = f"PATH={self.space.folder}:/usr/sbin:/usr/bin:/sbin:/bin"
+        options = (f"--root={root}", f"--log={root}.log", "--force-not-root,script-chrootless")
+        return self.output_of("env", path, "dpkg", *options, *arguments)
 
     def field(self, name: str) -> str:
         return self.output_of("dpkg-deb", "--field", self.installed.package, name).strip()
@@ -61,6 +64,7 @@ class ProgramTest(InstalledTest):
         self.assertEqual(self.installed.package.name, f"roux_{version}_{architecture}.deb")
         self.assertNotIn(".symtab", self.output_of("readelf", "--sections", root / "usr/bin/roux"))
         self.assertIn("MIT License", (root / "usr/share/doc/roux/copyright").read_text())
+        self.assertTrue(list(root.glob("usr/lib/*/libroux.so.0")))
 
         self.dpkg("--purge", "roux")
         self.assertEqual([file for file in root.glob("usr/**/*") if not file.is_dir()], [])
