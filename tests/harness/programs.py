@@ -9,13 +9,19 @@ from harness.case import ROOT, Case, Context, Outcome
 from harness.servers import ALL_DATABASES, Database
 from harness.workspace import finish, workspace
 
+# By the first word of a program's name.
+SHARED: dict[str, tuple[Database, ...]] = {
+    "conformance": ALL_DATABASES,
+    "faults": ("sqlite", "postgres"),
+}
+
 
 def cases(suite: str) -> Iterator[Case]:
-    """A conformance program runs on each database; another on the one that its name starts with."""
+    """A shared program runs on several databases; another on the one that its name starts with."""
     for source in sorted((ROOT / "tests" / suite).glob("*_test.c")):
         name = source.stem
-        if name.startswith("conformance"):
-            for database in ALL_DATABASES:
+        if databases := SHARED.get(name.split("_")[0]):
+            for database in databases:
                 yield Case(f"{suite}/{name}/{database}", partial(run, name, database))
         else:
             own = (database for database in ALL_DATABASES if name.startswith(f"{database}_"))
