@@ -9,6 +9,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(ROUX_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(ROUX_SANITIZE_THREADS "Build with ThreadSanitizer instead" OFF)
 option(ROUX_TESTS "Build the test programs" ON)
 option(ROUX_THROWAWAY "Build sooner from nothing, at the expense of debuggers and ccache" OFF)
 
@@ -21,6 +22,9 @@ if(ROUX_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
   # The tests start thousands of processes, and these have less to relocate and to scan for leaks.
   add_link_options(-no-pie "$<$<C_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
+elseif(ROUX_SANITIZE_THREADS)
+  add_compile_options(-O1 -g1 -fsanitize=thread)
+  add_link_options(-fsanitize=thread)
 endif()
 if(ROUX_THROWAWAY)
   # A file with flags of its own may have to do without the precompiled header.
@@ -46,7 +50,7 @@ list(REMOVE_ITEM library_sources ${program_sources})
 
 # Loops over a chunk of events are written for the compiler to vectorise.
 file(GLOB vector_sources CONFIGURE_DEPENDS engine/eventstore/*/*kernels.c)
-if(vector_sources AND NOT ROUX_SANITIZE)
+if(vector_sources AND NOT ROUX_SANITIZE AND NOT ROUX_SANITIZE_THREADS)
   set_source_files_properties(${vector_sources} PROPERTIES
     COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
 endif()

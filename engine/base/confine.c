@@ -21,7 +21,8 @@ bool roux_confine_resources(RouxAllowance allowance, RouxError **err)
         int resource;
         rlim_t value;
     } limits[] = {
-#ifndef __SANITIZE_ADDRESS__ /* whose shadow memory counts, and takes terabytes */
+/* A sanitizer's shadow memory would count, and takes terabytes. */
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
         {RLIMIT_DATA, (rlim_t)allowance.heap_mb << 20},
 #endif
         {RLIMIT_FSIZE, (rlim_t)allowance.output_mb << 20},

@@ -18,6 +18,7 @@ COMMAND_TIMEOUT_S = 900
 # Not one of Roux's own, so that a test that expects a failure is not satisfied by this one.
 SANITIZER_EXIT_STATUS = 99
 LEAKS = Path(__file__).with_name("leaks.txt")
+RACES = Path(__file__).with_name("races.txt")
 BUILD_PRODUCTS = shutil.ignore_patterns(".roux", "warehouse.db*")
 
 
@@ -100,6 +101,7 @@ def environment(context: Context, home: Path) -> dict[str, str]:
         "ASAN_OPTIONS": sanitizer,
         "LSAN_OPTIONS": f"suppressions={LEAKS}:print_suppressions=0",
         "UBSAN_OPTIONS": f"{sanitizer}:print_stacktrace=1",
+        "TSAN_OPTIONS": f"{sanitizer}:suppressions={RACES}:atexit_sleep_ms=0",
     }
 
 

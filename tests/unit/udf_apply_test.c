@@ -218,6 +218,13 @@ static void test_reads_ahead_only_a_little(void)
     g_assert_cmpuint(n_rows, ==, N_ROWS);
 }
 
+/* It holds a signal back until the thread calls the C library, which a module's loop never does. */
+#ifdef __SANITIZE_THREAD__
+enum { UNDER_THREAD_SANITIZER = true };
+#else
+enum { UNDER_THREAD_SANITIZER = false };
+#endif
+
 /* Every row but the first spins for ever. */
 static void test_stops_endless_calls(void)
 {
@@ -249,6 +256,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/udf_apply/agrees_with_single_calls", test_agrees_with_single_calls);
     g_test_add_func("/udf_apply/reads_ahead_only_a_little", test_reads_ahead_only_a_little);
-    g_test_add_func("/udf_apply/stops_endless_calls", test_stops_endless_calls);
+    if (!UNDER_THREAD_SANITIZER)
+        g_test_add_func("/udf_apply/stops_endless_calls", test_stops_endless_calls);
     return g_test_run();
 }
