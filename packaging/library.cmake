@@ -10,7 +10,7 @@ set_source_files_properties(engine/api/open.c PROPERTIES
   COMPILE_DEFINITIONS "ROUX_BINDIR_FROM_LIBDIR=\"${bindir_from_libdir}\"")
 
 # The sanitizers' runtimes are linked into each program, which a shared library cannot rely on.
-if(ROUX_SANITIZE)
+if(ROUX_SANITIZE OR ROUX_SANITIZE_THREADS)
   return()
 endif()
 
