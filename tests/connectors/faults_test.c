@@ -277,11 +277,18 @@ static void assert_nothing_is_left(const Trial *trial)
             g_error("the first build did not leave this: %s", (char *)found->pdata[i]);
 }
 
+/* SQLite keeps a database's descriptors for reuse while any connection has it locked, as the test's
+ * own does. One that was not closed still shows, by the descriptor of its write-ahead log. */
 static size_t count_descriptors(void)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     list_folder(paths, "/proc/self/fd");
-    return paths->len;
+    size_t n = 0;
+    for (size_t i = 0; i < paths->len; i++) {
+        g_autofree char *target = g_file_read_link(paths->pdata[i], NULL);
+        n += target && !g_str_has_suffix(target, "/warehouse.db");
+    }
+    return n;
 }
 
 /* Building */
