@@ -69,5 +69,7 @@ const RouxConnector roux_postgres_connector = {
     .query_temporary = roux_pg_query_temporary,
     .drop = roux_pg_drop,
     .has_ledger = roux_pg_has_ledger,
+    .holds_archives = true,
+    .impatient_sql = "SET lock_timeout = 1000",
     .inspect = roux_pg_inspect_query,
 };

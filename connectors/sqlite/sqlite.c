@@ -166,6 +166,9 @@ const RouxConnector roux_sqlite_connector = {
     .has_ledger = roux_sqlite_has_ledger,
     .lacks_logins = lacks_logins,
     .inspect = roux_sqlite_inspect_query,
+    .holds_archives = true,
+    .impatient_sql = "PRAGMA busy_timeout = 1000",
+    .durable_sql = "PRAGMA synchronous = FULL",
     .runs_udfs = true,
     .has_function = roux_sqlite_has_function,
 };

@@ -59,4 +59,5 @@ const RouxConnector roux_trino_connector = {
     .load_temporary = roux_trino_load_temporary,
     .drop = roux_trino_drop,
     .has_ledger = roux_trino_has_ledger,
+    .holds_archives = true,
 };

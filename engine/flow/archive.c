@@ -7,8 +7,7 @@ enum { MAX_NAME_BYTES = 63 }; /* PostgreSQL would cut a longer one */
 
 static bool check_connection(const RouxConnection *connection, RouxError **err)
 {
-    static const char *const able[] = {"postgresql", "trino", "sqlite", NULL};
-    if (connection->connector && !g_strv_contains(able, connection->connector->name)) {
+    if (connection->connector && !connection->connector->holds_archives) {
         roux_error_set(err, ROUX_ERROR_USAGE, "connection \"%s\" cannot hold an archive",
                        connection->name);
         return roux_error_hint(err,

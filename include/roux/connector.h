@@ -230,6 +230,10 @@ struct RouxConnector {
     bool runs_udfs; /* its SQL can call those of its settings */
     /* Optional: whether that SQL has such a function of its own, which a udf then cannot be. */
     bool (*has_function)(const char *name, size_t n_args);
+    bool holds_archives; /* its tables can take the events that pass their retention */
+    /* With that, and optional: statements after which a lock is waited for only a second, and after
+     * which every commit survives a power cut. */
+    const char *impatient_sql, *durable_sql;
 };
 
 ROUX_END_PUBLIC

@@ -49,10 +49,7 @@ static bool explain(const Move *move, RouxError **err)
 /* The event table is locked meanwhile, so whoever adds events waits as long. */
 static bool limit_waiting(const RouxArchiveHome *home, RouxError **err)
 {
-    const char *database = home->conn->connector->name;
-    const char *sql = g_str_equal(database, "sqlite")       ? "PRAGMA busy_timeout = 1000"
-                      : g_str_equal(database, "postgresql") ? "SET lock_timeout = 1000"
-                                                            : NULL;
+    const char *sql = home->conn->connector->impatient_sql;
     return !sql || roux_home_run_take(home, g_strdup(sql), err);
 }
 
@@ -65,8 +62,8 @@ static bool visit(Move *move, RouxError **err)
     if (!conn || (target->is_impatient && !limit_waiting(&move->home, err)))
         return false;
     /* Unlike an output, these rows cannot be built again after a power cut. */
-    return (!g_str_equal(conn->connector->name, "sqlite") ||
-            roux_home_run_take(&move->home, g_strdup("PRAGMA synchronous = FULL"), err)) &&
+    const char *durable_sql = conn->connector->durable_sql;
+    return (!durable_sql || roux_home_run_take(&move->home, g_strdup(durable_sql), err)) &&
            roux_home_look(&move->home, err);
 }
 
