@@ -8,7 +8,7 @@
 #include "connectors/files/settings.h"
 #include "eventstore/intake/json_line.h"
 
-struct RouxFeed {
+struct RouxEventFeed {
     RouxIntake *intake;
     RouxMonitor *monitor;
     RouxFeedSource source;
@@ -43,7 +43,7 @@ static bool is_wide(const char *encoding)
     return length != 1 || (line_end && *line_end != '\n');
 }
 
-static bool start(RouxFeed *self, RouxError **err)
+static bool start(RouxEventFeed *self, RouxError **err)
 {
     const RouxFeedSource *source = &self->source;
     g_autoptr(RouxFileSettings) settings = roux_file_settings_new(self->options, source->name, err);
@@ -71,14 +71,14 @@ static bool is_format_told(const json_t *options, const char *name)
            (roux_file_format(NULL, name, &format, NULL) && !strcasestr(name, ".txt"));
 }
 
-RouxFeed *roux_feed_new(RouxIntake *intake, RouxFeedSource source, RouxMonitor *monitor,
-                        RouxError **err)
+RouxEventFeed *roux_feed_new(RouxIntake *intake, RouxFeedSource source, RouxMonitor *monitor,
+                             RouxError **err)
 {
     json_t *options = source.options ? json_deep_copy(source.options) : json_object();
     json_object_set_new(options, "max_rejects", json_integer(INT64_MAX));
     source.options = options;
-    g_autoptr(RouxFeed) self = g_new(RouxFeed, 1);
-    *self = (RouxFeed){
+    g_autoptr(RouxEventFeed) self = g_new(RouxEventFeed, 1);
+    *self = (RouxEventFeed){
         intake, monitor, source, options, .held = g_string_new(NULL), .position = source.start};
     if (source.start.n_bytes && !source.start.layout.delimiter)
         json_object_set_new(options, "format", json_string("jsonl"));
@@ -88,7 +88,7 @@ RouxFeed *roux_feed_new(RouxIntake *intake, RouxFeedSource source, RouxMonitor *
                                                                      : NULL;
 }
 
-void roux_feed_free(RouxFeed *feed)
+void roux_feed_free(RouxEventFeed *feed)
 {
     if (!feed)
         return;
@@ -98,7 +98,7 @@ void roux_feed_free(RouxFeed *feed)
     g_free(feed);
 }
 
-static bool pass_rows(RouxFeed *self, RouxError **err)
+static bool pass_rows(RouxEventFeed *self, RouxError **err)
 {
     GString *held = self->held;
     int64_t n_lines = 0;
@@ -116,7 +116,7 @@ static bool pass_rows(RouxFeed *self, RouxError **err)
     return roux_error_at(err, self->source.name, 0);
 }
 
-static bool pass(RouxFeed *self, const char *bytes, size_t length, RouxError **err)
+static bool pass(RouxEventFeed *self, const char *bytes, size_t length, RouxError **err)
 {
     if (self->piece) {
         g_string_append_len(self->held, bytes, (gssize)length);
@@ -134,7 +134,7 @@ static bool has_delimiter(const char *at, const char *end)
 }
 
 /* NULL if it cannot be told yet. A log may start with a banner, or with half of a line. */
-static const char *sense_format(const RouxFeed *self, bool is_all)
+static const char *sense_format(const RouxEventFeed *self, bool is_all)
 {
     const GString *text = self->held;
     const char *at = text->str + roux_bom_length(text->str, text->len);
@@ -151,7 +151,7 @@ static const char *sense_format(const RouxFeed *self, bool is_all)
     return has_delimiter(at, end) || has_shaping_options(self->options) ? "csv" : "jsonl";
 }
 
-static bool try_to_start(RouxFeed *self, bool is_all, RouxError **err)
+static bool try_to_start(RouxEventFeed *self, bool is_all, RouxError **err)
 {
     const char *format = sense_format(self, is_all);
     if (!format)
@@ -162,7 +162,7 @@ static bool try_to_start(RouxFeed *self, bool is_all, RouxError **err)
     return start(self, err) && pass(self, first->str, first->len, err);
 }
 
-bool roux_feed_push(RouxFeed *feed, const char *bytes, size_t length, RouxError **err)
+bool roux_feed_push(RouxEventFeed *feed, const char *bytes, size_t length, RouxError **err)
 {
     if (feed->is_started)
         return pass(feed, bytes, length, err);
@@ -170,7 +170,7 @@ bool roux_feed_push(RouxFeed *feed, const char *bytes, size_t length, RouxError 
     return try_to_start(feed, false, err);
 }
 
-bool roux_feed_flush(RouxFeed *feed, RouxError **err)
+bool roux_feed_flush(RouxEventFeed *feed, RouxError **err)
 {
     if (feed->is_started && !feed->piece)
         feed->position.n_lines = roux_intake_unfinished(feed->intake).n_lines_before;
@@ -178,7 +178,7 @@ bool roux_feed_flush(RouxFeed *feed, RouxError **err)
            roux_piece_flush(feed->piece, feed->intake, &feed->position, err);
 }
 
-static bool end_piece(RouxFeed *self, bool is_complete, RouxError **err)
+static bool end_piece(RouxEventFeed *self, bool is_complete, RouxError **err)
 {
     if (self->is_wide && !is_complete) {
         roux_error_set(err, ROUX_ERROR_USAGE, "\"%s\" cannot be read as it grows in encoding %s",
@@ -201,7 +201,7 @@ static bool is_whole_object(RouxUnfinished line)
     return roux_json_parser_read(parser, line.bytes + start, line.length - start, event, NULL);
 }
 
-bool roux_feed_end(RouxFeed *feed, bool is_complete, RouxError **err)
+bool roux_feed_end(RouxEventFeed *feed, bool is_complete, RouxError **err)
 {
     if (!feed->is_started && !try_to_start(feed, is_complete, err))
         return false;
@@ -215,13 +215,13 @@ bool roux_feed_end(RouxFeed *feed, bool is_complete, RouxError **err)
     return !is_taken || roux_intake_push(feed->intake, "\n", 1, err);
 }
 
-size_t roux_feed_waiting(const RouxFeed *feed)
+size_t roux_feed_waiting(const RouxEventFeed *feed)
 {
     bool is_plain = feed->is_started && !feed->piece;
     return is_plain ? roux_intake_unfinished(feed->intake).length : feed->held->len;
 }
 
-RouxFeedPosition roux_feed_position(const RouxFeed *feed)
+RouxFeedPosition roux_feed_position(const RouxEventFeed *feed)
 {
     return feed->position;
 }

@@ -21,24 +21,24 @@ typedef struct {
     RouxFeedPosition start;     /* the head is pushed first, and then what follows this */
 } RouxFeedSource;
 
-typedef struct RouxFeed RouxFeed;
+typedef struct RouxEventFeed RouxEventFeed;
 
 /* Borrows its arguments. Where neither name nor options tell the format, the first bytes do. */
-RouxFeed *roux_feed_new(RouxIntake *intake, RouxFeedSource source, RouxMonitor *monitor,
-                        RouxError **err);
-void roux_feed_free(RouxFeed *feed);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxFeed, roux_feed_free)
+RouxEventFeed *roux_feed_new(RouxIntake *intake, RouxFeedSource source, RouxMonitor *monitor,
+                             RouxError **err);
+void roux_feed_free(RouxEventFeed *feed);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxEventFeed, roux_feed_free)
 
-bool roux_feed_push(RouxFeed *feed, const char *bytes, size_t length, RouxError **err);
+bool roux_feed_push(RouxEventFeed *feed, const char *bytes, size_t length, RouxError **err);
 /* Hands all whole lines or rows to the intake. */
-bool roux_feed_flush(RouxFeed *feed, RouxError **err);
+bool roux_feed_flush(RouxEventFeed *feed, RouxError **err);
 /* The last call. What follows the last line end is taken too if the source `is_complete`, or if it
  * is a whole JSON object. */
-bool roux_feed_end(RouxFeed *feed, bool is_complete, RouxError **err);
+bool roux_feed_end(RouxEventFeed *feed, bool is_complete, RouxError **err);
 
 /* How many of the last bytes that were pushed are no whole line or row. */
-size_t roux_feed_waiting(const RouxFeed *feed);
+size_t roux_feed_waiting(const RouxEventFeed *feed);
 /* After the end: just past what the intake has. After a flush, only its line is known. */
-RouxFeedPosition roux_feed_position(const RouxFeed *feed);
+RouxFeedPosition roux_feed_position(const RouxEventFeed *feed);
 
 #endif

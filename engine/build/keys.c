@@ -22,7 +22,7 @@ const char *roux_keys_list(RouxIncrement *self, const RouxTable *table, const ch
     return roux_increment_keep_take(self, g_string_free(sql, false));
 }
 
-const char *roux_keys_partners(const RouxMerge *merge, const RouxTable *outer,
+const char *roux_keys_partners(const RouxKeyedWrite *merge, const RouxTable *outer,
                                const RouxTable *inner)
 {
     RouxIncrement *self = merge->increment;
@@ -45,8 +45,8 @@ bool roux_keys_have_null(RouxIncrement *self, const RouxTable *table, bool *foun
                               err);
 }
 
-RouxMerge roux_merge_of(RouxIncrement *self)
+RouxKeyedWrite roux_merge_of(RouxIncrement *self)
 {
     bool keeps_history = self->writing->mode == ROUX_WRITE_HISTORY;
-    return (RouxMerge){self, keeps_history ? ROUX_VALID_TO " IS NULL" : "1 = 1", false};
+    return (RouxKeyedWrite){self, keeps_history ? ROUX_VALID_TO " IS NULL" : "1 = 1", false};
 }

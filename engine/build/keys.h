@@ -8,9 +8,9 @@ typedef struct {
     RouxIncrement *increment;
     const char *current; /* the condition on the table's rows that a key's is the one in force */
     bool has_null_key;   /* some row has, so keys must be compared in the slower way */
-} RouxMerge;
+} RouxKeyedWrite;
 
-RouxMerge roux_merge_of(RouxIncrement *self);
+RouxKeyedWrite roux_merge_of(RouxIncrement *self);
 
 size_t roux_keys_count(const RouxIncrement *self);
 /* As the table spells it. */
@@ -19,7 +19,7 @@ const char *roux_keys_name(const RouxIncrement *self, const RouxTable *table, si
 const char *roux_keys_list(RouxIncrement *self, const RouxTable *table, const char *form,
                            const char *separator);
 /* A subquery's FROM and WHERE, for the rows _roux_o of `inner` with the key of `outer`'s row. */
-const char *roux_keys_partners(const RouxMerge *merge, const RouxTable *outer,
+const char *roux_keys_partners(const RouxKeyedWrite *merge, const RouxTable *outer,
                                const RouxTable *inner);
 bool roux_keys_have_null(RouxIncrement *self, const RouxTable *table, bool *found, RouxError **err);
 

@@ -8,7 +8,7 @@
 #include "build/watermark.h"
 
 /* The table's rows in force whose keys are in the batch. IN lets the batch drive the index. */
-static const char *in_batch(const RouxMerge *merge)
+static const char *in_batch(const RouxKeyedWrite *merge)
 {
     RouxIncrement *self = merge->increment;
     if (merge->has_null_key)
@@ -44,7 +44,7 @@ static bool find_repeated_key(RouxIncrement *self, const RouxTable *table, const
     return true;
 }
 
-static bool keep_latest(const RouxMerge *merge, RouxError **err)
+static bool keep_latest(const RouxKeyedWrite *merge, RouxError **err)
 {
     RouxIncrement *self = merge->increment;
     RouxTable *batch = &self->batch;
@@ -73,7 +73,7 @@ static bool keep_latest(const RouxMerge *merge, RouxError **err)
 }
 
 /* Rows that were gathered under another key, or none, may not be told apart by this one. */
-static bool adopt_key(const RouxMerge *merge, RouxError **err)
+static bool adopt_key(const RouxKeyedWrite *merge, RouxError **err)
 {
     RouxIncrement *self = merge->increment;
     g_autofree char *key = NULL;
@@ -93,7 +93,7 @@ static bool adopt_key(const RouxMerge *merge, RouxError **err)
 /* Changing rows */
 
 /* A CASE is flat where a thousand ANDs would nest too deep. */
-static bool drop_unchanged(const RouxMerge *merge, RouxError **err)
+static bool drop_unchanged(const RouxKeyedWrite *merge, RouxError **err)
 {
     RouxIncrement *self = merge->increment;
     const RouxDialect *dialect = self->conn->dialect;
@@ -119,7 +119,7 @@ static bool drop_unchanged(const RouxMerge *merge, RouxError **err)
                                  err);
 }
 
-static bool update(const RouxMerge *merge, const char *assignments, const char *condition,
+static bool update(const RouxKeyedWrite *merge, const char *assignments, const char *condition,
                    RouxError **err)
 {
     RouxIncrement *self = merge->increment;
@@ -132,7 +132,7 @@ static bool update(const RouxMerge *merge, const char *assignments, const char *
 }
 
 /* An UPDATE, since a DELETE would take with it what others have attached to the row. */
-static bool upsert(const RouxMerge *merge, RouxError **err)
+static bool upsert(const RouxKeyedWrite *merge, RouxError **err)
 {
     RouxIncrement *self = merge->increment;
     const char *source = roux_keys_partners(merge, &self->table, &self->batch);
@@ -173,7 +173,7 @@ static const char *closing_time(RouxIncrement *self, RouxError **err)
 }
 
 /* A version never ends before it starts, whatever the source's clock does. */
-static bool close_versions(const RouxMerge *merge, const char *time, const char *condition,
+static bool close_versions(const RouxKeyedWrite *merge, const char *time, const char *condition,
                            RouxError **err)
 {
     return update(merge,
@@ -184,7 +184,7 @@ static bool close_versions(const RouxMerge *merge, const char *time, const char 
                   condition, err);
 }
 
-static bool add_versions(const RouxMerge *merge, RouxError **err)
+static bool add_versions(const RouxKeyedWrite *merge, RouxError **err)
 {
     RouxIncrement *self = merge->increment;
     const char *cursor = self->writing->cursor
@@ -205,7 +205,7 @@ static bool add_versions(const RouxMerge *merge, RouxError **err)
                                  err);
 }
 
-static bool remove_missing(RouxMerge merge, RouxError **err)
+static bool remove_missing(RouxKeyedWrite merge, RouxError **err)
 {
     RouxIncrement *self = merge.increment;
     const RouxTable *keys = self->keys.name ? &self->keys : &self->batch;
@@ -248,7 +248,7 @@ bool roux_merge_prepare(RouxIncrement *self, RouxError **err)
 bool roux_merge(RouxIncrement *self, RouxError **err)
 {
     bool keeps_history = self->writing->mode == ROUX_WRITE_HISTORY;
-    RouxMerge merge = roux_merge_of(self);
+    RouxKeyedWrite merge = roux_merge_of(self);
     if (!adopt_key(&merge, err) ||
         (self->writing->delete_missing && !self->is_first && !remove_missing(merge, err)) ||
         !roux_keys_have_null(self, &self->batch, &merge.has_null_key, err) ||

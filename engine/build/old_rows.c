@@ -28,7 +28,7 @@ static bool keys_compare(const RouxIncrement *self)
     return true;
 }
 
-static bool has_returned_key(RouxMerge merge, bool *found, RouxError **err)
+static bool has_returned_key(RouxKeyedWrite merge, bool *found, RouxError **err)
 {
     RouxIncrement *self = merge.increment;
     if (!roux_keys_have_null(self, &self->keys, &merge.has_null_key, err))
@@ -44,7 +44,7 @@ static bool has_returned_key(RouxMerge merge, bool *found, RouxError **err)
                               found, err);
 }
 
-static bool would_lose_cursor(RouxMerge merge, bool *found, RouxError **err)
+static bool would_lose_cursor(RouxKeyedWrite merge, bool *found, RouxError **err)
 {
     RouxIncrement *self = merge.increment;
     return roux_keys_have_null(self, &self->batch, &merge.has_null_key, err) &&
@@ -57,7 +57,7 @@ static bool would_lose_cursor(RouxMerge merge, bool *found, RouxError **err)
                found, err);
 }
 
-bool roux_old_rows_check_read(RouxMerge merge, RouxError **err)
+bool roux_old_rows_check_read(RouxKeyedWrite merge, RouxError **err)
 {
     RouxIncrement *self = merge.increment;
     bool has_null = false;
@@ -71,7 +71,7 @@ bool roux_old_rows_check_read(RouxMerge merge, RouxError **err)
     return !missed || roux_error_set(err, ROUX_ERROR_RESTART, "older rows must be read too");
 }
 
-bool roux_old_rows_drop(const RouxMerge *merge, RouxError **err)
+bool roux_old_rows_drop(const RouxKeyedWrite *merge, RouxError **err)
 {
     RouxIncrement *self = merge->increment;
     g_autoptr(GString) is_spent = g_string_new("1 = 1");

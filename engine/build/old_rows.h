@@ -6,8 +6,8 @@
 #include "build/keys.h"
 
 /* Fails with ROUX_ERROR_RESTART if the source's database has left out any that matter. */
-bool roux_old_rows_check_read(RouxMerge merge, RouxError **err);
+bool roux_old_rows_check_read(RouxKeyedWrite merge, RouxError **err);
 /* Takes the others out of the batch, and moves the watermark. */
-bool roux_old_rows_drop(const RouxMerge *merge, RouxError **err);
+bool roux_old_rows_drop(const RouxKeyedWrite *merge, RouxError **err);
 
 #endif

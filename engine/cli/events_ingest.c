@@ -74,7 +74,7 @@ static bool commit(Ingest *self, RouxError **err)
 }
 
 /* `*since_us` is when the oldest bytes came that may not be committed; 0 if there are none. */
-static bool commit_if_due(Ingest *self, RouxFeed *feed, bool is_idle, int64_t *since_us,
+static bool commit_if_due(Ingest *self, RouxEventFeed *feed, bool is_idle, int64_t *since_us,
                           RouxError **err)
 {
     int64_t now_us = g_get_monotonic_time();
@@ -94,7 +94,7 @@ static bool read_source(Ingest *self, int fd, const char *name, RouxError **err)
 {
     g_autofree char *shown = g_utf8_make_valid(name, -1), *label = g_path_get_basename(shown);
     RouxFeedSource source = {shown, label, .options = self->input.options};
-    g_autoptr(RouxFeed) feed = roux_feed_new(self->intake, source, &self->monitor, err);
+    g_autoptr(RouxEventFeed) feed = roux_feed_new(self->intake, source, &self->monitor, err);
     g_autoptr(RouxInflow) inflow = roux_inflow_new(fd, shown);
     for (int64_t since_us = 0; feed && roux_monitor_check(&self->cli->monitor, err);) {
         const char *bytes = NULL;

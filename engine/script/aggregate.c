@@ -131,7 +131,7 @@ static RouxType result_type(lua_State *L, Function function, const RouxField *fi
 }
 
 void roux_aggregate_push(lua_State *L, const char *function, const RouxField *field,
-                         const RouxColumn *source, const RouxGroups *groups)
+                         const RouxColumn *source, const RouxFrameGroups *groups)
 {
     static const char *const names[] = {"count", "min", "max", "sum", "avg", "mean", NULL};
     Function chosen = (Function)roux_lua_choose(L, "aggregate", function, names);

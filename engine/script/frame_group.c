@@ -10,7 +10,7 @@ enum { FRAME = 1 };
 
 static const char usage[] = "Write group_by(\"day\", { n = \"count\", total = \"sum(amount)\" }).";
 
-static RouxGroups push_groups(lua_State *L, const RouxPick *pick)
+static RouxFrameGroups push_groups(lua_State *L, const RouxPick *pick)
 {
     size_t n_rows = pick->batch->n_rows;
     RouxColumn *keys = lua_newuserdatauv(L, pick->n * sizeof *keys, 0);
@@ -21,7 +21,7 @@ static RouxGroups push_groups(lua_State *L, const RouxPick *pick)
     RouxRowId *rows = roux_lua_push_row_ids(L, n_rows);
     RouxRowId *starts = roux_lua_push_row_ids(L, n_rows + 2);
     bool *placed = memset(lua_newuserdatauv(L, n_rows * sizeof(bool), 0), 0, n_rows * sizeof(bool));
-    RouxGroups groups = {.rows = rows, .starts = starts};
+    RouxFrameGroups groups = {.rows = rows, .starts = starts};
     RouxRowId n_placed = 0;
     for (RouxRowId first = 0; first < n_rows; first++) {
         if (placed[first])
@@ -39,7 +39,7 @@ static RouxGroups push_groups(lua_State *L, const RouxPick *pick)
 }
 
 static void add_keys(lua_State *L, RouxFrameDraft draft, const RouxPick *pick,
-                     const RouxGroups *groups)
+                     const RouxFrameGroups *groups)
 {
     RouxRowId *firsts = roux_lua_push_row_ids(L, groups->n);
     for (size_t group = 0; pick->n > 0 && group < groups->n; group++)
@@ -53,7 +53,7 @@ static void add_keys(lua_State *L, RouxFrameDraft draft, const RouxPick *pick,
 
 /* The script's function gets each group as a frame. */
 static void add_computed(lua_State *L, RouxFrameDraft draft, const char *name, int function,
-                         const RouxGroups *groups)
+                         const RouxFrameGroups *groups)
 {
     lua_createtable(L, (int)groups->n, 0);
     for (size_t group = 0; group < groups->n; group++) {
@@ -95,7 +95,7 @@ static void push_function_and_column(lua_State *L, const char *name, int spec)
 }
 
 static void add_built_in(lua_State *L, RouxFrameDraft draft, const char *name, int spec,
-                         const RouxGroups *groups)
+                         const RouxFrameGroups *groups)
 {
     const RouxBatch *batch = lua_touserdata(L, FRAME);
     push_function_and_column(L, name, spec);
@@ -113,7 +113,8 @@ static void add_built_in(lua_State *L, RouxFrameDraft draft, const char *name, i
                          &(RouxField){.name = (char *)name, .inferred = field && field->inferred});
 }
 
-static void add_aggregates(lua_State *L, RouxFrameDraft draft, int table, const RouxGroups *groups)
+static void add_aggregates(lua_State *L, RouxFrameDraft draft, int table,
+                           const RouxFrameGroups *groups)
 {
     roux_lua_push_keys(L, table);
     int keys = lua_gettop(L);
@@ -139,7 +140,7 @@ int roux_frame_group_by(lua_State *L)
         roux_pick_add_names(L, pick, i);
 
     RouxFrameDraft draft = roux_frame_draft_push(L);
-    RouxGroups groups = push_groups(L, pick);
+    RouxFrameGroups groups = push_groups(L, pick);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     add_keys(L, draft, pick, &groups);
     for (int i = FRAME + 1; i <= n_arguments; i++) {

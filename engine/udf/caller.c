@@ -7,7 +7,7 @@
 
 struct RouxCaller {
     const RouxUdf *udf;
-    RouxRunner *runner; /* NULL until the first call */
+    RouxUdfRunner *runner; /* NULL until the first call */
     GString *scratches[ROUX_UDF_MAX_ARGS];
     RouxBuilder *converted; /* the arguments that came in other types */
     GByteArray *wanted;

@@ -16,7 +16,7 @@ typedef struct {
 } GuestColumn;
 
 typedef struct {
-    RouxRunner base;
+    RouxUdfRunner base;
     const RouxUdf *udf;
     RouxWasmLoop loop, lend_buffer;
     RouxWasmInstance *instance;
@@ -230,7 +230,7 @@ static bool run_picked(ColumnRunner *self, const RouxColumn *args, RouxColumnBui
     return true;
 }
 
-static bool run(RouxRunner *runner, const RouxUdfRows *rows, RouxColumnBuilder *results,
+static bool run(RouxUdfRunner *runner, const RouxUdfRows *rows, RouxColumnBuilder *results,
                 RouxMonitor *monitor, RouxError **err)
 {
     ColumnRunner *self = (ColumnRunner *)runner;
@@ -251,8 +251,8 @@ static bool run(RouxRunner *runner, const RouxUdfRows *rows, RouxColumnBuilder *
     return true;
 }
 
-static bool call(RouxRunner *runner, const RouxValue *args, RouxValue *result, RouxMonitor *monitor,
-                 RouxError **err)
+static bool call(RouxUdfRunner *runner, const RouxValue *args, RouxValue *result,
+                 RouxMonitor *monitor, RouxError **err)
 {
     ColumnRunner *self = (ColumnRunner *)runner;
     size_t n_args = self->udf->n_args;
@@ -269,7 +269,7 @@ static bool call(RouxRunner *runner, const RouxValue *args, RouxValue *result, R
     return true;
 }
 
-static void close_runner(RouxRunner *runner)
+static void close_runner(RouxUdfRunner *runner)
 {
     ColumnRunner *self = (ColumnRunner *)runner;
     roux_wasm_instance_free(self->instance);
@@ -279,8 +279,8 @@ static void close_runner(RouxRunner *runner)
     g_free(self);
 }
 
-RouxRunner *roux_column_runner_new(const RouxUdf *udf, const RouxWasmLibrary *library,
-                                   const RouxWasmExport *export)
+RouxUdfRunner *roux_column_runner_new(const RouxUdf *udf, const RouxWasmLibrary *library,
+                                      const RouxWasmExport *export)
 {
     g_autoptr(RouxSchema) schema = roux_schema_new();
     for (size_t i = 0; i <= udf->n_args; i++)

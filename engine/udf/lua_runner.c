@@ -5,7 +5,7 @@
 #include "udf/wasm/instance.h"
 
 typedef struct {
-    RouxRunner base;
+    RouxUdfRunner base;
     const RouxUdf *udf;
     RouxSandbox *sandbox; /* NULL until it is needed, and after a call has passed a limit */
     RouxMonitor clock;    /* of one call */
@@ -62,8 +62,8 @@ static bool fail_on_row(LuaRunner *self, RouxError *error, RouxError **err)
     return roux_error_take(err, error);
 }
 
-static bool call(RouxRunner *runner, const RouxValue *args, RouxValue *result, RouxMonitor *monitor,
-                 RouxError **err)
+static bool call(RouxUdfRunner *runner, const RouxValue *args, RouxValue *result,
+                 RouxMonitor *monitor, RouxError **err)
 {
     LuaRunner *self = (LuaRunner *)runner;
     roux_monitor_follow(&self->clock, monitor);
@@ -77,7 +77,7 @@ static bool call(RouxRunner *runner, const RouxValue *args, RouxValue *result, R
            fail_on_row(self, error, err);
 }
 
-static void close_runner(RouxRunner *runner)
+static void close_runner(RouxUdfRunner *runner)
 {
     LuaRunner *self = (LuaRunner *)runner;
     roux_monitor_follow(&self->clock, NULL);
@@ -86,10 +86,10 @@ static void close_runner(RouxRunner *runner)
     g_free(self);
 }
 
-RouxRunner *roux_lua_runner_new(const RouxUdf *udf)
+RouxUdfRunner *roux_lua_runner_new(const RouxUdf *udf)
 {
     LuaRunner *self = g_new0(LuaRunner, 1);
-    self->base = (RouxRunner){.call = call, .close = close_runner};
+    self->base = (RouxUdfRunner){.call = call, .close = close_runner};
     self->udf = udf;
     self->bytes = g_string_new(NULL);
     return &self->base;

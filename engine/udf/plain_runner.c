@@ -4,7 +4,7 @@
 #include "udf/wasm/instance.h"
 
 typedef struct {
-    RouxRunner base;
+    RouxUdfRunner base;
     const RouxUdf *udf;
     const char *params;
     RouxWasmLoop loop;
@@ -50,8 +50,8 @@ bool roux_plain_call(RouxPlainCall *call, RouxMonitor *monitor, RouxError **err)
     return call_one(self, monitor, err) || roux_udf_name_call(self->udf, self->args, err);
 }
 
-static bool call(RouxRunner *runner, const RouxValue *args, RouxValue *result, RouxMonitor *monitor,
-                 RouxError **err)
+static bool call(RouxUdfRunner *runner, const RouxValue *args, RouxValue *result,
+                 RouxMonitor *monitor, RouxError **err)
 {
     PlainRunner *self = (PlainRunner *)runner;
     for (size_t i = 0; i < self->udf->n_args; i++)
@@ -80,7 +80,7 @@ static bool accept_results(const PlainRunner *self, const RouxUdfRows *rows, siz
     return true;
 }
 
-static bool run(RouxRunner *runner, const RouxUdfRows *rows, RouxColumnBuilder *results,
+static bool run(RouxUdfRunner *runner, const RouxUdfRows *rows, RouxColumnBuilder *results,
                 RouxMonitor *monitor, RouxError **err)
 {
     PlainRunner *self = (PlainRunner *)runner;
@@ -100,14 +100,14 @@ static bool run(RouxRunner *runner, const RouxUdfRows *rows, RouxColumnBuilder *
     return job.row == job.end || fail_on_width(self, words, job.row, err);
 }
 
-static void close_runner(RouxRunner *runner)
+static void close_runner(RouxUdfRunner *runner)
 {
     roux_wasm_instance_free(((PlainRunner *)runner)->instance);
     g_free(runner);
 }
 
-RouxRunner *roux_plain_runner_new(const RouxUdf *udf, const RouxWasmLibrary *library,
-                                  const RouxWasmExport *export)
+RouxUdfRunner *roux_plain_runner_new(const RouxUdf *udf, const RouxWasmLibrary *library,
+                                     const RouxWasmExport *export)
 {
     PlainRunner *self = g_new(PlainRunner, 1);
     *self = (PlainRunner){

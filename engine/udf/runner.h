@@ -20,26 +20,26 @@ static inline bool roux_udf_rows_want(const RouxUdfRows *rows, size_t row)
 }
 
 /* An implementation embeds this first. An error that is the row's fault is ROUX_ERROR_DATA. */
-typedef struct RouxRunner RouxRunner;
-struct RouxRunner {
-    bool (*call)(RouxRunner *, const RouxValue *args, RouxValue *result, RouxMonitor *,
+typedef struct RouxUdfRunner RouxUdfRunner;
+struct RouxUdfRunner {
+    bool (*call)(RouxUdfRunner *, const RouxValue *args, RouxValue *result, RouxMonitor *,
                  RouxError **);
     /* Optional. Appends the results from row `results->n_rows` on, up to the end or to a row that
      * fails. */
-    bool (*run)(RouxRunner *, const RouxUdfRows *, RouxColumnBuilder *results, RouxMonitor *,
+    bool (*run)(RouxUdfRunner *, const RouxUdfRows *, RouxColumnBuilder *results, RouxMonitor *,
                 RouxError **);
-    void (*close)(RouxRunner *);
+    void (*close)(RouxUdfRunner *);
     RouxPlainCall *plain; /* may be NULL */
 };
 
 /* Prepares the function, and picks one of those below. */
-RouxRunner *roux_runner_open(const RouxUdf *udf, RouxMonitor *monitor, RouxError **err);
+RouxUdfRunner *roux_runner_open(const RouxUdf *udf, RouxMonitor *monitor, RouxError **err);
 
-RouxRunner *roux_lua_runner_new(const RouxUdf *udf);
-RouxRunner *roux_plain_runner_new(const RouxUdf *udf, const RouxWasmLibrary *library,
-                                  const RouxWasmExport *export);
-RouxRunner *roux_column_runner_new(const RouxUdf *udf, const RouxWasmLibrary *library,
-                                   const RouxWasmExport *export);
+RouxUdfRunner *roux_lua_runner_new(const RouxUdf *udf);
+RouxUdfRunner *roux_plain_runner_new(const RouxUdf *udf, const RouxWasmLibrary *library,
+                                     const RouxWasmExport *export);
+RouxUdfRunner *roux_column_runner_new(const RouxUdf *udf, const RouxWasmLibrary *library,
+                                      const RouxWasmExport *export);
 
 /* Fails on a date or a time outside the years 1 to 9999, and makes a boolean 0 or 1. */
 bool roux_udf_settle_result(RouxValue *result, RouxError **err);

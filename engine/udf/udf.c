@@ -134,7 +134,7 @@ char *roux_udf_hash(const RouxUdf *udf)
     return roux_hash(text->str, text->len);
 }
 
-RouxRunner *roux_runner_open(const RouxUdf *udf, RouxMonitor *monitor, RouxError **err)
+RouxUdfRunner *roux_runner_open(const RouxUdf *udf, RouxMonitor *monitor, RouxError **err)
 {
     const RouxUdfCode *code = udf->code;
     if (!roux_udf_prepare(udf, monitor, err))

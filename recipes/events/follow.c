@@ -20,7 +20,7 @@ typedef struct {
 /* One file's turn. Its mark is made from the bytes that were read, whatever happens to the file
  * meanwhile. */
 typedef struct {
-    RouxFeed *feed;
+    RouxEventFeed *feed;
     int64_t offset; /* of the end of what was read */
     GString *head;
     GString *tail; /* at least a window, and whatever waits after it */

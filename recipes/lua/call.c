@@ -60,7 +60,7 @@ static void read_params(lua_State *L, int table, RouxQuery *query)
     }
 }
 
-static void run_statement(lua_State *L, const RouxCall *call, const char *option)
+static void run_statement(lua_State *L, const RouxSqlCall *call, const char *option)
 {
     if (lua_type(L, -1) != LUA_TSTRING)
         roux_lua_fail(L, NULL, "%s must be a list of SQL texts", option);
@@ -71,7 +71,7 @@ static void run_statement(lua_State *L, const RouxCall *call, const char *option
 }
 
 /* A lone text is a list of one. */
-static void run_statements(lua_State *L, const RouxCall *call, const char *option)
+static void run_statements(lua_State *L, const RouxSqlCall *call, const char *option)
 {
     if (!call->options)
         return;
@@ -89,11 +89,11 @@ static void run_statements(lua_State *L, const RouxCall *call, const char *optio
     lua_pop(L, 1);
 }
 
-RouxCall roux_call_begin(lua_State *L, const char *connection, int index)
+RouxSqlCall roux_call_begin(lua_State *L, const char *connection, int index)
 {
     int params = index + 1;
     int options = index + 2;
-    RouxCall call = {
+    RouxSqlCall call = {
         .query = {.sql = locate(L, roux_lua_check_text(L, index)), .connection = connection},
     };
     lua_settop(L, options);
@@ -111,7 +111,7 @@ RouxCall roux_call_begin(lua_State *L, const char *connection, int index)
     return call;
 }
 
-void roux_call_end(lua_State *L, const RouxCall *call)
+void roux_call_end(lua_State *L, const RouxSqlCall *call)
 {
     run_statements(L, call, "post_queries");
 }

@@ -8,11 +8,11 @@
 typedef struct {
     RouxQuery query;
     int options; /* where on the stack pre_queries and post_queries are; 0: nowhere */
-} RouxCall;
+} RouxSqlCall;
 
 /* Reads (sql, params, options) from `index` on, and runs the pre_queries. */
-RouxCall roux_call_begin(lua_State *L, const char *connection, int index);
+RouxSqlCall roux_call_begin(lua_State *L, const char *connection, int index);
 /* Runs the post_queries. */
-void roux_call_end(lua_State *L, const RouxCall *call);
+void roux_call_end(lua_State *L, const RouxSqlCall *call);
 
 #endif

@@ -13,13 +13,13 @@ typedef struct {
 
 static const char executor_type[] = "roux.executor";
 
-static RouxCall begin_call(lua_State *L, int sql)
+static RouxSqlCall begin_call(lua_State *L, int sql)
 {
     const Executor *executor = roux_lua_check_object(L, 1, executor_type);
     return roux_call_begin(L, executor->connection, sql);
 }
 
-static RouxBox *push_reader(lua_State *L, const RouxCall *call)
+static RouxBox *push_reader(lua_State *L, const RouxSqlCall *call)
 {
     RouxBox *reader = roux_lua_push_reader_box(L);
     reader->object = roux_run_query(roux_lua_data(L), &call->query, roux_lua_error(L));
@@ -30,7 +30,7 @@ static RouxBox *push_reader(lua_State *L, const RouxCall *call)
 
 static int query_to_df(lua_State *L)
 {
-    RouxCall call = begin_call(L, 2);
+    RouxSqlCall call = begin_call(L, 2);
     push_reader(L, &call);
     roux_frame_load(L);
     roux_call_end(L, &call);
@@ -40,7 +40,7 @@ static int query_to_df(lua_State *L)
 /* The post_queries need not wait for the loop: the engine sets the rows aside first. */
 static int query_to_iter(lua_State *L)
 {
-    RouxCall call = begin_call(L, 2);
+    RouxSqlCall call = begin_call(L, 2);
     push_reader(L, &call);
     roux_call_end(L, &call);
     return roux_lua_iterate_rows(L);
@@ -68,7 +68,7 @@ static const RouxBatch *next_batch(lua_State *L, RouxBox *reader)
 
 static int query_value(lua_State *L)
 {
-    RouxCall call = begin_call(L, 2);
+    RouxSqlCall call = begin_call(L, 2);
     RouxBox *reader = push_reader(L, &call);
     const RouxSchema *schema = ((RouxReader *)reader->object)->schema;
     if (schema->n_fields > 1)
@@ -88,7 +88,7 @@ static int query_value(lua_State *L)
 
 static int execute(lua_State *L)
 {
-    RouxCall call = begin_call(L, 2);
+    RouxSqlCall call = begin_call(L, 2);
     if (!roux_run_execute(roux_lua_data(L), &call.query, roux_lua_error(L)))
         return roux_lua_raise(L);
     roux_call_end(L, &call);
@@ -99,7 +99,7 @@ static int exec_recipe_fragment(lua_State *L)
 {
     roux_lua_check_object(L, 1, executor_type);
     const char *output = roux_lua_check_output(L, 2);
-    RouxCall call = begin_call(L, 3);
+    RouxSqlCall call = begin_call(L, 3);
     if (!roux_run_write_query(roux_lua_data(L), output, &call.query, roux_lua_error(L)))
         return roux_lua_raise(L);
     roux_call_end(L, &call);

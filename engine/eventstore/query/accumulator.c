@@ -132,13 +132,13 @@ struct RouxUnpacked {
     uint8_t words_valid[ROUX_CHUNK_ROWS], reals_valid[ROUX_CHUNK_ROWS], valid[ROUX_CHUNK_ROWS];
 };
 
-RouxNumbers roux_numbers_bind(RouxBinder *binder, RouxStep *step)
+RouxNumbers roux_numbers_bind(RouxBinder *binder, RouxQueryStep *step)
 {
     const int64_t small = INT64_C(1) << 51;
-    RouxStep *whole = roux_step_as_integers(binder, step);
+    RouxQueryStep *whole = roux_step_as_integers(binder, step);
     if (whole && whole->kind <= ROUX_DATUM_INTEGER)
         return (RouxNumbers){whole, .are_small = whole->min > -small && whole->max < small};
-    RouxStep *real = roux_step_as_doubles(binder, step);
+    RouxQueryStep *real = roux_step_as_doubles(binder, step);
     if (real && !real->is_rounded)
         return (RouxNumbers){.step = real};
     return (RouxNumbers){roux_step_as_data(binder, step),
@@ -169,7 +169,7 @@ static bool unpack(RouxNumbers *numbers, size_t n, int64_t *n_passed_over, RouxE
 bool roux_numbers_run(RouxNumbers *numbers, const RouxPass *pass, int64_t *n_passed_over,
                       RouxError **err)
 {
-    RouxStep *step = numbers->step;
+    RouxQueryStep *step = numbers->step;
     roux_step_run(step, pass);
     if (numbers->unpacked)
         return unpack(numbers, pass->n, n_passed_over, err);

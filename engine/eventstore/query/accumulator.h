@@ -52,7 +52,7 @@ typedef struct RouxAccumulator RouxAccumulator;
 
 typedef struct {
     size_t size;
-    void (*bind)(RouxAccumulator *, RouxBinder *, RouxStep *argument);
+    void (*bind)(RouxAccumulator *, RouxBinder *, RouxQueryStep *argument);
     bool (*add)(RouxAccumulator *, const RouxFeed *, RouxError **);
     bool (*merge)(RouxAccumulator *, const RouxAccumulator *theirs, const RouxMerge *,
                   RouxError **);
@@ -84,7 +84,7 @@ void roux_accumulator_bind(RouxAccumulator *self, RouxBinder *binder);
 
 /* A step's values as integers and as doubles, of which a row has at most one. */
 typedef struct {
-    RouxStep *step;
+    RouxQueryStep *step;
     const int64_t *words;                             /* NULL if there are none */
     const double *reals;                              /* the same */
     const uint8_t *words_valid, *reals_valid, *valid; /* NULL: every row; the last is for either */
@@ -92,7 +92,7 @@ typedef struct {
     struct RouxUnpacked *unpacked;
 } RouxNumbers;
 
-RouxNumbers roux_numbers_bind(RouxBinder *binder, RouxStep *step);
+RouxNumbers roux_numbers_bind(RouxBinder *binder, RouxQueryStep *step);
 /* Fails on a fault. */
 bool roux_numbers_run(RouxNumbers *numbers, const RouxPass *pass, int64_t *n_passed_over,
                       RouxError **err);

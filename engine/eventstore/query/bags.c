@@ -43,7 +43,7 @@ static bool is_kind(const Bags *self, RouxAggregateKind kind)
     return self->base.aggregate->kind == kind;
 }
 
-static void bind(RouxAccumulator *base, RouxBinder *binder, RouxStep *argument)
+static void bind(RouxAccumulator *base, RouxBinder *binder, RouxQueryStep *argument)
 {
     Bags *self = (Bags *)base;
     self->tokens.budget = base->budget;

@@ -46,7 +46,8 @@ static bool label_values(G_GNUC_UNUSED void *data, const RouxDatum *values, size
     return true;
 }
 
-static void label_words(G_GNUC_UNUSED void *data, const RouxStep *step, size_t n, uint32_t *labels)
+static void label_words(G_GNUC_UNUSED void *data, const RouxQueryStep *step, size_t n,
+                        uint32_t *labels)
 {
     const int64_t *words = step->words;
     for (size_t i = 0; i < n; i++)
@@ -55,7 +56,7 @@ static void label_words(G_GNUC_UNUSED void *data, const RouxStep *step, size_t n
         labels[i] = step->valid[i] ? labels[i] : 0;
 }
 
-static void bind(RouxAccumulator *base, RouxBinder *binder, RouxStep *argument)
+static void bind(RouxAccumulator *base, RouxBinder *binder, RouxQueryStep *argument)
 {
     bool are_words = argument->form == ROUX_FORM_INTEGERS && argument->kind == ROUX_DATUM_INTEGER;
     ((Sketches *)base)->labels = roux_labels_bind(

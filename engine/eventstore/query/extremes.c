@@ -6,7 +6,7 @@
 /* A number is held as a rank: an unsigned word that is greater the better it is, and never 0. */
 typedef struct {
     RouxAccumulator base;
-    RouxStep *step;
+    RouxQueryStep *step;
     RouxLane ranks[ROUX_N_DATUM_KINDS]; /* uint64_t */
     RouxLane others;                    /* RouxDatum */
     RouxTexts texts;
@@ -17,9 +17,9 @@ static uint64_t direction_of(const RouxAccumulator *base)
     return base->aggregate->kind == ROUX_AGGREGATE_MIN ? UINT64_MAX : 0;
 }
 
-static void bind(RouxAccumulator *base, RouxBinder *binder, RouxStep *argument)
+static void bind(RouxAccumulator *base, RouxBinder *binder, RouxQueryStep *argument)
 {
-    RouxStep *step = roux_step_as_integers(binder, argument);
+    RouxQueryStep *step = roux_step_as_integers(binder, argument);
     step = step ? step : roux_step_as_doubles(binder, argument);
     bool has_ranks = step && !step->is_rounded && step->min != INT64_MIN && step->max != INT64_MAX;
     ((Extremes *)base)->step = has_ranks ? step : roux_step_as_data(binder, argument);
@@ -43,7 +43,8 @@ static bool offer(Extremes *self, RouxDatum *best, RouxDatum value, RouxError **
     return roux_texts_keep(&self->texts, best, self->base.budget, err);
 }
 
-static void add_ranks(const RouxStep *step, const RouxFeed *feed, uint64_t flip, uint64_t *best)
+static void add_ranks(const RouxQueryStep *step, const RouxFeed *feed, uint64_t flip,
+                      uint64_t *best)
 {
     size_t n = feed->pass->n;
     uint64_t ranks[ROUX_CHUNK_ROWS];
@@ -53,7 +54,7 @@ static void add_ranks(const RouxStep *step, const RouxFeed *feed, uint64_t flip,
 
 static bool can_improve(const Extremes *self, const RouxFeed *feed)
 {
-    const RouxStep *step = self->step;
+    const RouxQueryStep *step = self->step;
     if (feed->n_groups > 1 || step->form != ROUX_FORM_INTEGERS)
         return true;
     uint64_t flip = direction_of(&self->base), limit = (uint64_t)(flip ? step->min : step->max);
@@ -63,7 +64,7 @@ static bool can_improve(const Extremes *self, const RouxFeed *feed)
 static bool add(RouxAccumulator *base, const RouxFeed *feed, RouxError **err)
 {
     Extremes *self = (Extremes *)base;
-    const RouxStep *step = self->step;
+    const RouxQueryStep *step = self->step;
     if (!can_improve(self, feed))
         return true;
     roux_step_run(self->step, feed->pass);

@@ -25,7 +25,7 @@ struct RouxGroups {
     uint32_t *own_tokens; /* room for a chunk of each key's */
 
     /* For the block, with one of each for a key. */
-    RouxStep **steps, **coders;
+    RouxQueryStep **steps, **coders;
     RouxLabels **labels;
     const uint32_t **tokens;
     RouxLabels *combined; /* may be NULL */
@@ -132,12 +132,12 @@ void roux_groups_bind(RouxGroups *self, RouxBinder *binder)
     size_t n_keys = self->plan->n_keys;
     if (n_keys == 0)
         return;
-    self->steps = roux_binder_alloc(binder, n_keys, sizeof(RouxStep *));
-    self->coders = roux_binder_alloc(binder, n_keys, sizeof(RouxStep *));
+    self->steps = roux_binder_alloc(binder, n_keys, sizeof(RouxQueryStep *));
+    self->coders = roux_binder_alloc(binder, n_keys, sizeof(RouxQueryStep *));
     self->labels = roux_binder_alloc(binder, n_keys, sizeof(RouxLabels *));
     for (size_t k = 0; k < n_keys; k++)
         self->steps[k] = roux_step_bind(binder, self->plan->keys[k]);
-    RouxStep *coder =
+    RouxQueryStep *coder =
         roux_steps_as_codes(binder, self->steps, n_keys, FEW_COMBINATIONS, self->coders);
     self->combined =
         coder ? roux_labels_bind_codes(binder, coder, (RouxLabeller){find_combinations, NULL, self})

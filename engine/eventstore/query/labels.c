@@ -8,13 +8,13 @@ enum { MAX_CODES_OF_INTEGERS = 1 << 14 };
 
 struct RouxLabels {
     RouxLabeller labeller;
-    RouxStep *step;  /* may be NULL if there is a coder */
-    RouxStep *coder; /* may be NULL */
+    RouxQueryStep *step;  /* may be NULL if there is a coder */
+    RouxQueryStep *coder; /* may be NULL */
     uint32_t *by_code;
     uint32_t labels[ROUX_CHUNK_ROWS];
 };
 
-RouxLabels *roux_labels_bind_codes(RouxBinder *binder, RouxStep *coder, RouxLabeller labeller)
+RouxLabels *roux_labels_bind_codes(RouxBinder *binder, RouxQueryStep *coder, RouxLabeller labeller)
 {
     RouxLabels *self = roux_binder_alloc(binder, 1, sizeof *self);
     self->labeller = labeller;
@@ -26,10 +26,10 @@ RouxLabels *roux_labels_bind_codes(RouxBinder *binder, RouxStep *coder, RouxLabe
     return self;
 }
 
-RouxLabels *roux_labels_bind(RouxBinder *binder, RouxStep *step, RouxLabeller labeller)
+RouxLabels *roux_labels_bind(RouxBinder *binder, RouxQueryStep *step, RouxLabeller labeller)
 {
     size_t most = step->form == ROUX_FORM_TABLE ? SIZE_MAX : MAX_CODES_OF_INTEGERS;
-    RouxStep *coder = labeller.label_words ? NULL : roux_step_as_codes(binder, step, most);
+    RouxQueryStep *coder = labeller.label_words ? NULL : roux_step_as_codes(binder, step, most);
     RouxLabels *self = roux_labels_bind_codes(binder, coder, labeller);
     self->step = coder || labeller.label_words ? step : roux_step_as_data(binder, step);
     return self;

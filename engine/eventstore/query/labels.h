@@ -12,19 +12,19 @@ typedef struct {
     bool (*label_values)(void *data, const RouxDatum *values, size_t n, uint32_t *labels,
                          RouxError **err);
     /* The same for a whole pass of a step of integers; may be NULL. */
-    void (*label_words)(void *data, const RouxStep *step, size_t n, uint32_t *labels);
+    void (*label_words)(void *data, const RouxQueryStep *step, size_t n, uint32_t *labels);
     void *data;
 } RouxLabeller;
 
 typedef struct RouxLabels RouxLabels;
 
 /* It lasts as long as the step. */
-RouxLabels *roux_labels_bind(RouxBinder *binder, RouxStep *step, RouxLabeller labeller);
+RouxLabels *roux_labels_bind(RouxBinder *binder, RouxQueryStep *step, RouxLabeller labeller);
 /* NULL on failure. */
 const uint32_t *roux_labels_run(RouxLabels *self, const RouxPass *pass, RouxError **err);
 
 /* The same for codes that stand for several steps: `label_values` is given the codes as integers.
  */
-RouxLabels *roux_labels_bind_codes(RouxBinder *binder, RouxStep *coder, RouxLabeller labeller);
+RouxLabels *roux_labels_bind_codes(RouxBinder *binder, RouxQueryStep *coder, RouxLabeller labeller);
 
 #endif

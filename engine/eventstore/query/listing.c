@@ -12,8 +12,8 @@ struct RouxEventListing {
     const RouxEventPlan *plan;
     RouxScan *scan;
     RouxSorter *rows;
-    RouxSortKey *order; /* the plan's, and then the row's place in the table */
-    RouxStep **steps;   /* data: one for each of a row's members, but NULL for its place */
+    RouxSortKey *order;    /* the plan's, and then the row's place in the table */
+    RouxQueryStep **steps; /* data: one for each of a row's members, but NULL for its place */
     RouxDatum *row;
     Bound bound;
 };
@@ -69,7 +69,7 @@ RouxEventListing *roux_event_listing_new(const RouxEventPlan *plan, RouxScan *sc
                                scan,
                                rows,
                                g_new0(RouxSortKey, rows->n_keys),
-                               g_new(RouxStep *, width),
+                               g_new(RouxQueryStep *, width),
                                g_new0(RouxDatum, width + 1),
                                .bound.text = g_string_chunk_new(64)};
     for (size_t i = 0; i < plan->n_sort_keys; i++)
@@ -107,7 +107,7 @@ bool roux_event_listing_add(RouxEventListing *self, RouxError **err)
     const RouxPass *pass = &scan->pass;
     RouxSorter *rows = self->rows;
     note_sampling(scan);
-    const RouxStep *first_key = rows->n_keys ? self->steps[0] : NULL;
+    const RouxQueryStep *first_key = rows->n_keys ? self->steps[0] : NULL;
     for (size_t k = 0; k < width_of(self); k++)
         if (self->steps[k])
             roux_step_run(self->steps[k], pass);

@@ -5,7 +5,7 @@
 
 /* One condition, bound to the block. */
 typedef struct {
-    RouxStep *step; /* codes, truths or data */
+    RouxQueryStep *step; /* codes, truths or data */
     /* Of codes: those that pass, if they are not just a range. */
     uint8_t *passes;
     uint32_t first, n_passing;
@@ -76,7 +76,7 @@ bool roux_scan_skips(RouxScan *scan, size_t block)
 /* Tests */
 
 /* These two are false if no row can pass. */
-static bool bind_table_test(RouxBinder *binder, RouxStep *step, Test *test)
+static bool bind_table_test(RouxBinder *binder, RouxQueryStep *step, Test *test)
 {
     *test = (Test){step->coder, .passes = roux_binder_alloc(binder, step->coder->n_codes, 1)};
     uint32_t last = 0;
@@ -99,14 +99,14 @@ static bool bind_table_test(RouxBinder *binder, RouxStep *step, Test *test)
 
 static bool bind_test(RouxBinder *binder, const RouxExpr *condition, Test *test)
 {
-    RouxStep *step = roux_step_bind(binder, condition);
+    RouxQueryStep *step = roux_step_bind(binder, condition);
     if (step->form == ROUX_FORM_TABLE)
         return bind_table_test(binder, step, test);
     if (step->tested) {
         *test = (Test){step->tested, NULL, step->first_true, step->n_true};
         return step->n_true > 0;
     }
-    RouxStep *truths = roux_step_as_truths(binder, step);
+    RouxQueryStep *truths = roux_step_as_truths(binder, step);
     *test = (Test){.step = truths ? truths : roux_step_as_data(binder, step)};
     return !truths || truths->max > 0;
 }
@@ -114,7 +114,7 @@ static bool bind_test(RouxBinder *binder, const RouxExpr *condition, Test *test)
 static bool select_rows(const Test *test, const RouxPass *pass, uint16_t *chosen, size_t *n,
                         RouxError **err)
 {
-    RouxStep *step = test->step;
+    RouxQueryStep *step = test->step;
     roux_step_run(step, pass);
     *n = 0;
     if (test->passes)
@@ -217,7 +217,7 @@ static void bind_weights(RouxScan *scan)
     static const RouxExpr *const parts[] = {&rate, &one};
     static const RouxExpr weight = {
         .op = ROUX_OP_COALESCE, .n_args = 2, .args = (const RouxExpr **)parts};
-    RouxStep *step =
+    RouxQueryStep *step =
         scan->table->blocks[scan->block].is_sampled ? roux_step_bind(scan->binder, &weight) : NULL;
     scan->whole_weights = step ? roux_step_as_integers(scan->binder, step) : NULL;
     scan->weights =

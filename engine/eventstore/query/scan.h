@@ -20,8 +20,8 @@ typedef struct {
 
     size_t block; /* that `pass` is in */
     RouxPass pass;
-    RouxStep *weights;       /* doubles; NULL if every row of the block weighs 1 */
-    RouxStep *whole_weights; /* may be NULL even so */
+    RouxQueryStep *weights;       /* doubles; NULL if every row of the block weighs 1 */
+    RouxQueryStep *whole_weights; /* may be NULL even so */
     RouxScanStats stats;
     GPtrArray *damage; /* a sentence for each block that was left out */
 

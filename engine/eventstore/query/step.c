@@ -68,14 +68,14 @@ void *roux_binder_alloc(RouxBinder *binder, size_t n, size_t size)
     }
 }
 
-RouxStep *roux_step_new(RouxBinder *binder, RouxForm form, RouxStepRun run, RouxStep *const *args,
-                        size_t n_args)
+RouxQueryStep *roux_step_new(RouxBinder *binder, RouxForm form, RouxStepRun run,
+                             RouxQueryStep *const *args, size_t n_args)
 {
-    RouxStep *step = roux_binder_alloc(binder, 1, sizeof *step);
-    *step = (RouxStep){.form = form, .stride = 1, .run = run, .n_args = n_args};
+    RouxQueryStep *step = roux_binder_alloc(binder, 1, sizeof *step);
+    *step = (RouxQueryStep){.form = form, .stride = 1, .run = run, .n_args = n_args};
     if (n_args)
-        step->args = memcpy(roux_binder_alloc(binder, n_args, sizeof(RouxStep *)), args,
-                            n_args * sizeof(RouxStep *));
+        step->args = memcpy(roux_binder_alloc(binder, n_args, sizeof(RouxQueryStep *)), args,
+                            n_args * sizeof(RouxQueryStep *));
     if (form == ROUX_FORM_CODES)
         step->codes = roux_binder_alloc(binder, ROUX_CHUNK_ROWS, sizeof *step->codes);
     else if (form == ROUX_FORM_DATA)
@@ -86,27 +86,27 @@ RouxStep *roux_step_new(RouxBinder *binder, RouxForm form, RouxStepRun run, Roux
     return step;
 }
 
-RouxStep *roux_step_constant(RouxBinder *binder, RouxDatum value)
+RouxQueryStep *roux_step_constant(RouxBinder *binder, RouxDatum value)
 {
-    RouxStep *step = roux_step_new(binder, ROUX_FORM_CONSTANT, NULL, NULL, 0);
+    RouxQueryStep *step = roux_step_new(binder, ROUX_FORM_CONSTANT, NULL, NULL, 0);
     step->value = value;
     return step;
 }
 
-RouxStep *roux_step_table(RouxBinder *binder, RouxStep *coder, const RouxDatum *table)
+RouxQueryStep *roux_step_table(RouxBinder *binder, RouxQueryStep *coder, const RouxDatum *table)
 {
-    RouxStep *step = roux_step_new(binder, ROUX_FORM_TABLE, NULL, &coder, 1);
+    RouxQueryStep *step = roux_step_new(binder, ROUX_FORM_TABLE, NULL, &coder, 1);
     step->coder = coder;
     step->table = table;
     return step;
 }
 
-uint8_t *roux_step_allow_nulls(RouxBinder *binder, RouxStep *step)
+uint8_t *roux_step_allow_nulls(RouxBinder *binder, RouxQueryStep *step)
 {
     return step->valid = roux_binder_alloc(binder, ROUX_CHUNK_ROWS, 1);
 }
 
-void roux_step_run(RouxStep *step, const RouxPass *pass)
+void roux_step_run(RouxQueryStep *step, const RouxPass *pass)
 {
     if (step->serial == pass->serial)
         return;

@@ -34,19 +34,20 @@ typedef enum {
     ROUX_FORM_DATA,     /* `data` */
 } RouxForm;
 
-typedef struct RouxStep RouxStep;
-struct RouxStep {
+typedef struct RouxQueryStep RouxQueryStep;
+struct RouxQueryStep {
     RouxForm form;
     RouxDatumKind kind;
     RouxDatum value;
-    RouxStep *coder; /* of a table; of integers, if their codes are at hand */
+    RouxQueryStep *coder; /* of a table; of integers, if their codes are at hand */
     const RouxDatum *table;
     uint32_t n_codes;
     int64_t min, max;
     uint64_t stride;
-    RouxStep *unrounded; /* of integers that are these rounded down to their stride; may be NULL */
+    RouxQueryStep
+        *unrounded; /* of integers that are these rounded down to their stride; may be NULL */
     /* Of truths: they hold just where these codes are from `first_true` on, for `n_true`. */
-    RouxStep *tested;
+    RouxQueryStep *tested;
     uint32_t first_true, n_true;
     /* Of doubles: some stand for booleans, or for integers too long for them. Their `min` and `max`
      * are those of the integers that they stand for. */
@@ -62,14 +63,14 @@ struct RouxStep {
     RouxDatum *data;
 
     /* How it gets them. Its arguments have run by then. */
-    void (*run)(RouxStep *step, const RouxPass *pass); /* may be NULL */
+    void (*run)(RouxQueryStep *step, const RouxPass *pass); /* may be NULL */
     const RouxExpr *expr;
     size_t n_args;
-    RouxStep **args;
-    RouxStep **operands; /* of data: its arguments before they were made data */
+    RouxQueryStep **args;
+    RouxQueryStep **operands; /* of data: its arguments before they were made data */
     void *state;
     uint64_t serial;
-    RouxStep *as_data, *as_doubles; /* kept by those conversions */
+    RouxQueryStep *as_data, *as_doubles; /* kept by those conversions */
 };
 
 typedef struct RouxBinder RouxBinder;
@@ -84,23 +85,23 @@ bool roux_binder_check(RouxBinder *binder, RouxError **err);
 /* Not zeroed. It lasts as long as the steps. */
 void *roux_binder_alloc(RouxBinder *binder, size_t n, size_t size);
 
-RouxStep *roux_step_bind(RouxBinder *binder, const RouxExpr *expr);
+RouxQueryStep *roux_step_bind(RouxBinder *binder, const RouxExpr *expr);
 /* Once for each pass, however many share it. */
-void roux_step_run(RouxStep *step, const RouxPass *pass);
+void roux_step_run(RouxQueryStep *step, const RouxPass *pass);
 
 /* The same values in another form; NULL if they do not all fit it. Doubles take integers too. */
-RouxStep *roux_step_as_integers(RouxBinder *binder, RouxStep *step);
-RouxStep *roux_step_as_doubles(RouxBinder *binder, RouxStep *step);
-RouxStep *roux_step_as_data(RouxBinder *binder, RouxStep *step);
+RouxQueryStep *roux_step_as_integers(RouxBinder *binder, RouxQueryStep *step);
+RouxQueryStep *roux_step_as_doubles(RouxBinder *binder, RouxQueryStep *step);
+RouxQueryStep *roux_step_as_data(RouxBinder *binder, RouxQueryStep *step);
 /* Codes that stand for its values; NULL if there would be more than `most`. */
-RouxStep *roux_step_as_codes(RouxBinder *binder, RouxStep *step, size_t most);
+RouxQueryStep *roux_step_as_codes(RouxBinder *binder, RouxQueryStep *step, size_t most);
 /* The value of one of those codes. */
-RouxDatum roux_step_entry(const RouxStep *step, uint32_t code);
+RouxDatum roux_step_entry(const RouxQueryStep *step, uint32_t code);
 /* Codes for all of the steps together, the last counting fastest. NULL if there would be more than
  * `most`; otherwise `coders` gets those of each. */
-RouxStep *roux_steps_as_codes(RouxBinder *binder, RouxStep *const *steps, size_t n, size_t most,
-                              RouxStep **coders);
+RouxQueryStep *roux_steps_as_codes(RouxBinder *binder, RouxQueryStep *const *steps, size_t n,
+                                   size_t most, RouxQueryStep **coders);
 /* Integers that are 1 where it is true, 0 where it is false; NULL if it may be a fault. */
-RouxStep *roux_step_as_truths(RouxBinder *binder, RouxStep *step);
+RouxQueryStep *roux_step_as_truths(RouxBinder *binder, RouxQueryStep *step);
 
 #endif

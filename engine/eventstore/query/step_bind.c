@@ -5,12 +5,12 @@
 /* An entry of a table costs as much as a few rows do one at a time. */
 enum { ROWS_PER_ENTRY = 4, FEW_ENTRIES = 64 };
 
-static bool is_constant(const RouxStep *step)
+static bool is_constant(const RouxQueryStep *step)
 {
     return step->form == ROUX_FORM_CONSTANT;
 }
 
-static RouxDatum *constant_arguments(RouxBinder *binder, RouxStep *const *args, size_t n_args)
+static RouxDatum *constant_arguments(RouxBinder *binder, RouxQueryStep *const *args, size_t n_args)
 {
     RouxDatum *values = roux_binder_alloc(binder, n_args, sizeof *values);
     for (size_t i = 0; i < n_args; i++)
@@ -19,9 +19,9 @@ static RouxDatum *constant_arguments(RouxBinder *binder, RouxStep *const *args, 
 }
 
 /* The codes that all its arguments but the constants are tables over; NULL if there are none. */
-static RouxStep *shared_coder(RouxStep *const *args, size_t n_args)
+static RouxQueryStep *shared_coder(RouxQueryStep *const *args, size_t n_args)
 {
-    RouxStep *coder = NULL;
+    RouxQueryStep *coder = NULL;
     for (size_t i = 0; i < n_args; i++) {
         if (is_constant(args[i]))
             continue;
@@ -33,7 +33,7 @@ static RouxStep *shared_coder(RouxStep *const *args, size_t n_args)
 }
 
 /* The search for one id among a block's many. */
-static bool tabulate_equal_texts(const RouxExpr *expr, RouxStep *const *args, RouxDatum *table)
+static bool tabulate_equal_texts(const RouxExpr *expr, RouxQueryStep *const *args, RouxDatum *table)
 {
     if (expr->op != ROUX_OP_EQUAL || args[0]->kind != ROUX_DATUM_TEXT ||
         args[1]->value.kind != ROUX_DATUM_TEXT)
@@ -50,8 +50,9 @@ static bool tabulate_equal_texts(const RouxExpr *expr, RouxStep *const *args, Ro
     return true;
 }
 
-static RouxStep *tabulate_shared(RouxBinder *binder, const RouxExpr *expr, RouxStep *const *args,
-                                 size_t n_args, RouxStep *coder)
+static RouxQueryStep *tabulate_shared(RouxBinder *binder, const RouxExpr *expr,
+                                      RouxQueryStep *const *args, size_t n_args,
+                                      RouxQueryStep *coder)
 {
     RouxDatum *values = constant_arguments(binder, args, n_args);
     RouxDatum *table = roux_binder_alloc(binder, coder->n_codes, sizeof *table);
@@ -66,12 +67,12 @@ static RouxStep *tabulate_shared(RouxBinder *binder, const RouxExpr *expr, RouxS
     return roux_step_table(binder, coder, table);
 }
 
-static RouxStep *tabulate_combinations(RouxBinder *binder, const RouxExpr *expr,
-                                       RouxStep *const *args, size_t n_args)
+static RouxQueryStep *tabulate_combinations(RouxBinder *binder, const RouxExpr *expr,
+                                            RouxQueryStep *const *args, size_t n_args)
 {
-    RouxStep **coders = roux_binder_alloc(binder, n_args, sizeof(RouxStep *));
+    RouxQueryStep **coders = roux_binder_alloc(binder, n_args, sizeof(RouxQueryStep *));
     size_t most = MAX(binder->block->n_rows / ROWS_PER_ENTRY, FEW_ENTRIES);
-    RouxStep *coder = roux_steps_as_codes(binder, args, n_args, most, coders);
+    RouxQueryStep *coder = roux_steps_as_codes(binder, args, n_args, most, coders);
     if (!coder)
         return NULL;
     RouxDatum *values = constant_arguments(binder, args, n_args);
@@ -84,7 +85,7 @@ static RouxStep *tabulate_combinations(RouxBinder *binder, const RouxExpr *expr,
     return roux_step_table(binder, coder, table);
 }
 
-static void run_by_row(RouxStep *step, const RouxPass *pass)
+static void run_by_row(RouxQueryStep *step, const RouxPass *pass)
 {
     RouxDatum *values = step->state;
     for (size_t row = 0; row < pass->n; row++) {
@@ -96,9 +97,10 @@ static void run_by_row(RouxStep *step, const RouxPass *pass)
 }
 
 /* It keeps its arguments as they were too, for roux_step_as_doubles to look at. */
-static RouxStep *by_row(RouxBinder *binder, const RouxExpr *expr, RouxStep **args, size_t n_args)
+static RouxQueryStep *by_row(RouxBinder *binder, const RouxExpr *expr, RouxQueryStep **args,
+                             size_t n_args)
 {
-    RouxStep *step = roux_step_new(binder, ROUX_FORM_DATA, run_by_row, args, n_args);
+    RouxQueryStep *step = roux_step_new(binder, ROUX_FORM_DATA, run_by_row, args, n_args);
     step->expr = expr;
     step->state = constant_arguments(binder, args, n_args);
     step->operands = args;
@@ -108,8 +110,8 @@ static RouxStep *by_row(RouxBinder *binder, const RouxExpr *expr, RouxStep **arg
     return step;
 }
 
-RouxStep *roux_step_by_kernel(RouxBinder *binder, const RouxExpr *expr, RouxStep **args,
-                              size_t n_args, bool loose)
+RouxQueryStep *roux_step_by_kernel(RouxBinder *binder, const RouxExpr *expr, RouxQueryStep **args,
+                                   size_t n_args, bool loose)
 {
     if (expr->op >= ROUX_OP_ADD && expr->op <= ROUX_OP_BUCKET)
         return roux_step_arithmetic(binder, expr, args, loose);
@@ -126,7 +128,8 @@ RouxStep *roux_step_by_kernel(RouxBinder *binder, const RouxExpr *expr, RouxStep
     return NULL;
 }
 
-RouxStep *roux_step_apply(RouxBinder *binder, const RouxExpr *expr, RouxStep **args, size_t n_args)
+RouxQueryStep *roux_step_apply(RouxBinder *binder, const RouxExpr *expr, RouxQueryStep **args,
+                               size_t n_args)
 {
     if (expr->is_volatile)
         return by_row(binder, expr, args, n_args);
@@ -137,25 +140,25 @@ RouxStep *roux_step_apply(RouxBinder *binder, const RouxExpr *expr, RouxStep **a
         return roux_step_constant(
             binder,
             roux_scalar_apply(binder->scalars, expr, constant_arguments(binder, args, n_args)));
-    RouxStep *coder = shared_coder(args, n_args);
-    RouxStep *step = coder ? tabulate_shared(binder, expr, args, n_args, coder)
-                           : roux_step_by_kernel(binder, expr, args, n_args, false);
+    RouxQueryStep *coder = shared_coder(args, n_args);
+    RouxQueryStep *step = coder ? tabulate_shared(binder, expr, args, n_args, coder)
+                                : roux_step_by_kernel(binder, expr, args, n_args, false);
     if (!step)
         step = tabulate_combinations(binder, expr, args, n_args);
     return step ? step : by_row(binder, expr, args, n_args);
 }
 
-RouxStep *roux_step_bind_part(RouxBinder *binder, const RouxExpr *expr)
+RouxQueryStep *roux_step_bind_part(RouxBinder *binder, const RouxExpr *expr)
 {
     if (expr->op == ROUX_OP_CONSTANT)
         return roux_step_constant(binder, expr->value);
     if (expr->op == ROUX_OP_FIELD)
         return roux_step_field(binder, expr->name);
-    RouxStep *step = g_hash_table_lookup(binder->steps, expr);
+    RouxQueryStep *step = g_hash_table_lookup(binder->steps, expr);
     if (step)
         return step;
     size_t n_args = roux_scalar_arity(binder->scalars, expr);
-    RouxStep **args = roux_binder_alloc(binder, n_args, sizeof(RouxStep *));
+    RouxQueryStep **args = roux_binder_alloc(binder, n_args, sizeof(RouxQueryStep *));
     for (size_t i = 0; i < n_args; i++)
         args[i] = roux_step_bind_part(binder, expr->args[i]);
     binder->has_bound_udf |= expr->op == ROUX_OP_UDF;
@@ -164,8 +167,8 @@ RouxStep *roux_step_bind_part(RouxBinder *binder, const RouxExpr *expr)
     return step;
 }
 
-RouxStep *roux_step_bind(RouxBinder *binder, const RouxExpr *expr)
+RouxQueryStep *roux_step_bind(RouxBinder *binder, const RouxExpr *expr)
 {
-    RouxStep *step = roux_step_bind_part(binder, expr);
+    RouxQueryStep *step = roux_step_bind_part(binder, expr);
     return binder->has_bound_udf ? roux_step_settled(binder, expr, step) : step;
 }

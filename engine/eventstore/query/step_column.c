@@ -12,7 +12,7 @@ typedef struct {
     for (size_t i = 0; i < (pass)->n; i++)                                                         \
     ((type *)(to))[i] = ((const type *)(from))[(pass)->rows[i]]
 
-static void run_codes(RouxStep *step, const RouxPass *pass)
+static void run_codes(RouxQueryStep *step, const RouxPass *pass)
 {
     Column *column = step->state;
     if (column->chunk != pass->chunk)
@@ -22,7 +22,7 @@ static void run_codes(RouxStep *step, const RouxPass *pass)
     step->codes = pass->rows ? column->picked : column->whole;
 }
 
-static void run_words(RouxStep *step, const RouxPass *pass)
+static void run_words(RouxQueryStep *step, const RouxPass *pass)
 {
     Column *column = step->state;
     if (column->chunk != pass->chunk)
@@ -37,10 +37,10 @@ static void run_words(RouxStep *step, const RouxPass *pass)
         step->valid = pass->rows ? column->picked_valid : column->whole_valid;
 }
 
-static RouxStep *read_column(RouxBinder *binder, const RouxColumnView *view, RouxForm form)
+static RouxQueryStep *read_column(RouxBinder *binder, const RouxColumnView *view, RouxForm form)
 {
     bool is_coded = form == ROUX_FORM_CODES;
-    RouxStep *step = roux_step_new(binder, form, is_coded ? run_codes : run_words, NULL, 0);
+    RouxQueryStep *step = roux_step_new(binder, form, is_coded ? run_codes : run_words, NULL, 0);
     Column *column = step->state = roux_binder_alloc(binder, 1, sizeof *column);
     *column = (Column){view, SIZE_MAX, is_coded ? (void *)step->codes : step->words,
                        .picked = roux_binder_alloc(binder, ROUX_CHUNK_ROWS,
@@ -54,7 +54,7 @@ static RouxStep *read_column(RouxBinder *binder, const RouxColumnView *view, Rou
     return step;
 }
 
-static void run_stepped(RouxStep *step, const RouxPass *pass)
+static void run_stepped(RouxQueryStep *step, const RouxPass *pass)
 {
     const RouxColumnView *view = step->state;
     roux_kernel_scale(pass->n, step->args[0]->codes, view->base, view->step, step->words);
@@ -62,18 +62,18 @@ static void run_stepped(RouxStep *step, const RouxPass *pass)
         roux_kernel_is_below(pass->n, step->args[0]->codes, view->n_codes, step->valid);
 }
 
-static void run_scaled(RouxStep *step, const RouxPass *pass)
+static void run_scaled(RouxQueryStep *step, const RouxPass *pass)
 {
-    const RouxStep *whole = step->args[0];
+    const RouxQueryStep *whole = step->args[0];
     const RouxColumnView *view = whole->state;
     bool is_small = whole->min > -(INT64_C(1) << 51) && whole->max < INT64_C(1) << 51;
     roux_kernel_to_doubles(pass->n, whole->words, is_small, view->divisor, step->reals);
 }
 
-static RouxStep *read_stepped(RouxBinder *binder, RouxColumnView *view)
+static RouxQueryStep *read_stepped(RouxBinder *binder, RouxColumnView *view)
 {
-    RouxStep *coder = read_column(binder, view, ROUX_FORM_CODES);
-    RouxStep *whole = roux_step_new(binder, ROUX_FORM_INTEGERS, run_stepped, &coder, 1);
+    RouxQueryStep *coder = read_column(binder, view, ROUX_FORM_CODES);
+    RouxQueryStep *whole = roux_step_new(binder, ROUX_FORM_INTEGERS, run_stepped, &coder, 1);
     whole->state = view;
     whole->coder = coder;
     if (view->has_gaps)
@@ -83,12 +83,12 @@ static RouxStep *read_stepped(RouxBinder *binder, RouxColumnView *view)
     roux_step_set_range(whole, view->column->kind, view->base, max, stride);
     if (view->column->kind != ROUX_DATUM_DOUBLE)
         return whole;
-    RouxStep *real = roux_step_new(binder, ROUX_FORM_DOUBLES, run_scaled, &whole, 1);
+    RouxQueryStep *real = roux_step_new(binder, ROUX_FORM_DOUBLES, run_scaled, &whole, 1);
     real->valid = whole->valid;
     return real;
 }
 
-static RouxStep *bind_column(RouxBinder *binder, const RouxBlockColumn *column)
+static RouxQueryStep *bind_column(RouxBinder *binder, const RouxBlockColumn *column)
 {
     if (binder->n_views_used == binder->views->len)
         g_ptr_array_add(binder->views, roux_view_new());
@@ -98,7 +98,7 @@ static RouxStep *bind_column(RouxBinder *binder, const RouxBlockColumn *column)
     if (view->layout == ROUX_LAYOUT_STEPPED)
         return read_stepped(binder, view);
     if (view->layout == ROUX_LAYOUT_LISTED) {
-        RouxStep *listed =
+        RouxQueryStep *listed =
             roux_step_table(binder, read_column(binder, view, ROUX_FORM_CODES), view->dictionary);
         listed->kind = column->kind == ROUX_DATUM_TEXT ? column->kind : listed->kind;
         return listed;
@@ -110,13 +110,13 @@ static RouxStep *bind_column(RouxBinder *binder, const RouxBlockColumn *column)
 }
 
 /* A field of several kinds is the first of its columns to have a value. */
-static RouxStep *bind_field(RouxBinder *binder, const char *name)
+static RouxQueryStep *bind_field(RouxBinder *binder, const char *name)
 {
     size_t n = 0;
     const RouxBlockColumn *columns = roux_block_field(binder->block, name, &n);
     if (!columns)
         return roux_step_constant(binder, (RouxDatum){0});
-    RouxStep **parts = roux_binder_alloc(binder, n, sizeof(RouxStep *));
+    RouxQueryStep **parts = roux_binder_alloc(binder, n, sizeof(RouxQueryStep *));
     for (size_t i = 0; i < n; i++)
         parts[i] = bind_column(binder, &columns[i]);
     if (n == 1)
@@ -126,9 +126,9 @@ static RouxStep *bind_field(RouxBinder *binder, const char *name)
     return roux_step_apply(binder, first, parts, n);
 }
 
-RouxStep *roux_step_field(RouxBinder *binder, const char *name)
+RouxQueryStep *roux_step_field(RouxBinder *binder, const char *name)
 {
-    RouxStep *step = g_hash_table_lookup(binder->fields, name);
+    RouxQueryStep *step = g_hash_table_lookup(binder->fields, name);
     if (!step)
         g_hash_table_insert(binder->fields, (char *)name, step = bind_field(binder, name));
     return step;

@@ -17,7 +17,7 @@ typedef struct {
     int64_t min, max; /* of those that are whole */
 } Entries;
 
-static Entries entries_of(const RouxStep *step)
+static Entries entries_of(const RouxQueryStep *step)
 {
     bool is_table = step->form == ROUX_FORM_TABLE;
     Entries entries = {is_table ? step->table : &step->value, is_table ? step->coder->n_codes : 1,
@@ -37,12 +37,12 @@ static Entries entries_of(const RouxStep *step)
     return entries;
 }
 
-static bool has_entries(const RouxStep *step)
+static bool has_entries(const RouxQueryStep *step)
 {
     return step->form == ROUX_FORM_CONSTANT || step->form == ROUX_FORM_TABLE;
 }
 
-bool roux_step_is_real(const RouxStep *step)
+bool roux_step_is_real(const RouxQueryStep *step)
 {
     return has_entries(step) ? (entries_of(step).kinds & ~ROUX_KINDS(DOUBLE)) == 0
                              : step->form == ROUX_FORM_DOUBLES;
@@ -55,7 +55,7 @@ typedef struct {
     uint8_t *valid;
 } Lookup;
 
-static void run_lookup(RouxStep *step, const RouxPass *pass)
+static void run_lookup(RouxQueryStep *step, const RouxPass *pass)
 {
     const Lookup *lookup = step->state;
     roux_kernel_look_up(pass->n, step->args[0]->codes, lookup->words, step->words);
@@ -70,10 +70,11 @@ static int64_t word_of(RouxDatum entry, RouxForm form)
 }
 
 /* A constant fills its step once, and a table is looked up in each pass. */
-static RouxStep *spread(RouxBinder *binder, RouxStep *source, const Entries *entries, RouxForm form)
+static RouxQueryStep *spread(RouxBinder *binder, RouxQueryStep *source, const Entries *entries,
+                             RouxForm form)
 {
     bool is_table = source->form == ROUX_FORM_TABLE;
-    RouxStep *step =
+    RouxQueryStep *step =
         roux_step_new(binder, form, is_table ? run_lookup : NULL, &source->coder, is_table);
     if (entries->has_nulls)
         memset(roux_step_allow_nulls(binder, step), 0, ROUX_CHUNK_ROWS);
@@ -93,7 +94,7 @@ static RouxStep *spread(RouxBinder *binder, RouxStep *source, const Entries *ent
     return step;
 }
 
-RouxStep *roux_step_as_integers(RouxBinder *binder, RouxStep *step)
+RouxQueryStep *roux_step_as_integers(RouxBinder *binder, RouxQueryStep *step)
 {
     if (!has_entries(step))
         return step->form == ROUX_FORM_INTEGERS ? step : NULL;
@@ -105,18 +106,18 @@ RouxStep *roux_step_as_integers(RouxBinder *binder, RouxStep *step)
                                entries.min, entries.max, 1);
 }
 
-static void run_to_doubles(RouxStep *step, const RouxPass *pass)
+static void run_to_doubles(RouxQueryStep *step, const RouxPass *pass)
 {
-    const RouxStep *whole = step->args[0];
+    const RouxQueryStep *whole = step->args[0];
     bool is_small =
         whole->min > -ROUX_MAX_EXACT_DOUBLE / 4 && whole->max < ROUX_MAX_EXACT_DOUBLE / 4;
     roux_kernel_to_doubles(pass->n, whole->words, is_small, 1, step->reals);
     step->valid = whole->valid;
 }
 
-RouxStep *roux_step_as_doubles(RouxBinder *binder, RouxStep *step)
+RouxQueryStep *roux_step_as_doubles(RouxBinder *binder, RouxQueryStep *step)
 {
-    RouxStep *real = NULL;
+    RouxQueryStep *real = NULL;
     int64_t min = step->min, max = step->max;
     if (step->form == ROUX_FORM_DOUBLES)
         return step;
@@ -144,7 +145,7 @@ RouxStep *roux_step_as_doubles(RouxBinder *binder, RouxStep *step)
     return roux_step_set_range(real, real->kind, min, max, 1);
 }
 
-RouxStep *roux_step_as_truths(RouxBinder *binder, RouxStep *step)
+RouxQueryStep *roux_step_as_truths(RouxBinder *binder, RouxQueryStep *step)
 {
     static const RouxExpr differs = {.op = ROUX_OP_NOT_EQUAL, .n_args = 2};
     if (step->form == ROUX_FORM_INTEGERS && step->kind <= ROUX_DATUM_BOOLEAN)
@@ -160,15 +161,16 @@ RouxStep *roux_step_as_truths(RouxBinder *binder, RouxStep *step)
     }
     if (step->form == ROUX_FORM_DATA || step->kind > ROUX_DATUM_DOUBLE)
         return NULL;
-    RouxStep *sides[] = {step, roux_step_constant(binder, roux_datum_i64(ROUX_DATUM_INTEGER, 0))};
+    RouxQueryStep *sides[] = {step,
+                              roux_step_constant(binder, roux_datum_i64(ROUX_DATUM_INTEGER, 0))};
     return roux_step_comparison(binder, &differs, sides);
 }
 
 /* To data */
 
-static void run_to_data(RouxStep *step, const RouxPass *pass)
+static void run_to_data(RouxQueryStep *step, const RouxPass *pass)
 {
-    const RouxStep *from = step->args[0];
+    const RouxQueryStep *from = step->args[0];
     if (from->form == ROUX_FORM_TABLE) {
         for (size_t i = 0; i < pass->n; i++)
             step->data[i] = from->table[from->coder->codes[i]];
@@ -179,7 +181,7 @@ static void run_to_data(RouxStep *step, const RouxPass *pass)
             from->form == ROUX_FORM_CONSTANT ? from->value : roux_step_number_at(from, i);
 }
 
-RouxStep *roux_step_as_data(RouxBinder *binder, RouxStep *step)
+RouxQueryStep *roux_step_as_data(RouxBinder *binder, RouxQueryStep *step)
 {
     if (step->form != ROUX_FORM_DATA && !step->as_data)
         step->as_data = roux_step_new(binder, ROUX_FORM_DATA, run_to_data, &step, 1);
@@ -188,14 +190,14 @@ RouxStep *roux_step_as_data(RouxBinder *binder, RouxStep *step)
 
 /* To codes */
 
-static uint64_t last_code(const RouxStep *whole)
+static uint64_t last_code(const RouxQueryStep *whole)
 {
     return ((uint64_t)whole->max - (uint64_t)whole->min) / whole->stride;
 }
 
-static void run_to_codes(RouxStep *step, const RouxPass *pass)
+static void run_to_codes(RouxQueryStep *step, const RouxPass *pass)
 {
-    const RouxStep *source = step->args[0], *whole = step->state;
+    const RouxQueryStep *source = step->args[0], *whole = step->state;
     int64_t quotients[ROUX_CHUNK_ROWS];
     bool divides = whole->stride > 1;
     if (divides)
@@ -206,7 +208,7 @@ static void run_to_codes(RouxStep *step, const RouxPass *pass)
                        divides ? 0 : whole->min, step->n_codes - 1, step->codes);
 }
 
-RouxStep *roux_step_as_codes(RouxBinder *binder, RouxStep *step, size_t most)
+RouxQueryStep *roux_step_as_codes(RouxBinder *binder, RouxQueryStep *step, size_t most)
 {
     if (!step->coder && step->form == ROUX_FORM_CONSTANT) {
         step->coder = roux_step_new(binder, ROUX_FORM_CODES, NULL, NULL, 0);
@@ -221,7 +223,7 @@ RouxStep *roux_step_as_codes(RouxBinder *binder, RouxStep *step, size_t most)
     return step->coder && step->coder->n_codes <= most ? step->coder : NULL;
 }
 
-RouxDatum roux_step_entry(const RouxStep *step, uint32_t code)
+RouxDatum roux_step_entry(const RouxQueryStep *step, uint32_t code)
 {
     if (has_entries(step))
         return step->table ? step->table[code] : step->value;
@@ -230,21 +232,21 @@ RouxDatum roux_step_entry(const RouxStep *step, uint32_t code)
     return roux_datum_i64(step->kind, (int64_t)((uint64_t)step->min + code * step->stride));
 }
 
-static void run_pair(RouxStep *step, const RouxPass *pass)
+static void run_pair(RouxQueryStep *step, const RouxPass *pass)
 {
-    const RouxStep *first = step->args[0], *second = step->args[1];
+    const RouxQueryStep *first = step->args[0], *second = step->args[1];
     roux_kernel_pair(pass->n, first->codes, second->codes, second->n_codes, step->codes);
 }
 
-RouxStep *roux_steps_as_codes(RouxBinder *binder, RouxStep *const *steps, size_t n, size_t most,
-                              RouxStep **coders)
+RouxQueryStep *roux_steps_as_codes(RouxBinder *binder, RouxQueryStep *const *steps, size_t n,
+                                   size_t most, RouxQueryStep **coders)
 {
     for (size_t i = 0, room = most; i < n; room /= coders[i++]->n_codes)
         if (!(coders[i] = roux_step_as_codes(binder, steps[i], room)))
             return NULL;
-    RouxStep *all = coders[0];
+    RouxQueryStep *all = coders[0];
     for (size_t i = 1; i < n; i++) {
-        RouxStep *both[] = {all, coders[i]};
+        RouxQueryStep *both[] = {all, coders[i]};
         if (all->n_codes == 1) {
             all = coders[i];
         } else if (coders[i]->n_codes > 1) {

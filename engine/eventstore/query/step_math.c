@@ -2,9 +2,9 @@
 
 #include "eventstore/query/binder.h"
 
-static void run_abs(RouxStep *step, const RouxPass *pass)
+static void run_abs(RouxQueryStep *step, const RouxPass *pass)
 {
-    const RouxStep *whole = step->args[0];
+    const RouxQueryStep *whole = step->args[0];
     for (size_t i = 0; i < pass->n; i++) {
         uint64_t word = (uint64_t)whole->words[i];
         step->words[i] = (int64_t)(whole->words[i] < 0 ? -word : word);
@@ -12,20 +12,20 @@ static void run_abs(RouxStep *step, const RouxPass *pass)
     step->valid = whole->valid;
 }
 
-static RouxStep *on_integers(RouxBinder *binder, RouxMath math, RouxStep *whole)
+static RouxQueryStep *on_integers(RouxBinder *binder, RouxMath math, RouxQueryStep *whole)
 {
     if (math != ROUX_MATH_ABS || whole->min >= 0)
         return whole;
     if (whole->min == INT64_MIN)
         return NULL;
-    RouxStep *step = roux_step_new(binder, ROUX_FORM_INTEGERS, run_abs, &whole, 1);
+    RouxQueryStep *step = roux_step_new(binder, ROUX_FORM_INTEGERS, run_abs, &whole, 1);
     step->valid = whole->valid;
     return roux_step_set_range(step, whole->kind, 0, MAX(-whole->min, whole->max), 1);
 }
 
-static void run_doubles(RouxStep *step, const RouxPass *pass)
+static void run_doubles(RouxQueryStep *step, const RouxPass *pass)
 {
-    const RouxStep *real = step->args[0];
+    const RouxQueryStep *real = step->args[0];
     if (real->valid)
         memcpy(step->valid, real->valid, pass->n);
     else
@@ -33,18 +33,19 @@ static void run_doubles(RouxStep *step, const RouxPass *pass)
     roux_kernel_math(step->expr->math, pass->n, real->reals, step->reals, step->valid);
 }
 
-RouxStep *roux_step_math(RouxBinder *binder, const RouxExpr *expr, RouxStep *argument, bool loose)
+RouxQueryStep *roux_step_math(RouxBinder *binder, const RouxExpr *expr, RouxQueryStep *argument,
+                              bool loose)
 {
     bool keeps_integers = expr->math <= ROUX_MATH_CEILING;
     if (keeps_integers && !loose && !roux_step_is_real(argument)) {
-        RouxStep *whole = roux_step_as_integers(binder, argument);
+        RouxQueryStep *whole = roux_step_as_integers(binder, argument);
         return whole && whole->kind == ROUX_DATUM_INTEGER ? on_integers(binder, expr->math, whole)
                                                           : NULL;
     }
-    RouxStep *real = roux_step_as_doubles(binder, argument);
+    RouxQueryStep *real = roux_step_as_doubles(binder, argument);
     if (!real || (keeps_integers && real->is_rounded))
         return NULL;
-    RouxStep *step = roux_step_new(binder, ROUX_FORM_DOUBLES, run_doubles, &real, 1);
+    RouxQueryStep *step = roux_step_new(binder, ROUX_FORM_DOUBLES, run_doubles, &real, 1);
     step->expr = expr;
     roux_step_allow_nulls(binder, step);
     return keeps_integers

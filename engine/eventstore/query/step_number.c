@@ -6,7 +6,7 @@
 enum { FEW_ITEMS = 16 };
 
 /* A result is NULL where either argument is. */
-static void combine_validity(RouxStep *step, const RouxPass *pass)
+static void combine_validity(RouxQueryStep *step, const RouxPass *pass)
 {
     const uint8_t *a = step->args[0]->valid, *b = step->args[step->n_args - 1]->valid;
     if (a && b && a != b)
@@ -17,17 +17,17 @@ static void combine_validity(RouxStep *step, const RouxPass *pass)
         memset(step->valid, 1, pass->n);
 }
 
-static RouxStep *strict_step(RouxBinder *binder, RouxForm form, RouxStepRun run,
-                             const RouxExpr *expr, RouxStep **args, size_t n_args)
+static RouxQueryStep *strict_step(RouxBinder *binder, RouxForm form, RouxStepRun run,
+                                  const RouxExpr *expr, RouxQueryStep **args, size_t n_args)
 {
-    RouxStep *step = roux_step_new(binder, form, run, args, n_args);
+    RouxQueryStep *step = roux_step_new(binder, form, run, args, n_args);
     step->expr = expr;
     if (form == ROUX_FORM_DOUBLES || args[0]->valid || args[n_args - 1]->valid)
         roux_step_allow_nulls(binder, step);
     return step;
 }
 
-static void run_integers(RouxStep *step, const RouxPass *pass)
+static void run_integers(RouxQueryStep *step, const RouxPass *pass)
 {
     combine_validity(step, pass);
     roux_kernel_integers(step->expr->op, pass->n, step->args[0]->words, step->args[1]->words,
@@ -36,7 +36,7 @@ static void run_integers(RouxStep *step, const RouxPass *pass)
 
 /* Arithmetic */
 
-static bool is_plain(const RouxStep *whole)
+static bool is_plain(const RouxQueryStep *whole)
 {
     return whole->kind <= ROUX_DATUM_INTEGER;
 }
@@ -47,7 +47,8 @@ static bool is_time_in_range(int64_t min, int64_t max)
 }
 
 /* The least and greatest results lie at the corners. False if one overflows. */
-static bool find_range(RouxOp op, const RouxStep *a, const RouxStep *b, int64_t *min, int64_t *max)
+static bool find_range(RouxOp op, const RouxQueryStep *a, const RouxQueryStep *b, int64_t *min,
+                       int64_t *max)
 {
     *min = INT64_MAX;
     *max = INT64_MIN;
@@ -63,7 +64,7 @@ static bool find_range(RouxOp op, const RouxStep *a, const RouxStep *b, int64_t 
     return true;
 }
 
-static uint64_t find_stride(RouxOp op, const RouxStep *a, const RouxStep *b)
+static uint64_t find_stride(RouxOp op, const RouxQueryStep *a, const RouxQueryStep *b)
 {
     if (a->min == a->max && b->min != b->max)
         return find_stride(op, b, a);
@@ -74,9 +75,10 @@ static uint64_t find_stride(RouxOp op, const RouxStep *a, const RouxStep *b)
                                                 : a->stride;
 }
 
-static RouxStep *add_or_multiply(RouxBinder *binder, const RouxExpr *expr, RouxStep **sides)
+static RouxQueryStep *add_or_multiply(RouxBinder *binder, const RouxExpr *expr,
+                                      RouxQueryStep **sides)
 {
-    const RouxStep *a = sides[0], *b = sides[1];
+    const RouxQueryStep *a = sides[0], *b = sides[1];
     bool is_shift = a->kind == ROUX_DATUM_TIME && b->kind == ROUX_DATUM_INTERVAL &&
                     expr->op != ROUX_OP_MULTIPLY;
     int64_t min, max;
@@ -92,9 +94,9 @@ typedef struct {
     int64_t width, floor; /* the second is the bucket of the least value */
 } Division;
 
-static void run_division(RouxStep *step, const RouxPass *pass)
+static void run_division(RouxQueryStep *step, const RouxPass *pass)
 {
-    const RouxStep *whole = step->args[0];
+    const RouxQueryStep *whole = step->args[0];
     const Division *division = step->state;
     uint64_t width = (uint64_t)division->width, floor = (uint64_t)division->floor;
     uint64_t *out = (uint64_t *)step->words;
@@ -114,7 +116,8 @@ static void run_division(RouxStep *step, const RouxPass *pass)
 }
 
 /* By a constant above zero. Rounding down is rounding towards zero only if nothing is negative. */
-static RouxStep *divide(RouxBinder *binder, const RouxExpr *expr, RouxStep *whole, RouxDatum by)
+static RouxQueryStep *divide(RouxBinder *binder, const RouxExpr *expr, RouxQueryStep *whole,
+                             RouxDatum by)
 {
     bool is_bucket = expr->op == ROUX_OP_BUCKET;
     bool fits = whole->kind == ROUX_DATUM_TIME ? is_bucket && by.kind == ROUX_DATUM_INTERVAL
@@ -128,7 +131,7 @@ static RouxStep *divide(RouxBinder *binder, const RouxExpr *expr, RouxStep *whol
                                            roux_datum_i64(kind, whole->max), by);
     if (min.kind != kind || max.kind != kind)
         return NULL;
-    RouxStep *step = strict_step(binder, ROUX_FORM_INTEGERS, run_division, expr, &whole, 1);
+    RouxQueryStep *step = strict_step(binder, ROUX_FORM_INTEGERS, run_division, expr, &whole, 1);
     *(Division *)(step->state = roux_binder_alloc(binder, 1, sizeof(Division))) =
         (Division){by.i64, min.i64};
     step->unrounded = is_bucket ? whole : NULL;
@@ -139,29 +142,29 @@ static RouxStep *divide(RouxBinder *binder, const RouxExpr *expr, RouxStep *whol
                : roux_step_set_range(step, kind, 0, by.i64 - 1, 1);
 }
 
-static void run_doubles(RouxStep *step, const RouxPass *pass)
+static void run_doubles(RouxQueryStep *step, const RouxPass *pass)
 {
     combine_validity(step, pass);
     roux_kernel_doubles(step->expr->op, pass->n, step->args[0]->reals, step->args[1]->reals,
                         step->reals, step->valid);
 }
 
-static bool is_positive_constant(const RouxStep *step)
+static bool is_positive_constant(const RouxQueryStep *step)
 {
     return step->form == ROUX_FORM_CONSTANT &&
            roux_datum_compare(step->value, roux_datum_i64(ROUX_DATUM_INTEGER, 0)) > 0;
 }
 
 /* `has_integers`: two of them may meet, and must then give what they would as integers. */
-static RouxStep *on_doubles(RouxBinder *binder, const RouxExpr *expr, RouxStep **args,
-                            bool has_integers)
+static RouxQueryStep *on_doubles(RouxBinder *binder, const RouxExpr *expr, RouxQueryStep **args,
+                                 bool has_integers)
 {
     RouxOp op = expr->op;
     if (op == ROUX_OP_BUCKET ? !is_positive_constant(args[1])
                              : op > (has_integers ? ROUX_OP_MULTIPLY : ROUX_OP_DIVIDE))
         return NULL;
-    RouxStep *sides[] = {roux_step_as_doubles(binder, args[0]),
-                         roux_step_as_doubles(binder, args[1])};
+    RouxQueryStep *sides[] = {roux_step_as_doubles(binder, args[0]),
+                              roux_step_as_doubles(binder, args[1])};
     if (!sides[0] || !sides[1])
         return NULL;
     int64_t min = 0, max = 0, most = ROUX_MAX_EXACT_DOUBLE / 4;
@@ -175,13 +178,13 @@ static RouxStep *on_doubles(RouxBinder *binder, const RouxExpr *expr, RouxStep *
                                op == ROUX_OP_BUCKET && has_integers ? sides[0]->max : max, 1);
 }
 
-RouxStep *roux_step_arithmetic(RouxBinder *binder, const RouxExpr *expr, RouxStep **args,
-                               bool loose)
+RouxQueryStep *roux_step_arithmetic(RouxBinder *binder, const RouxExpr *expr, RouxQueryStep **args,
+                                    bool loose)
 {
     bool is_real = roux_step_is_real(args[0]) || roux_step_is_real(args[1]);
     if (is_real || loose)
         return on_doubles(binder, expr, args, !is_real);
-    RouxStep *sides[] = {roux_step_as_integers(binder, args[0]), NULL};
+    RouxQueryStep *sides[] = {roux_step_as_integers(binder, args[0]), NULL};
     if (sides[0] && expr->op >= ROUX_OP_DIVIDE)
         return args[1]->form == ROUX_FORM_CONSTANT ? divide(binder, expr, sides[0], args[1]->value)
                                                    : NULL;
@@ -191,33 +194,33 @@ RouxStep *roux_step_arithmetic(RouxBinder *binder, const RouxExpr *expr, RouxSte
 
 /* Comparisons */
 
-static RouxStep *truth_step(RouxBinder *binder, RouxStepRun run, const RouxExpr *expr,
-                            RouxStep **args, size_t n_args)
+static RouxQueryStep *truth_step(RouxBinder *binder, RouxStepRun run, const RouxExpr *expr,
+                                 RouxQueryStep **args, size_t n_args)
 {
     return roux_step_set_range(strict_step(binder, ROUX_FORM_INTEGERS, run, expr, args, n_args),
                                ROUX_DATUM_BOOLEAN, 0, 1, 1);
 }
 
-static void run_compare_doubles(RouxStep *step, const RouxPass *pass)
+static void run_compare_doubles(RouxQueryStep *step, const RouxPass *pass)
 {
     combine_validity(step, pass);
     roux_kernel_compare_doubles(step->expr->op, pass->n, step->args[0]->reals, step->args[1]->reals,
                                 step->words);
 }
 
-static void run_is_null(RouxStep *step, const RouxPass *pass)
+static void run_is_null(RouxQueryStep *step, const RouxPass *pass)
 {
     const uint8_t *valid = step->args[0]->valid;
     for (size_t i = 0; i < pass->n; i++)
         step->words[i] = !valid[i];
 }
 
-static RouxStep *test_for_null(RouxBinder *binder, RouxStep **args)
+static RouxQueryStep *test_for_null(RouxBinder *binder, RouxQueryStep **args)
 {
     bool is_test = args[1]->form == ROUX_FORM_CONSTANT && args[1]->value.kind == ROUX_DATUM_NULL;
-    RouxStep *number = !is_test         ? NULL
-                       : args[0]->words ? args[0]
-                                        : roux_step_as_doubles(binder, args[0]);
+    RouxQueryStep *number = !is_test         ? NULL
+                            : args[0]->words ? args[0]
+                                             : roux_step_as_doubles(binder, args[0]);
     if (!number)
         return NULL;
     if (!number->valid)
@@ -226,7 +229,7 @@ static RouxStep *test_for_null(RouxBinder *binder, RouxStep **args)
                                ROUX_DATUM_BOOLEAN, 0, 1, 1);
 }
 
-static void run_in(RouxStep *step, const RouxPass *pass)
+static void run_in(RouxQueryStep *step, const RouxPass *pass)
 {
     combine_validity(step, pass);
     memset(step->words, 0, pass->n * sizeof *step->words);
@@ -235,7 +238,7 @@ static void run_in(RouxStep *step, const RouxPass *pass)
                                step->words);
 }
 
-static RouxStep *test_for_items(RouxBinder *binder, const RouxExpr *in, RouxStep *left)
+static RouxQueryStep *test_for_items(RouxBinder *binder, const RouxExpr *in, RouxQueryStep *left)
 {
     bool fits = left->form == ROUX_FORM_INTEGERS && is_plain(left) && in->n_args > 1 &&
                 in->n_args <= FEW_ITEMS + 1;
@@ -244,7 +247,7 @@ static RouxStep *test_for_items(RouxBinder *binder, const RouxExpr *in, RouxStep
     return fits ? truth_step(binder, run_in, in, &left, 1) : NULL;
 }
 
-static RouxStep *aligned(RouxBinder *binder, RouxStep *step, const RouxStep *other)
+static RouxQueryStep *aligned(RouxBinder *binder, RouxQueryStep *step, const RouxQueryStep *other)
 {
     return step->form == ROUX_FORM_CONSTANT && other->kind == ROUX_DATUM_TIME
                ? roux_step_constant(binder,
@@ -253,9 +256,9 @@ static RouxStep *aligned(RouxBinder *binder, RouxStep *step, const RouxStep *oth
 }
 
 /* A column's codes rise with its values, so a filter need not work the values out. */
-static RouxStep *note_true_codes(RouxStep *truths, const RouxStep *constant)
+static RouxQueryStep *note_true_codes(RouxQueryStep *truths, const RouxQueryStep *constant)
 {
-    const RouxStep *column = truths->args[0];
+    const RouxQueryStep *column = truths->args[0];
     RouxOp op = truths->expr->op;
     if (!column->coder || constant->form != ROUX_FORM_CONSTANT || !constant->value.kind ||
         op == ROUX_OP_NOT_EQUAL)
@@ -273,14 +276,14 @@ static RouxStep *note_true_codes(RouxStep *truths, const RouxStep *constant)
     return truths;
 }
 
-RouxStep *roux_step_comparison(RouxBinder *binder, const RouxExpr *expr, RouxStep **args)
+RouxQueryStep *roux_step_comparison(RouxBinder *binder, const RouxExpr *expr, RouxQueryStep **args)
 {
     if (expr->op == ROUX_OP_IN)
         return test_for_items(binder, expr, args[0]);
     if (expr->op == ROUX_OP_IS)
         return test_for_null(binder, args);
-    RouxStep *a = aligned(binder, args[0], args[1]), *b = aligned(binder, args[1], args[0]);
-    RouxStep *sides[] = {roux_step_as_integers(binder, a), roux_step_as_integers(binder, b)};
+    RouxQueryStep *a = aligned(binder, args[0], args[1]), *b = aligned(binder, args[1], args[0]);
+    RouxQueryStep *sides[] = {roux_step_as_integers(binder, a), roux_step_as_integers(binder, b)};
     if (sides[0] && sides[1] &&
         (sides[0]->kind == sides[1]->kind || (is_plain(sides[0]) && is_plain(sides[1]))))
         return note_true_codes(truth_step(binder, run_integers, expr, sides, 2), b);

@@ -22,7 +22,7 @@ static const uint8_t *pack_flags(const uint8_t *flags, size_t n, Room *room)
 }
 
 /* False if the rows of data are not all numbers or times, of one kind. */
-static bool to_column(const RouxStep *arg, size_t n, RouxKind wanted, Room *room,
+static bool to_column(const RouxQueryStep *arg, size_t n, RouxKind wanted, Room *room,
                       RouxColumn *column)
 {
     uint8_t flags[ROUX_CHUNK_ROWS];
@@ -42,7 +42,7 @@ static bool to_column(const RouxStep *arg, size_t n, RouxKind wanted, Room *room
     return kind <= ROUX_DATUM_TIME;
 }
 
-static void run_singly(RouxStep *step, const RouxPass *pass)
+static void run_singly(RouxQueryStep *step, const RouxPass *pass)
 {
     RouxDatum values[ROUX_UDF_MAX_ARGS];
     for (size_t row = 0; row < pass->n; row++) {
@@ -53,7 +53,7 @@ static void run_singly(RouxStep *step, const RouxPass *pass)
     }
 }
 
-static void run_batch(RouxStep *step, const RouxPass *pass)
+static void run_batch(RouxQueryStep *step, const RouxPass *pass)
 {
     const RouxUdf *udf = step->expr->udf;
     Room *rooms = step->state;
@@ -68,22 +68,22 @@ static void run_batch(RouxStep *step, const RouxPass *pass)
 }
 
 /* The same values as integers, doubles or data; NULL for a table or a constant of anything else. */
-static RouxStep *as_argument(RouxBinder *binder, RouxStep *step, RouxKind wanted)
+static RouxQueryStep *as_argument(RouxBinder *binder, RouxQueryStep *step, RouxKind wanted)
 {
     bool may_be_real = wanted == ROUX_DOUBLE || roux_step_is_real(step);
-    RouxStep *real = may_be_real ? roux_step_as_doubles(binder, step) : NULL;
+    RouxQueryStep *real = may_be_real ? roux_step_as_doubles(binder, step) : NULL;
     if (real && !real->is_rounded)
         return real;
     return step->form == ROUX_FORM_DATA ? step : roux_step_as_integers(binder, step);
 }
 
-RouxStep *roux_step_udf(RouxBinder *binder, const RouxExpr *expr, RouxStep **args)
+RouxQueryStep *roux_step_udf(RouxBinder *binder, const RouxExpr *expr, RouxQueryStep **args)
 {
-    RouxStep *parts[ROUX_UDF_MAX_ARGS];
+    RouxQueryStep *parts[ROUX_UDF_MAX_ARGS];
     for (size_t i = 0; i < expr->n_args; i++)
         if (!(parts[i] = as_argument(binder, args[i], expr->udf->args[i].kind)))
             return NULL;
-    RouxStep *step = roux_step_new(binder, ROUX_FORM_DATA, run_batch, parts, expr->n_args);
+    RouxQueryStep *step = roux_step_new(binder, ROUX_FORM_DATA, run_batch, parts, expr->n_args);
     step->expr = expr;
     step->state = roux_binder_alloc(binder, expr->n_args, sizeof(Room));
     return step;
@@ -98,7 +98,7 @@ typedef struct {
 } Row;
 
 /* Where a step has its value for the row; NULL if it has only numbers, which are never put off. */
-static RouxDatum *find_slot(RouxStep *step, size_t index)
+static RouxDatum *find_slot(RouxQueryStep *step, size_t index)
 {
     if (step->form == ROUX_FORM_CONSTANT)
         return &step->value;
@@ -113,7 +113,7 @@ static RouxDatum settle(void *data, const RouxExpr *expr)
     const Row *row = data;
     if (expr->op == ROUX_OP_CONSTANT)
         return expr->value;
-    RouxStep *step = roux_step_bind_part(row->binder, expr);
+    RouxQueryStep *step = roux_step_bind_part(row->binder, expr);
     roux_step_run(step, row->pass);
     RouxDatum *slot = find_slot(step, row->index);
     if (!slot)
@@ -124,7 +124,7 @@ static RouxDatum settle(void *data, const RouxExpr *expr)
 }
 
 /* A fault here is one that the query cannot get past, so no call is made after it. */
-static void run_settling(RouxStep *step, const RouxPass *pass)
+static void run_settling(RouxQueryStep *step, const RouxPass *pass)
 {
     RouxDatum fault = {0};
     for (size_t i = 0; i < pass->n; i++) {
@@ -137,7 +137,7 @@ static void run_settling(RouxStep *step, const RouxPass *pass)
     }
 }
 
-static bool may_be_put_off(const RouxStep *step)
+static bool may_be_put_off(const RouxQueryStep *step)
 {
     for (size_t code = 0; step->form == ROUX_FORM_TABLE && code < step->coder->n_codes; code++)
         if (roux_datum_is_put_off(step->table[code]))
@@ -145,12 +145,12 @@ static bool may_be_put_off(const RouxStep *step)
     return step->form == ROUX_FORM_DATA || roux_datum_is_put_off(step->value);
 }
 
-RouxStep *roux_step_settled(RouxBinder *binder, const RouxExpr *expr, RouxStep *step)
+RouxQueryStep *roux_step_settled(RouxBinder *binder, const RouxExpr *expr, RouxQueryStep *step)
 {
     if (!may_be_put_off(step) || !roux_expr_calls_udf(expr))
         return step;
-    RouxStep *data = roux_step_as_data(binder, step);
-    RouxStep *settled = roux_step_new(binder, ROUX_FORM_DATA, run_settling, &data, 1);
+    RouxQueryStep *data = roux_step_as_data(binder, step);
+    RouxQueryStep *settled = roux_step_new(binder, ROUX_FORM_DATA, run_settling, &data, 1);
     settled->expr = expr;
     settled->state = binder;
     return settled;

@@ -147,15 +147,15 @@ static bool label_values(void *tokens, const RouxDatum *values, size_t n, uint32
     return roux_tokens_find(tokens, values, n, found, err);
 }
 
-static void label_words(void *data, const RouxStep *step, size_t n, uint32_t *labels)
+static void label_words(void *data, const RouxQueryStep *step, size_t n, uint32_t *labels)
 {
     ((RouxTokens *)data)->kinds |= ROUX_KINDS(INTEGER);
     roux_kernel_narrow(n, step->words, step->valid, 0, ROUX_NULL_TOKEN, labels);
 }
 
-RouxLabels *roux_tokens_bind(RouxTokens *tokens, RouxBinder *binder, RouxStep *step)
+RouxLabels *roux_tokens_bind(RouxTokens *tokens, RouxBinder *binder, RouxQueryStep *step)
 {
-    RouxStep *loose = step->form == ROUX_FORM_DATA ? roux_step_as_doubles(binder, step) : NULL;
+    RouxQueryStep *loose = step->form == ROUX_FORM_DATA ? roux_step_as_doubles(binder, step) : NULL;
     if (loose && !loose->is_rounded) {
         tokens->kinds |= ROUX_KINDS(INTEGER);
         step = loose;

@@ -27,7 +27,7 @@ typedef struct {
 } RouxTokens;
 
 /* Labels a step's values with their tokens. */
-RouxLabels *roux_tokens_bind(RouxTokens *tokens, RouxBinder *binder, RouxStep *step);
+RouxLabels *roux_tokens_bind(RouxTokens *tokens, RouxBinder *binder, RouxQueryStep *step);
 /* Fails on a fault. */
 bool roux_tokens_find(RouxTokens *tokens, const RouxDatum *values, size_t n, uint32_t *found,
                       RouxError **err);

@@ -25,11 +25,11 @@ static bool only_counts(const RouxAccumulator *base)
 }
 
 /* 1 where it has a value, and elsewhere NULL. */
-static RouxStep *presence_of(RouxBinder *binder, RouxStep *argument)
+static RouxQueryStep *presence_of(RouxBinder *binder, RouxQueryStep *argument)
 {
     static const RouxExpr is = {.op = ROUX_OP_IS, .n_args = 2};
     static const RouxExpr choice = {.op = ROUX_OP_CASE, .n_args = 3};
-    RouxStep **steps = roux_binder_alloc(binder, 5, sizeof(RouxStep *));
+    RouxQueryStep **steps = roux_binder_alloc(binder, 5, sizeof(RouxQueryStep *));
     steps[0] = argument;
     steps[1] = steps[3] = roux_step_constant(binder, (RouxDatum){0});
     steps[2] = roux_step_apply(binder, &is, steps, is.n_args);
@@ -37,7 +37,7 @@ static RouxStep *presence_of(RouxBinder *binder, RouxStep *argument)
     return roux_step_apply(binder, &choice, steps + 2, choice.n_args);
 }
 
-static void bind(RouxAccumulator *base, RouxBinder *binder, RouxStep *argument)
+static void bind(RouxAccumulator *base, RouxBinder *binder, RouxQueryStep *argument)
 {
     bool is_number = argument->words && argument->kind <= ROUX_DATUM_DOUBLE;
     ((Totals *)base)->numbers = roux_numbers_bind(
@@ -129,7 +129,7 @@ static bool add(RouxAccumulator *base, const RouxFeed *feed, RouxError **err)
     Totals *self = (Totals *)base;
     RouxAggregateKind kind = base->aggregate->kind;
     bool is_margin = kind == ROUX_AGGREGATE_MARGIN_OF_COUNT || kind == ROUX_AGGREGATE_MARGIN_OF_SUM;
-    const RouxStep *step = self->numbers.step;
+    const RouxQueryStep *step = self->numbers.step;
     if (only_counts(base) && !is_margin && step->words && !step->valid)
         return true;
     if (!roux_numbers_run(&self->numbers, feed->pass, &base->n_passed_over, err))
