@@ -5,7 +5,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/hash.h"
 #include "connectors/common/turns.h"
 
 /* An abstract socket name has one holder, and leaves no file to own or to clean up. */

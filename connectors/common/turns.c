@@ -1,6 +1,6 @@
 #include "connectors/common/turns.h"
 
-#include "base/text.h"
+#include "base/hash.h"
 
 enum { KEY_DIGITS = 16 };
 

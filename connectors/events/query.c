@@ -1,8 +1,9 @@
 #include "connectors/events/query.h"
 
+#include "base/hash.h"
 #include "base/reader.h"
 #include "base/spool.h"
-#include "base/text.h"
+#include "base/suggest.h"
 #include "connection/connection.h"
 #include "connectors/events/conn.h"
 #include "connectors/events/tables.h"

@@ -3,6 +3,7 @@
  * change, it completes the survey and leaves that on the connection for the next try. */
 #include "connectors/files/conn.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "base/type.h"
 #include "connectors/files/ahead.h"

@@ -4,7 +4,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "base/text.h"
+#include "base/hash.h"
 #include "connectors/files/conn.h"
 
 enum {

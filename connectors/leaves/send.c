@@ -4,8 +4,8 @@
 
 #include <xxhash.h>
 
+#include "base/hash.h"
 #include "base/monitor.h"
-#include "base/text.h"
 #include "connectors/leaves/holders.h"
 #include "eventstore/query/wire.h"
 

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <xxhash.h>
 
+#include "base/text.h"
 #include "connectors/leaves/holders.h"
 #include "connectors/leaves/scatter.h"
 #include "eventstore/query/plan_wire.h"
@@ -213,11 +214,6 @@ double roux_spread_table_coverage(const RouxEventTable *table)
     return n_absent > 0 ? n_present / (n_present + n_absent) : 1;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 char **roux_spread_tables_list(const RouxFleet *fleet, RouxMonitor *monitor)
 {
     g_autoptr(json_t) head = json_object();
@@ -233,7 +229,7 @@ char **roux_spread_tables_list(const RouxFleet *fleet, RouxMonitor *monitor)
             if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
                 g_ptr_array_add(names, g_strdup(name));
     }
-    g_ptr_array_sort(names, compare_names);
+    roux_sort_texts(names);
     g_ptr_array_add(names, NULL);
     return (char **)g_ptr_array_free(names, false);
 }

@@ -1,6 +1,6 @@
 #include "connectors/odbc/publish.h"
 
-#include "base/text.h"
+#include "base/hash.h"
 #include "connectors/odbc/ledger.h"
 #include "connectors/odbc/load.h"
 #include "connectors/odbc/target.h"

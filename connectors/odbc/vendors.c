@@ -1,6 +1,6 @@
 
 #include "base/base.h"
-#include "base/text.h"
+#include "base/suggest.h"
 #include "connectors/odbc/vendor.h"
 
 const RouxDialect roux_odbc_standard_dialect = {

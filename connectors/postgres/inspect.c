@@ -3,8 +3,8 @@
  * views and policies, so a namesake counts against sharing too. Only EXPLAIN checks rights. */
 #include "connectors/postgres/inspect.h"
 
+#include "base/hash.h"
 #include "base/table_json.h"
-#include "base/text.h"
 #include "connectors/postgres/inspect_sql.h"
 #include "connectors/postgres/session.h"
 #include "sql/lexer.h"

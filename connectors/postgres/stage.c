@@ -1,6 +1,6 @@
 #include "connectors/postgres/stage.h"
 
-#include "base/text.h"
+#include "base/hash.h"
 #include "connectors/common/indexes.h"
 #include "connectors/postgres/cast.h"
 #include "connectors/postgres/copy.h"

@@ -2,7 +2,7 @@
  * code of their own, so they are known by their text. */
 #include "connectors/sqlite/database.h"
 
-#include "base/text.h"
+#include "base/suggest.h"
 #include "sql/sql.h"
 
 static const char *after(const char *message, const char *prefix)

@@ -4,8 +4,8 @@
  * named, and the bytecode of those that only USING or NATURAL JOIN compares. */
 #include "connectors/sqlite/inspect.h"
 
+#include "base/hash.h"
 #include "base/table_json.h"
-#include "base/text.h"
 #include "connection/connection.h"
 #include "connectors/sqlite/database.h"
 #include "sql/sql.h"

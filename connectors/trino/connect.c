@@ -1,6 +1,6 @@
 #include "connectors/trino/connect.h"
 
-#include "base/text.h"
+#include "base/suggest.h"
 #include "connectors/trino/lock.h"
 #include "connectors/trino/statement.h"
 #include "connectors/trino/temporary.h"

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/monitor.h"
-#include "base/text.h"
 #include "connectors/trino/label.h"
 #include "connectors/trino/statement.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/suggest.h"
 #include "base/type.h"
 
 static const char *const kind_descriptions[] = {

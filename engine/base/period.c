@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/calendar.h"
-#include "base/text.h"
+#include "base/suggest.h"
 #include "base/zone.h"
 
 static const char *const unit_names[] = {"hour", "day", "month", "year"};

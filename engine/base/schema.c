@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/suggest.h"
 #include "base/text.h"
 #include "base/type.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "base/text.h"
+#include "base/suggest.h"
 
 enum { INTEGER_DIGITS = 19, COMMON_DECIMAL_DIGITS = 38 };
 

@@ -3,6 +3,7 @@
 #define ROUX_BASE_VALUE_H
 
 #include "base/base.h"
+#include "base/text.h"
 
 /* Fails unless a value from outside Roux is as its kind says in roux/batch.h. */
 bool roux_value_check(const RouxValue *value, RouxError **err);

@@ -1,7 +1,7 @@
 #include "build/check.h"
 
+#include "base/hash.h"
 #include "base/render.h"
-#include "base/text.h"
 #include "build/offenders.h"
 
 enum { SHOWN_ROWS = 5 };

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/calendar.h"
-#include "base/text.h"
+#include "base/hash.h"
 
 #define VARIABLE "variable "
 #define MODULE "module "

@@ -2,8 +2,8 @@
 
 #include <xxhash.h>
 
+#include "base/hash.h"
 #include "base/reader.h"
-#include "base/text.h"
 #include "build/changes.h"
 #include "build/plan.h"
 

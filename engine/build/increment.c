@@ -1,7 +1,7 @@
 #include "build/increment.h"
 
+#include "base/hash.h"
 #include "base/reader.h"
-#include "base/text.h"
 #include "base/type.h"
 #include "build/changes.h"
 #include "build/drift.h"

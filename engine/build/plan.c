@@ -2,9 +2,10 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/reader.h"
 #include "base/render.h"
-#include "base/text.h"
+#include "base/script_file.h"
 #include "build/statement.h"
 
 static bool hash_rows(void *checksum, const RouxBatch *batch, G_GNUC_UNUSED RouxError **err)

@@ -5,7 +5,7 @@
 
 #include "api/builtins.h"
 #include "base/duration.h"
-#include "base/text.h"
+#include "base/suggest.h"
 #include "base/value.h"
 #include "cli/terminal.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/suggest.h"
 #include "cli/cli.h"
 #include "cli/terminal.h"
 #include "notebook/lua_cell.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/script_file.h"
 #include "notebook/statement.h"
 
 enum { RUN, SHOW, SQL, EXPORT };

@@ -1,5 +1,6 @@
 #include "build/prune.h"
 
+#include "base/suggest.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/terminal.h"

@@ -5,7 +5,7 @@
 #include "base/calendar.h"
 #include "base/duration.h"
 #include "base/options.h"
-#include "base/text.h"
+#include "base/suggest.h"
 #include "flow/receivers.h"
 
 enum { DEFAULT_PAST = 7, MAX_PAST = 100 };

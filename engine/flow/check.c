@@ -2,7 +2,7 @@
 
 #include "base/duration.h"
 #include "base/options.h"
-#include "base/text.h"
+#include "base/suggest.h"
 #include "flow/flow.h"
 
 typedef struct {

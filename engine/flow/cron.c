@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/suggest.h"
 
 enum { N_FIELDS = 5, LATE_SUNDAY = 7, A_LEAP_YEAR = 2000 };
 

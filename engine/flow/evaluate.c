@@ -1,7 +1,7 @@
 /* Running flow.lua: once for its declarations, and again for each use of a function in it. */
 #include <string.h>
 
-#include "base/text.h"
+#include "base/script_file.h"
 #include "flow/call.h"
 #include "flow/globals.h"
 #include "flow/udf_function.h"

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/hash.h"
+#include "base/suggest.h"
 #include "flow/alert.h"
 #include "flow/internal.h"
 #include "flow/role.h"

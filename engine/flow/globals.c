@@ -5,7 +5,7 @@
 
 #include "base/duration.h"
 #include "base/options.h"
-#include "base/text.h"
+#include "base/suggest.h"
 #include "flow/call.h"
 #include "flow/udf_function.h"
 #include "script/modules.h"

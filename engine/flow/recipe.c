@@ -1,7 +1,7 @@
 /* A recipe's common options, and what its type may ask while it is declared. */
 #include "base/duration.h"
 #include "base/options.h"
-#include "base/text.h"
+#include "base/script_file.h"
 #include "flow/internal.h"
 #include "flow/scan.h"
 

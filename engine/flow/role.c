@@ -1,7 +1,8 @@
 #include "flow/role.h"
 
+#include "base/hash.h"
 #include "base/options.h"
-#include "base/text.h"
+#include "base/suggest.h"
 #include "connection/connection.h"
 #include "flow/internal.h"
 

@@ -1,6 +1,6 @@
 #include "flow/select.h"
 
-#include "base/text.h"
+#include "base/suggest.h"
 
 static void include(RouxChoice *choices, const RouxRecipe *recipe)
 {

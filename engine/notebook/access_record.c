@@ -13,7 +13,7 @@
  * The record of a secret variable has only its name, as `secret`. */
 #include "notebook/access_record.h"
 
-#include "base/text.h"
+#include "base/hash.h"
 #include "base/type.h"
 #include "build/guard.h"
 #include "notebook/access.h"

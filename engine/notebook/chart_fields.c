@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/calendar.h"
+#include "base/suggest.h"
 #include "base/text.h"
 #include "notebook/chart_spec.h"
 

@@ -1,7 +1,7 @@
 /* The views of a spec, which nest as layers, facets and rows of charts, and their encodings. */
 #include <string.h>
 
-#include "base/text.h"
+#include "base/suggest.h"
 #include "notebook/chart_spec.h"
 
 static const char marks[] = "bar line area point circle square tick rect rule text arc trail "

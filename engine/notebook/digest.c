@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/hash.h"
 
 static bool reads_date(const RouxNode *node)
 {

@@ -1,7 +1,7 @@
 #include "notebook/fault.h"
 
 #include "base/reader.h"
-#include "base/text.h"
+#include "base/suggest.h"
 #include "notebook/placement.h"
 #include "notebook/query.h"
 

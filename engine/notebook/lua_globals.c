@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/suggest.h"
 #include "flow/declaration.h"
 #include "flow/flow.h"
 #include "script/binding.h"

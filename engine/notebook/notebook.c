@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/options.h"
+#include "base/suggest.h"
 #include "base/text.h"
 #include "flow/flow.h"
 #include "notebook/markdown.h"

@@ -1,6 +1,6 @@
 #include "schedule/inputs.h"
 
-#include "base/text.h"
+#include "base/hash.h"
 #include "build/plan.h"
 #include "schedule/child.h"
 

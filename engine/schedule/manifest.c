@@ -1,6 +1,7 @@
 #include "schedule/manifest.h"
 
-#include "base/text.h"
+#include "base/hash.h"
+#include "base/script_file.h"
 #include "flow/alert.h"
 #include "flow/schedule.h"
 #include "schedule/child.h"

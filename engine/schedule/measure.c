@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/calendar.h"
+#include "base/hash.h"
 #include "base/reader.h"
 #include "base/text.h"
 #include "base/type.h"

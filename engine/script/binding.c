@@ -1,6 +1,6 @@
 #include "script/binding.h"
 
-#include "base/text.h"
+#include "base/suggest.h"
 
 enum { MAX_MEMBERS = 16 };
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/suggest.h"
 
 /* The name that follows `marker` in the message, as in "a nil value (global 'x')"; or NULL. */
 static char *name_after(const char *message, const char *marker)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/script_file.h"
 
 static const char module_hint[] =
     "require \"lib.util\" reads lib/util.lua in the flow's folder, and nothing outside it.";

@@ -1,6 +1,6 @@
 #include "server/app.h"
 
-#include "base/text.h"
+#include "base/hash.h"
 #include "server/assets.h"
 #include "server/request.h"
 #include "server/users.h"

@@ -1,7 +1,7 @@
 #include "server/sign_in.h"
 
+#include "base/hash.h"
 #include "base/mutex.h"
-#include "base/text.h"
 #include "server/origin.h"
 #include "server/request.h"
 #include "server/throttle.h"

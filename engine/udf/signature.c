@@ -1,5 +1,6 @@
 #include "udf/signature.h"
 
+#include "base/suggest.h"
 #include "base/text.h"
 #include "base/type.h"
 

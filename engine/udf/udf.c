@@ -2,7 +2,8 @@
 
 #include <pthread.h>
 
-#include "base/text.h"
+#include "base/hash.h"
+#include "base/suggest.h"
 #include "base/type.h"
 #include "base/value.h"
 #include "udf/runner.h"

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/reader.h"
-#include "base/text.h"
 #include "build/run.h"
 #include "notebook/refresh.h"
 #include "notebook/statement.h"

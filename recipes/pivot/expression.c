@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/suggest.h"
 #include "sql/expression.h"
 #include "sql/quote.h"
 #include "sql/sql.h"

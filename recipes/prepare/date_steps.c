@@ -3,6 +3,7 @@
 
 #include "base/calendar.h"
 #include "base/date_format.h"
+#include "base/suggest.h"
 #include "base/text.h"
 #include "base/value.h"
 #include "recipes/prepare/text_steps.h"

@@ -1,7 +1,7 @@
 /* Steps that the user writes in SQL: filter and formula. */
 #include <string.h>
 
-#include "base/text.h"
+#include "base/suggest.h"
 #include "recipes/prepare/pipeline.h"
 #include "sql/expression.h"
 #include "sql/sql.h"

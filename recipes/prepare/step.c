@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/options.h"
-#include "base/text.h"
+#include "base/suggest.h"
 
 static const RouxStepType *const families[] = {
     roux_column_steps, roux_sql_steps,     roux_row_steps,   roux_unpivot_steps,

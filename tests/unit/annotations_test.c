@@ -5,7 +5,7 @@
 #include "api/builtins.h"
 #include "base/monitor.h"
 #include "base/options.h"
-#include "base/text.h"
+#include "base/suggest.h"
 #include "flow/flow.h"
 #include "support/rows.h"
 

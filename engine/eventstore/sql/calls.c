@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/suggest.h"
 #include "udf/udf.h"
 
 enum { ANY_NUMBER = 100 }; /* SQLite takes little more */

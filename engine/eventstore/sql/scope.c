@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/suggest.h"
 
 /* One way to read a dotted name. */
 typedef struct {

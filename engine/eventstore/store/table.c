@@ -6,6 +6,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/suggest.h"
 #include "base/text.h"
 #include "eventstore/store/disk.h"
 #include "eventstore/store/folder.h"
@@ -151,11 +152,6 @@ bool roux_event_table_is_current(const RouxEventTable *table)
            now.st_dev == self->status.st_dev && now.st_size == self->status.st_size;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 char **roux_event_store_list(const char *dir)
 {
     GPtrArray *names = g_ptr_array_new();
@@ -166,7 +162,7 @@ char **roux_event_store_list(const char *dir)
         if (folder && g_str_equal(strrchr(folder, '/') + 1, entry) && roux_folder_has_table(folder))
             g_ptr_array_add(names, g_steal_pointer(&name));
     }
-    g_ptr_array_sort(names, compare_names);
+    roux_sort_texts(names);
     g_ptr_array_add(names, NULL);
     return (char **)g_ptr_array_free(names, false);
 }

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 
 enum { MAX_FILE_MB = 8, MAX_LISTED = 1000, MAX_SEARCHED = 50000 };
@@ -103,11 +104,6 @@ bool roux_notebook_file_create(const char *dir, const char *path, const char *co
            roux_error_errno(err, "cannot write %s", path);
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* Breadth first, so that a huge folder of data hides only what is as deep as it. */
 GPtrArray *roux_notebook_files(const char *dir, bool *is_cut)
 {
@@ -132,6 +128,6 @@ GPtrArray *roux_notebook_files(const char *dir, bool *is_cut)
                                 g_build_filename(folders->pdata[i], name, NULL));
         }
     }
-    g_ptr_array_sort(found, compare_paths);
+    roux_sort_texts(found);
     return found;
 }

@@ -1,6 +1,6 @@
 #include "server/api/states.h"
 
-#include "base/text.h"
+#include "base/hash.h"
 #include "build/build.h"
 #include "build/history.h"
 #include "build/secrets.h"

@@ -1,6 +1,6 @@
 #include "udf/wasm/cache.h"
 
-#include "base/text.h"
+#include "base/hash.h"
 
 enum { HASH_DIGITS = 32 };
 

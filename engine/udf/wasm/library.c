@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <sys/utsname.h>
 
+#include "base/hash.h"
 #include "base/mutex.h"
-#include "base/text.h"
 #include "udf/wasm/cache.h"
 #include "udf/wasm/glue.h"
 #include "udf/wasm/host.h"
