@@ -19,9 +19,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxSchema, roux_schema_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RouxReader, roux_reader_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
-/* Locks a GMutex until the end of the block. */
-#define ROUX_HOLD(mutex) G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(mutex)
-
 /* Sets the formatted message followed by ": " and errno's text. Returns false. */
 bool roux_error_errno(RouxError **err, const char *format, ...) ROUX_PRINTF(2);
 /* With its causes. Passes NULL through. */
