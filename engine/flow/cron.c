@@ -134,7 +134,8 @@ static const char *expand_nickname(const char *nickname, RouxError **err)
 
 static bool parse_fields(const char *line, RouxCron *cron, RouxError **err)
 {
-    g_auto(GStrv) texts = g_regex_split_simple("\\s+", line, 0, 0);
+    /* Not at the ends, where a space that trimming has left would make an empty field. */
+    g_auto(GStrv) texts = g_regex_split_simple("(?<=\\S)\\s+(?=\\S)", line, 0, 0);
     guint n = g_strv_length(texts);
     if (n != N_FIELDS) {
         roux_error_set(err, ROUX_ERROR_USAGE, "it has %u field%s, not 5", n, n == 1 ? "" : "s");
