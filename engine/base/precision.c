@@ -63,7 +63,9 @@ bool roux_survives_double(GString *plain, GString *scratch)
 {
     Significand number = take_significand(plain);
     bool is_in_range = labs(number.exponent) < DBL_MAX_10_EXP - ROUX_DOUBLE_DIGITS;
-    if (number.n_digits == 0 || (number.n_digits <= ROUX_DOUBLE_DIGITS && is_in_range))
+    if (number.n_digits == 0) /* the parser takes no exponent past 64 bits, even on a zero */
+        return labs(number.exponent) < INT_MAX / 2;
+    if (number.n_digits <= ROUX_DOUBLE_DIGITS && is_in_range)
         return true;
     long double error = rounding_error(number);
     if (error < 0.48L || error > 0.52L)
