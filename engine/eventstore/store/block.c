@@ -5,6 +5,8 @@
 const char *const roux_encoding_names[ROUX_N_ENCODINGS] = {
     "dictionary", "bit-packed", "delta", "decimal", "plain", "sparse", "lz4"};
 
+enum { MAX_LZ4_RATIO = 255 };
+
 static bool is_bytes(RouxDatumKind kind)
 {
     return roux_datum_has_bytes((RouxDatum){.kind = kind});
@@ -28,6 +30,7 @@ static bool entry_is_sound(const RouxColumnEntry *entry, size_t n_rows)
     size_t values_size = roux_bits_size(is_sparse ? entry->n_values : n_rows, entry->width) +
                          (is_delta ? roux_count_chunks(n_rows) * sizeof(uint64_t) : 0);
     return entry->values.full_size == values_size && entry->dictionary.full_size <= INT32_MAX &&
+           entry->dictionary.full_size / MAX_LZ4_RATIO <= entry->dictionary.size &&
            (!is_listed || entry->dictionary.full_size >= dictionary_size);
 }
 

@@ -20,6 +20,9 @@
 
 enum { ROUX_MAX_DECIMALS = 9 };
 
+/* Within this, a query may work out base + code * step without overflow, for a gap's code too. */
+#define ROUX_MAX_STEPPED_MAGNITUDE (INT64_C(1) << 61)
+
 typedef struct {
     RouxSeal seal;
     uint32_t n_rows, n_columns;

@@ -15,9 +15,6 @@ enum {
     LZ4_VALUES_MIN_SIZE = 1024,
 };
 
-/* Within this, a query may work out base + code * step without overflow, for a gap's code too. */
-#define MAX_STEPPED_MAGNITUDE (INT64_C(1) << 61)
-
 typedef struct {
     RouxColumnEntry entry;
     uint64_t *words;
@@ -183,7 +180,7 @@ static void count_steps(Encoder *encoder, int64_t min, int64_t max)
         words[i] = divide(words[i] - base, by_step);
     entry->base = base;
     entry->step = step;
-    if (n_steps < INT32_MAX && min > -MAX_STEPPED_MAGNITUDE && max < MAX_STEPPED_MAGNITUDE)
+    if (n_steps < INT32_MAX && min > -ROUX_MAX_STEPPED_MAGNITUDE && max < ROUX_MAX_STEPPED_MAGNITUDE)
         entry->n_codes = (uint32_t)n_steps + 1;
 }
 

@@ -16,6 +16,12 @@ typedef struct {
     size_t end; /* of the last record that counted */
 } Reading;
 
+/* Far more rows than a table has, and so few that such counts can be added up. */
+static bool is_row_count(int64_t n)
+{
+    return n >= 0 && n <= INT64_C(1) << 56;
+}
+
 static RouxStoredBlock *block_of(const Reading *reading, const RouxBlockEntry *entry)
 {
     size_t at = MIN(entry->log_at, reading->log->size);
@@ -45,7 +51,9 @@ static bool add_record(Reading *reading, const RouxRecordHeader *header, const c
 {
     RouxContents *contents = reading->contents;
     const char *at = record + sizeof *header, *end = record + header->seal.size, *text;
-    if (header->n_blocks > (size_t)(end - at) / sizeof(RouxBlockEntry))
+    if (header->n_blocks > (size_t)(end - at) / sizeof(RouxBlockEntry) ||
+        !is_row_count(header->point.n_rows) || !is_row_count(header->n_lost_rows) ||
+        !is_row_count(contents->n_lost_rows))
         return false;
     for (size_t i = 0; i < header->n_blocks; i++, at += sizeof(RouxBlockEntry)) {
         RouxBlockEntry entry;
@@ -75,7 +83,7 @@ static bool add_record(Reading *reading, const RouxRecordHeader *header, const c
 static void report_loss(Reading *reading, RouxLogPoint point, const char *what)
 {
     RouxContents *contents = reading->contents;
-    int64_t n_lost = point.n_rows - reading->log->point.n_rows;
+    int64_t n_lost = MAX(point.n_rows - reading->log->point.n_rows, 0);
     g_autofree char *count = roux_count_of(n_lost, "event", "events");
     g_ptr_array_add(contents->damage, g_strdup_printf("%s %s at byte %zu, which lost %s",
                                                       reading->path, what, reading->end, count));
@@ -184,7 +192,9 @@ static bool map_log(Reading *reading, int fd, RouxError **err)
     if (!reading->has_mark)
         return true;
     reading->mark = mark;
-    return roux_seal_check_format(&seal, err);
+    return roux_seal_check_format(&seal, err) &&
+           (is_row_count(mark.point.n_rows) ||
+            roux_error_set(err, ROUX_ERROR_DATA, "its mark is malformed"));
 }
 
 RouxContents *roux_log_read(int fd, const char *path, RouxLog *log, RouxError **err)

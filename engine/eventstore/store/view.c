@@ -86,6 +86,19 @@ static bool read_dictionary(View *self, const uint8_t *stored)
     return true;
 }
 
+/* Whether a sparse column's rows ascend, and are the block's. */
+static bool row_list_is_sound(const View *self)
+{
+    uint64_t next = 0;
+    for (size_t i = 0; i < self->entry->n_values; i++) {
+        uint64_t row = roux_bits_at(self->row_list, 16, i);
+        if (row < next)
+            return false;
+        next = row + 1;
+    }
+    return next <= self->n_rows;
+}
+
 static bool read_values(View *self, const uint8_t *stored)
 {
     const RouxColumnEntry *entry = self->entry;
@@ -94,7 +107,7 @@ static bool read_values(View *self, const uint8_t *stored)
     self->starts = entry->flags & ROUX_COLUMN_DELTA ? self->packed : NULL;
     if (self->starts)
         self->packed += roux_count_chunks(self->n_rows) * sizeof(uint64_t);
-    return self->packed != NULL;
+    return self->packed && (!self->row_list || row_list_is_sound(self));
 }
 
 bool roux_view_open(RouxColumnView *view, const RouxBlock *block, const RouxBlockColumn *column,

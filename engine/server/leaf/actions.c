@@ -10,6 +10,7 @@
 #include "connectors/leaves/message.h"
 #include "connectors/leaves/scatter.h"
 #include "eventstore/query/plan_wire.h"
+#include "eventstore/store/audit.h"
 #include "eventstore/query/wire.h"
 #include "eventstore/store/folder.h"
 #include "eventstore/store/summary.h"
@@ -262,7 +263,7 @@ static bool append(Work *work, RouxError **err)
         g_ptr_array_add(blocks, copy);
         g_autoptr(RouxBlock) block = in.error ? NULL : roux_block_open(copy, &in.error);
         if (block)
-            roux_block_verify(block, &in.error);
+            roux_block_audit(block, &in.error);
     }
     if (!roux_wire_finish(&in, err))
         return false;
