@@ -1,0 +1,18 @@
+file(GLOB target_sources CONFIGURE_DEPENDS */*.c)
+add_library(fuzz_targets STATIC fuzz.c events.c ${target_sources})
+target_include_directories(fuzz_targets PUBLIC ..)
+target_compile_definitions(fuzz_targets PUBLIC FUZZ_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(fuzz_targets PUBLIC libroux)
+
+add_executable(fuzz_replay replay.c)
+target_link_libraries(fuzz_replay PRIVATE fuzz_targets)
+
+if(ROUX_FUZZ)
+  file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */target.c)
+  foreach(entry IN LISTS entries)
+    get_filename_component(name ${entry} DIRECTORY)
+    add_executable(fuzz_${name} libfuzzer.c)
+    target_compile_definitions(fuzz_${name} PRIVATE FUZZ_TARGET=fuzz_${name})
+    target_link_libraries(fuzz_${name} PRIVATE fuzz_targets -fsanitize=fuzzer)
+  endforeach()
+endif()
