@@ -180,7 +180,8 @@ static void count_steps(Encoder *encoder, int64_t min, int64_t max)
         words[i] = divide(words[i] - base, by_step);
     entry->base = base;
     entry->step = step;
-    if (n_steps < INT32_MAX && min > -ROUX_MAX_STEPPED_MAGNITUDE && max < ROUX_MAX_STEPPED_MAGNITUDE)
+    if (n_steps < INT32_MAX && min > -ROUX_MAX_STEPPED_MAGNITUDE &&
+        max < ROUX_MAX_STEPPED_MAGNITUDE)
         entry->n_codes = (uint32_t)n_steps + 1;
 }
 

@@ -106,7 +106,8 @@ static RouxBlock *open_anew(const RouxStoredBlock *stored, const char *path, Rou
         roux_error_take(err, error);
         return NULL;
     }
-    if (roux_block_inside(block)->checksum != stored->checksum) {
+    if (roux_block_inside(block)->checksum != stored->checksum ||
+        block->n_rows != stored->info.n_rows) {
         roux_error_set(err, ROUX_ERROR_DATA, "it is not the block that was written there");
         return NULL;
     }

@@ -229,8 +229,10 @@ void roux_view_words(const RouxColumnView *view, size_t chunk, int64_t *words, u
 
 static RouxDatum datum_of(const View *self, uint64_t number)
 {
+    if (self->view.layout != ROUX_LAYOUT_WIDE && number >= self->view.n_codes)
+        return (RouxDatum){0};
     if (self->view.layout == ROUX_LAYOUT_LISTED)
-        return self->view.dictionary[MIN(number, self->view.n_codes)];
+        return self->view.dictionary[number];
     return roux_datum_i64(self->entry->kind, roux_column_word(self->entry, number));
 }
 
