@@ -10,6 +10,7 @@ endif()
 
 option(ROUX_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(ROUX_SANITIZE_THREADS "Build with ThreadSanitizer instead" OFF)
+option(ROUX_FUZZ "With Clang and ROUX_SANITIZE, build the fuzz targets for libFuzzer" OFF)
 option(ROUX_TESTS "Build the test programs" ON)
 option(ROUX_THROWAWAY "Build sooner from nothing, at the expense of debuggers and ccache" OFF)
 
@@ -25,6 +26,10 @@ if(ROUX_SANITIZE)
 elseif(ROUX_SANITIZE_THREADS)
   add_compile_options(-O1 -g1 -fsanitize=thread)
   add_link_options(-fsanitize=thread)
+endif()
+if(ROUX_FUZZ)
+  # Warnings are left to the other builds, as Clang has some that do not suit this code.
+  add_compile_options(-fsanitize=fuzzer-no-link -w)
 endif()
 if(ROUX_THROWAWAY)
   # A file with flags of its own may have to do without the precompiled header.

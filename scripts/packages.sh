@@ -16,6 +16,7 @@ test_packages=(
     "${deb_packages[@]}" git locales man-db
     "${udf_packages[@]}" libstd-rust-dev-wasm32 rustc
 )
+fuzz_packages=(clang libclang-rt-dev llvm tzdata)
 bench_packages=(time)
 format_packages=(clang-format git)
 lint_packages=(clang-tidy lua-check mypy python3 shellcheck wasi-libc)

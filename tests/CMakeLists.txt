@@ -21,3 +21,5 @@ target_link_libraries(udf_rate PRIVATE libroux)
 file(GLOB embedder_sources CONFIGURE_DEPENDS ../examples/*.c install/*.c)
 add_library(embedders OBJECT EXCLUDE_FROM_ALL ${embedder_sources})
 target_include_directories(embedders PRIVATE ../include)
+
+add_subdirectory(fuzz)

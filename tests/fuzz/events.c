@@ -44,7 +44,9 @@ static void add_event(RouxDraft *draft, int64_t id)
         {"x", id % 6 == 5 ? none : roux_datum_f64((double)(id * id % 17) / 4 - 1)},
         {"word", id % 8 == 7 ? none : word},
         {"flag", roux_datum_i64(ROUX_DATUM_BOOLEAN, id % 3 == 0)},
-        {"mixed", id % 3 == 0 ? word : id % 3 == 1 ? integer(id) : roux_datum_f64((double)id + 0.5)},
+        {"mixed", id % 3 == 0   ? word
+                  : id % 3 == 1 ? integer(id)
+                                : roux_datum_f64((double)id + 0.5)},
         {"tags", bytes_of(ROUX_DATUM_LIST, lists[id % 3])},
         {"http.status", id % 11 == 2 ? integer(500) : none},
         {"sample_rate", id >= FUZZ_N_EVENTS - 4 ? integer(id % 3 + 1) : none},

@@ -1,5 +1,5 @@
-/* fuzz/ has a folder for each fuzz target. A target takes any bytes, and aborts if a rule is broken.
- * libfuzzer.c makes a fuzzer of one; replay.c runs any of them on files. */
+/* fuzz/ has a folder for each fuzz target. A target takes any bytes, and aborts if a rule is
+ * broken. libfuzzer.c makes a fuzzer of one; replay.c runs any of them on files. */
 #ifndef ROUX_TESTS_FUZZ_H
 #define ROUX_TESTS_FUZZ_H
 

@@ -41,7 +41,8 @@ static void add_cases(const char *name, FuzzTarget *target, const char *kind)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-#define ADD(name) (add_cases(#name, fuzz_##name, "seeds"), add_cases(#name, fuzz_##name, "findings"))
+#define ADD(name)                                                                                  \
+    (add_cases(#name, fuzz_##name, "seeds"), add_cases(#name, fuzz_##name, "findings"))
     ADD(cron);
     ADD(event_sql);
     ADD(event_store);

@@ -1,8 +1,8 @@
-"""The suites "unit" and "connectors": GLib test programs, whose reports are in TAP."""
+"""The suites "unit", "connectors" and "fuzz": GLib test programs, whose reports are in TAP."""
 
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from harness.case import ROOT, Case, Context, Outcome
@@ -28,11 +28,21 @@ def cases(suite: str) -> Iterator[Case]:
             yield Case(f"{suite}/{name}", partial(run, name, next(own, "sqlite")))
 
 
-def run(name: str, database: Database, context: Context) -> Iterator[Outcome]:
+def fuzz_cases() -> Iterator[Case]:
+    """Each fuzz target replays its seeds and findings."""
+    for source in sorted((ROOT / "tests" / "fuzz").glob("*/target.c")):
+        target = source.parent.name
+        replay = partial(run, "fuzz/fuzz_replay", "sqlite", options=["-p", f"/{target}"])
+        yield Case(f"fuzz/{target}", replay)
+
+
+def run(
+    name: str, database: Database, context: Context, options: Sequence[str] = ()
+) -> Iterator[Outcome]:
     with workspace(context, database) as space:
         space.env["ROUX_TEST_DATABASE"] = database
         space.env[f"ROUX_TEST_{database.upper()}_URL"] = space.env.pop("WAREHOUSE_URL")
-        command = [str(context.build / "tests" / name), "--tap"]
+        command = [str(context.build / "tests" / name), "--tap", *options]
         with space.start(command, stderr=subprocess.STDOUT) as process:
             result = finish(process)
         yield from outcomes(result.stdout, result.returncode)

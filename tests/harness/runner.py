@@ -21,6 +21,7 @@ from harness.servers import ALL_DATABASES, Database, Servers
 SUITES: dict[str, Callable[[], Iterable[Case]]] = {
     "unit": partial(programs.cases, "unit"),
     "connectors": partial(programs.cases, "connectors"),
+    "fuzz": programs.fuzz_cases,
     "flows": flows.cases,
     "docs": docs.cases,
     "e2e": partial(e2e.cases, "e2e"),

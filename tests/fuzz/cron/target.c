@@ -1,4 +1,5 @@
-/* Three lines: a zone, an instant, and a cron line. Its next firings are checked against a clock. */
+/* Three lines: a zone, an instant, and a cron line. Its next firings are checked against a clock.
+ */
 #include <string.h>
 
 #include "base/zone.h"
@@ -11,8 +12,14 @@ enum { MINUTE = 60, DAY = 86400, N_FIRINGS = 3, WATCHED_MINUTES = 150 };
 static GTimeZone *zone_called(const char *name)
 {
     static const char *const names[] = {
-        "UTC",           "America/New_York", "Europe/Dublin", "Australia/Lord_Howe",
-        "Antarctica/Troll", "America/Havana",   "Pacific/Apia",  "Pacific/Kwajalein",
+        "UTC",
+        "America/New_York",
+        "Europe/Dublin",
+        "Australia/Lord_Howe",
+        "Antarctica/Troll",
+        "America/Havana",
+        "Pacific/Apia",
+        "Pacific/Kwajalein",
     };
     static GTimeZone *zones[G_N_ELEMENTS(names)];
     size_t i = G_N_ELEMENTS(names) - 1;

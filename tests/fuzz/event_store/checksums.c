@@ -49,7 +49,8 @@ static void mend_record(char *log, size_t size, size_t record_at, size_t record_
     RouxRecordHeader header;
     RouxBlockEntry entry;
     memcpy(&header, log + record_at, sizeof header);
-    for (size_t i = 0; i < MIN(header.n_blocks, (record_size - sizeof header) / sizeof entry); i++) {
+    for (size_t i = 0; i < MIN(header.n_blocks, (record_size - sizeof header) / sizeof entry);
+         i++) {
         char *at = log + record_at + sizeof header + i * sizeof entry;
         memcpy(&entry, at, sizeof entry);
         if (entry.checksum && entry.log_at < size)

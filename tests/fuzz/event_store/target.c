@@ -51,7 +51,8 @@ static void check_encoding(const RouxDatum *data, size_t n_rows)
     g_autofree RouxDatum *back = decode(view, block, 0);
     g_assert_nonnull(back);
     for (size_t row = 0; row < n_rows; row++)
-        g_assert_true(back[row].kind == data[row].kind && !roux_datum_compare(back[row], data[row]));
+        g_assert_true(back[row].kind == data[row].kind &&
+                      !roux_datum_compare(back[row], data[row]));
 }
 
 static bool check_columns(const RouxBlock *block)

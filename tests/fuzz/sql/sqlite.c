@@ -22,9 +22,10 @@ static sqlite3 *database(void)
     if (db)
         return db;
     sqlite3_open(":memory:", &db);
-    g_assert_true(run(db, "PRAGMA temp_store = memory;"
-                          "CREATE TABLE t (a, b); INSERT INTO t VALUES (1, 'x'), (2, 'y'), (3, 'x');"
-                          "CREATE TABLE u (a); INSERT INTO u VALUES (2), (5)"));
+    g_assert_true(run(db,
+                      "PRAGMA temp_store = memory;"
+                      "CREATE TABLE t (a, b); INSERT INTO t VALUES (1, 'x'), (2, 'y'), (3, 'x');"
+                      "CREATE TABLE u (a); INSERT INTO u VALUES (2), (5)"));
     sqlite3_progress_handler(db, MAX_STEPS, give_up, NULL);
     sqlite3_limit(db, SQLITE_LIMIT_LENGTH, MAX_BYTES);
     return db;
@@ -93,7 +94,8 @@ static bool digest_step_by_step(const GPtrArray *cells, guint *sum)
     for (size_t i = 0; ran && i < cells->len; i++) {
         const RouxNode *node = cells->pdata[i];
         RouxSpan span = node->statement->span;
-        g_autofree char *body = g_strndup(node->cell->source.text + span.start, span.end - span.start);
+        g_autofree char *body =
+            g_strndup(node->cell->source.text + span.start, span.end - span.start);
         g_autofree char *making =
             ROUX_SQLITE_SQL("CREATE TEMP TABLE %I AS %s", node->cell->name, body);
         ran = i + 1 < cells->len ? run(database(), making) : digest(body, sum);
@@ -105,11 +107,12 @@ static bool digest_step_by_step(const GPtrArray *cells, guint *sum)
 void compare_cells_with_sqlite(const RouxGraph *graph, const RouxNode *node,
                                const RouxCompiled *compiled)
 {
-    /* A table differs from a CTE in these. */
+    /* A table differs from a CTE in the first few. And SQLite loses the alias in JOIN (t AS u). */
+    static const char pattern[] = "random|rowid|oid|sqlite_|pragma|temp|collate|cast|changes|now|"
+                                  "current|[(]\\s*\\w+ AS \\w+\\s*[)]";
     static GRegex *incomparable;
     if (!incomparable)
-        incomparable = g_regex_new("random|rowid|oid|sqlite_|pragma|temp|collate|cast|changes|now|current",
-                                   G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+        incomparable = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
     if (node->dialect != &roux_sqlite_dialect || compiled->tabled->len || compiled->reads_date ||
         g_regex_match(incomparable, compiled->sql->str, 0, NULL))
         return;

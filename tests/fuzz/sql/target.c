@@ -65,6 +65,14 @@ static bool check_notebook(const char *text)
     return compiles;
 }
 
+static void read_as_table_option(const char *text)
+{
+    g_autofree char *schema = NULL, *name = NULL;
+    RouxError *error = NULL;
+    if (!roux_sql_parse_table(text, &schema, &name, &error))
+        fuzz_refused(&error);
+}
+
 bool fuzz_sql(FuzzInput input)
 {
     g_autofree char *text = fuzz_take_rest(&input);
@@ -75,5 +83,6 @@ bool fuzz_sql(FuzzInput input)
     for (size_t i = 0; i < connections->len; i++)
         is_sql |= check_sql_text(roux_connection_dialect(connections->pdata[i]), text);
     compare_scan_with_sqlite(text);
+    read_as_table_option(text);
     return is_sql;
 }

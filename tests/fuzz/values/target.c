@@ -84,7 +84,7 @@ static void check_casts(const RouxFileSettings *settings, RouxType declared, con
 {
     g_autoptr(GString) scratch = g_string_new(NULL);
     RouxValue cell = roux_value_text(text, length), value;
-    for (RouxKind kind = 0; kind < ROUX_N_KINDS; kind++) {
+    for (RouxKind kind = 0; kind <= ROUX_BLOB; kind++) {
         RouxType type = kind == declared.kind  ? declared
                         : kind == ROUX_DECIMAL ? roux_type_decimal_for(20, 6)
                                                : roux_type(kind);
