@@ -1,53 +1,55 @@
-/* fuzz_replay TARGET: runs a target on its seeds and findings, without libFuzzer. */
-#include <stdio.h>
-
+/* Runs the targets on their seeds and findings, without libFuzzer: a test for each file. */
 #include "fuzz/fuzz.h"
 
-typedef struct {
-    FuzzTarget *target;
-    char *path;
-    bool is_seed;
-} Case;
+static const struct {
+    const char *name;
+    FuzzTarget *run;
+} targets[] = {
+    {"cron", fuzz_cron},
+    {"event_sql", fuzz_event_sql},
+    {"event_store", fuzz_event_store},
+    {"partials", fuzz_partials},
+    {"sql", fuzz_sql},
+    {"values", fuzz_values},
+};
 
-static void run_case(const void *data)
+/* The test's name is that of its file. */
+static bool replay(size_t target)
 {
-    const Case *self = data;
-    g_autofree char *content = NULL;
+    g_autofree char *path = g_build_filename(FUZZ_DIR, g_test_get_path(), NULL), *content = NULL;
     size_t length = 0;
-    g_assert_true(g_file_get_contents(self->path, &content, &length, NULL));
+    g_assert_true(g_file_get_contents(path, &content, &length, NULL));
     g_autofree char *unterminated = g_memdup2(content, length);
-    bool is_accepted = self->target((FuzzInput){unterminated, length});
-    /* One that has gone stale would leave the fuzzer at the door. */
-    g_assert_true(is_accepted || !self->is_seed);
+    return targets[target].run((FuzzInput){unterminated, length});
 }
 
-static void case_free(void *data)
+/* One that has gone stale would leave the fuzzer at the door. */
+static void test_seed(const void *target)
 {
-    g_free(((Case *)data)->path);
-    g_free(data);
+    g_assert_true(replay(GPOINTER_TO_SIZE(target)));
 }
 
-static void add_cases(const char *name, FuzzTarget *target, const char *kind)
+static void test_finding(const void *target)
 {
-    g_autofree char *folder = g_build_filename(FUZZ_DIR, name, kind, NULL);
+    replay(GPOINTER_TO_SIZE(target));
+}
+
+static void add_tests(size_t target, const char *kind, GTestDataFunc test)
+{
+    g_autofree char *folder = g_build_filename(FUZZ_DIR, targets[target].name, kind, NULL);
     g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
     for (const char *file; files && (file = g_dir_read_name(files));) {
-        Case self = {target, g_build_filename(folder, file, NULL), g_str_equal(kind, "seeds")};
-        g_autofree char *test = g_strdup_printf("/%s/%s/%s", name, kind, file);
-        g_test_add_data_func_full(test, g_memdup2(&self, sizeof self), run_case, case_free);
+        g_autofree char *name = g_build_filename("/", targets[target].name, kind, file, NULL);
+        g_test_add_data_func(name, GSIZE_TO_POINTER(target), test);
     }
 }
 
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-#define ADD(name)                                                                                  \
-    (add_cases(#name, fuzz_##name, "seeds"), add_cases(#name, fuzz_##name, "findings"))
-    ADD(cron);
-    ADD(event_sql);
-    ADD(event_store);
-    ADD(partials);
-    ADD(sql);
-    ADD(values);
+    for (size_t target = 0; target < G_N_ELEMENTS(targets); target++) {
+        add_tests(target, "seeds", test_seed);
+        add_tests(target, "findings", test_finding);
+    }
     return g_test_run();
 }

@@ -79,7 +79,9 @@ bool fuzz_sql(FuzzInput input)
     if (strstr(text, "```"))
         return g_utf8_validate(text, -1, NULL) && check_notebook(text);
     const GPtrArray *connections = the_flow()->connections;
-    bool is_sql = false;
+    /* Only a running MariaDB tells of this. */
+    static const RouxDialect with_backslashes = {.backslash_strings = true, .backtick_names = true};
+    bool is_sql = check_sql_text(&with_backslashes, text);
     for (size_t i = 0; i < connections->len; i++)
         is_sql |= check_sql_text(roux_connection_dialect(connections->pdata[i]), text);
     compare_scan_with_sqlite(text);
