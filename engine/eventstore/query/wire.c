@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/calendar.h"
+
 /* A number takes a byte for each seven bits, of which the top bit says that more follow. */
 enum { DIGIT_BITS = 7, MORE = 1 << DIGIT_BITS };
 
@@ -70,6 +72,12 @@ const char *roux_wire_get_bytes(RouxWire *in, size_t *length)
     return in->at - *length;
 }
 
+/* Arithmetic on times can give the day before the calendar's first. */
+static bool is_in_calendar(int64_t us)
+{
+    return roux_date_of(us) >= ROUX_MIN_DAY - 1 && roux_date_of(us) <= ROUX_MAX_DAY;
+}
+
 RouxDatum roux_wire_get_datum(RouxWire *in)
 {
     RouxDatum datum = {.kind = (RouxDatumKind)roux_wire_get(in, ROUX_DATUM_INTERVAL)};
@@ -83,6 +91,7 @@ RouxDatum roux_wire_get_datum(RouxWire *in)
     } else if (datum.kind) {
         datum.i64 = (int64_t)roux_wire_get(in, datum.kind == ROUX_DATUM_BOOLEAN ? 1 : UINT64_MAX);
         roux_wire_expect(in, datum.kind != ROUX_DATUM_DOUBLE || !isnan(datum.f64));
+        roux_wire_expect(in, datum.kind != ROUX_DATUM_TIME || is_in_calendar(datum.i64));
     }
     return in->error ? (RouxDatum){0} : datum;
 }
