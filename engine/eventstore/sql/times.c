@@ -150,8 +150,10 @@ static const RouxTerm *round_down(RouxParser *p, const RouxTerm *time, int64_t w
 {
     if (roux_term_is_constant(time, ROUX_KINDS(TIME))) {
         int64_t origin = roux_bucket_origin(ROUX_DATUM_TIME, width_us);
-        int64_t n_widths = roux_floor_divide(time->value.i64 - origin, width_us);
-        return roux_term_i64(p, ROUX_DATUM_TIME, origin + n_widths * width_us);
+        int64_t us = origin + roux_floor_divide(time->value.i64 - origin, width_us) * width_us;
+        if (roux_date_of(us) < ROUX_MIN_DAY)
+            return roux_parser_fail(p, p->at - 1, NULL, "the time is outside the years 1 to 9999");
+        return roux_term_i64(p, ROUX_DATUM_TIME, us);
     }
     const RouxTerm *width = roux_term_i64(p, ROUX_DATUM_INTERVAL, width_us);
     return roux_term_new(p,
