@@ -38,6 +38,7 @@ typedef struct {
     RouxEventRows held; /* not given out yet */
     RouxBuilder *builder;
     GString *text;
+    bool is_remote; /* so a field may have gained a kind since the table was described */
 } QueryRows;
 
 static RouxKind survey(const RouxDatum *first, size_t n_rows, size_t stride, RouxKind otherwise)
@@ -83,6 +84,14 @@ static size_t rows_that_fit(RouxEventRows rows, size_t width)
     return n;
 }
 
+static RouxRead fail_on_new_kind(const RouxField *field, RouxError **err)
+{
+    roux_error_set(err, ROUX_ERROR_DATA, "column \"%s\" has a value of a new type on a leaf",
+                   field->name);
+    roux_error_hint(err, "If events were being added, run the query again.");
+    return ROUX_READ_FAILED;
+}
+
 static RouxRead query_rows_next(RouxReader *reader, const RouxBatch **batch, RouxError **err)
 {
     QueryRows *self = (QueryRows *)reader;
@@ -100,6 +109,8 @@ static RouxRead query_rows_next(RouxReader *reader, const RouxBatch **batch, Rou
         RouxKind declared = reader->schema->fields[i].type.kind;
         if (reader->unsettled && declared != ROUX_DATE && declared != ROUX_TIMESTAMP)
             column->type = roux_type(survey(first, n_rows, width, column->type.kind));
+        else if (self->is_remote && survey(first, n_rows, width, declared) != declared)
+            return fail_on_new_kind(&reader->schema->fields[i], err);
         for (size_t row = 0; row < n_rows; row++)
             append_datum(column, first[row * width], self->text);
     }
@@ -139,7 +150,8 @@ RouxReader *roux_rows_of_query(const RouxRelation *relation, RouxEventQuery *que
                         query,
                         {0},
                         builder,
-                        g_string_new(NULL)};
+                        g_string_new(NULL),
+                        relation->table && relation->table->remote};
     return &self->base;
 }
 
