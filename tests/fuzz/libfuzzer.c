@@ -6,9 +6,10 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* GLib would go on after a warning, and trap on an error, which libFuzzer does not catch. */
-static void abort_on_log(const char *domain, GLogLevelFlags level, const char *message, void *data)
+static void abort_on_log(G_GNUC_UNUSED const char *domain, GLogLevelFlags level,
+                         const char *message, G_GNUC_UNUSED void *data)
 {
-    g_log_default_handler(domain, level, message, data);
+    g_printerr("ERROR: %s\n", message);
     if (level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING))
         abort();
 }

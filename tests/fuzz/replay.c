@@ -1,4 +1,4 @@
-/* Runs the targets on their seeds and findings, without libFuzzer: a test for each file. */
+/* fuzz_replay [TARGET]: runs targets without libFuzzer, with a test for each seed and finding. */
 #include "fuzz/fuzz.h"
 
 static const struct {
@@ -48,6 +48,8 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     for (size_t target = 0; target < G_N_ELEMENTS(targets); target++) {
+        if (argc > 1 && !g_str_equal(argv[1], targets[target].name))
+            continue;
         add_tests(target, "seeds", test_seed);
         add_tests(target, "findings", test_finding);
     }

@@ -32,7 +32,7 @@ def fuzz_cases() -> Iterator[Case]:
     """Each fuzz target replays its seeds and findings."""
     for source in sorted((ROOT / "tests" / "fuzz").glob("*/target.c")):
         target = source.parent.name
-        replay = partial(run, "fuzz/fuzz_replay", "sqlite", options=["-r", f"/{target}/"])
+        replay = partial(run, "fuzz/fuzz_replay", "sqlite", options=[target])
         yield Case(f"fuzz/{target}", replay)
 
 

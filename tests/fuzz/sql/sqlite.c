@@ -107,9 +107,10 @@ static bool digest_step_by_step(const GPtrArray *cells, guint *sum)
 void compare_cells_with_sqlite(const RouxGraph *graph, const RouxNode *node,
                                const RouxCompiled *compiled)
 {
-    /* A table differs from a CTE in the first few. And SQLite loses the alias in JOIN (t AS u). */
+    /* A table differs from a CTE in the first few. And SQLite loses the alias in JOIN (t_cell t).
+     */
     static const char pattern[] = "random|rowid|oid|sqlite_|pragma|temp|collate|cast|changes|now|"
-                                  "current|[(]\\s*\\w+ AS \\w+\\s*[)]";
+                                  "current|[(]\\s*\\w+_(cell|cte|[0-9a-f]{6})\\b";
     static GRegex *incomparable;
     if (!incomparable)
         incomparable = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
