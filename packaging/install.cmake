@@ -13,6 +13,7 @@ install(FILES ${packaging}/roux-schedule@.service DESTINATION lib/systemd/system
 # Laid out as in the source, so that the manual's links hold.
 install(FILES README.md LICENSE NOTICE.md ${web_notices} TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+install(FILES tests/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/tests)
 # Without what a build of a sample leaves behind, which may be somebody's own data.
 install(DIRECTORY datasets TYPE DOC
   REGEX "/(\\.[^/]*|out|logs|events|[^/]*\\.(db|db-wal|db-shm|jsonl|wasm))$" EXCLUDE)

@@ -43,8 +43,13 @@ takes_value() {
     [[ $1 =~ ^(-C|--directory|--var|--now)$ ]] || flag_lines | grep '=' | tr ',=' ' ' | grep -qF -- " $1 "
 }
 
-# names LIST...: those in the flow's "datasets" or "recipes". This runs flow.lua in its sandbox, and
-# touches no database.
+# Its help is a list such as "text (the default), dot or mermaid".
+formats() {
+    sed -n 's/ (the default)//; s/,\| or / /g; s/^  --format=FORMAT *//p' <<<"$help" | tr -s ' ' '\n'
+}
+
+# names LIST...: those in the flow's "datasets", "recipes" or "schedules". This runs flow.lua in its
+# sandbox, and touches no database.
 names() {
     local list graph
     graph=$(timeout -s KILL 2 "$roux" "${flow_flags[@]}" graph --json 2>/dev/null)
@@ -75,13 +80,15 @@ take() {
 
 candidates() {
     if [[ $pending_flag ]]; then
-        return
+        [[ $pending_flag != --format ]] || formats
     elif [[ $partial == -* ]]; then
         flags
     elif [[ $usage == *TARGET* ]]; then
         names datasets recipes
     elif ((n_arguments > 0)); then
         return
+    elif [[ ${command[*]} == "schedule next" ]]; then
+        names schedules
     elif [[ $usage == DATASET* ]]; then
         names datasets
         [[ $usage != *FILE ]] || compgen -f -- "$partial" | grep -iE '^[A-Za-z0-9_./-]+\.(csv|tsv|jsonl|ndjson)(\.gz)?$'

@@ -51,7 +51,10 @@ class HelpTest(InstalledTest):
     def test_completes_actions_and_names(self) -> None:
         self.roux("init")
         self.roux("init", "other")
-        self.space.write("other/flow.lua", 'recipe.sql "answer" { query = "SELECT 42" }')
+        self.space.write(
+            "other/flow.lua",
+            'recipe.sql "answer" { query = "SELECT 42" } schedule "daily" { cron = "@daily" }',
+        )
         for line, expected in {
             "roux schedule ": ["list", "next", "run"],
             "roux help sc": ["schedule", "schema"],
@@ -60,6 +63,8 @@ class HelpTest(InstalledTest):
             "roux show sa": ["sales", "sales.csv", "sales_file"],
             "roux -C other build ": ["answer"],
             "roux status --directory = other ": ["answer"],
+            "roux -C other schedule next ": ["daily"],
+            "roux show --format ": ["csv", "json", "jsonl", "table"],
             # With none, the shell offers files.
             "roux build --tag ": [],
             "roux notebook run ": [],
@@ -73,6 +78,11 @@ class HelpTest(InstalledTest):
             self.space.write("flow.lua", flow)
             self.assertEqual(self.completions("roux build "), [])
         self.assertFalse((self.space.folder / "made").exists())
+
+    def test_the_manual_links_only_to_what_is_installed(self) -> None:
+        pages = list((self.installed.prefix / "share/doc/roux").glob("**/*.md"))
+        self.assertIn("tutorial.md", [page.name for page in pages])
+        self.output_of("python3", ROOT / "scripts/check_links.py", *pages)
 
     def test_notices_name_what_is_bundled(self) -> None:
         notices = (self.installed.prefix / "share/doc/roux/web-notices.txt").read_text()

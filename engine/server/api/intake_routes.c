@@ -95,8 +95,9 @@ static bool take_lines(RouxRequest *request, RouxError **err)
     if (load.counts.n_bad && !load.counts.n_good) {
         roux_error_set(err, ROUX_ERROR_DATA, "no line was good: %s",
                        json_string_value(json_array_get(load.reasons, 0)));
-        return roux_error_hint(err, "In JSON lines each line is one whole object and ends in LF, "
-                                    "with no array around them.");
+        return roux_error_hint(err,
+                               "Name the time's field with ?time=FIELD. In JSON lines each line is "
+                               "one whole object and ends in LF, with no array around them.");
     }
     return roux_answer_json_take(
         &request->answer, json_pack("{sI sI sO sO sb}", "added", (json_int_t)load.counts.n_stored,
