@@ -107,10 +107,13 @@ static bool digest_step_by_step(const GPtrArray *cells, guint *sum)
 void compare_cells_with_sqlite(const RouxGraph *graph, const RouxNode *node,
                                const RouxCompiled *compiled)
 {
-    /* A table differs from a CTE in the first few. And SQLite loses the alias in JOIN (t_cell t).
-     */
-    static const char pattern[] = "random|rowid|oid|sqlite_|pragma|temp|collate|cast|changes|now|"
-                                  "current|[(]\\s*\\w+_(cell|cte|[0-9a-f]{6})\\b";
+    static const char pattern[] =
+        /* A table differs from a CTE in these. */
+        "random|rowid|oid|sqlite_|pragma|temp|collate|cast|changes|now|current"
+        /* A renamed cell is known to give an error in JOIN (t), where SQLite loses its alias, */
+        "|[(]\\s*\\w+_(cell|cte|[0-9a-f]{6})\\b"
+        /* and before an alias without AS that is a keyword elsewhere. */
+        "|AS \\w+\\s+(window|offset|fetch|for|with|tablesample|overriding)\\b";
     static GRegex *incomparable;
     if (!incomparable)
         incomparable = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
