@@ -183,7 +183,8 @@ static bool check_header(const CsvSource *self, RouxRecord *header, RouxError **
     if (!memchr(header->source.text, '\0', header->source.length))
         return true;
     roux_error_set(err, ROUX_ERROR_DATA, "the first row has a NUL byte");
-    return roux_error_hint(err, "If the file is UTF-16, set encoding = \"utf-16le\".");
+    return roux_error_hint(err, "If the file is UTF-16, set encoding = \"utf-16le\", or on the "
+                                "command line --option encoding=utf-16le.");
 }
 
 /* A file that quotes a plain name quotes everything. */
@@ -299,10 +300,8 @@ RouxRecordSource *roux_csv_source_open(const RouxSourceInput *input, RouxError *
     }
     RouxSurvey *survey = input->survey;
     if (input->is_new) {
-        survey->n_files++;
+        roux_survey_enter_file(survey, input->file, (char)csv_get_delim(&self->parser.csv));
         survey->is_as_written = is_written;
-        survey->has_other_delimiter |= csv_get_delim(&self->parser.csv) != ',';
-        survey->has_semicolons |= csv_get_delim(&self->parser.csv) == ';';
     }
     return &self->source;
 }

@@ -83,12 +83,25 @@ static bool at_next_line(const RouxLines *lines, RouxError **err)
     return roux_error_at(err, lines->file->shown, lines->n_lines + 1);
 }
 
+static bool is_at_utf16_mark(const RouxLines *lines)
+{
+    return lines->buffer_offset == 0 && lines->end >= 2 &&
+           (memcmp(lines->buffer, "\xff\xfe", 2) == 0 || memcmp(lines->buffer, "\xfe\xff", 2) == 0);
+}
+
 static bool fail_encoding(const RouxLines *lines, RouxError **err)
 {
+    if (is_at_utf16_mark(lines)) {
+        roux_error_set(err, ROUX_ERROR_DATA,
+                       "the file starts with the byte order mark of UTF-16, so it is not UTF-8");
+        roux_error_hint(
+            err, "Set encoding = \"utf-16\", or on the command line --option encoding=utf-16.");
+        return at_next_line(lines, err);
+    }
     roux_error_set(err, ROUX_ERROR_DATA, "the line has bytes that are not valid %s",
                    lines->encoding ? lines->encoding : "UTF-8");
-    roux_error_hint(err, "Set the encoding option to the one that the file was saved in: "
-                         "\"cp1252\" and \"utf-16\" are common.");
+    roux_error_hint(err, "Name the encoding that the file was saved in, such as encoding = "
+                         "\"cp1252\", or on the command line --option encoding=cp1252.");
     return at_next_line(lines, err);
 }
 

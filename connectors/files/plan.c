@@ -16,11 +16,18 @@ typedef struct {
     bool has_rival; /* as many fit another spelling, which reads some of them differently */
 } Verdict;
 
+/* What some files suggest about their decimal mark. */
+typedef struct {
+    bool has_other_delimiter, has_semicolons;  /* than commas */
+    bool has_decimal_point, has_decimal_comma; /* beyond doubt, in some column */
+    bool has_dotted_dates;
+} Clues;
+
 typedef struct {
     const RouxSurvey *survey;
     const RouxSpellings *spellings;
-    bool has_decimal_point, has_decimal_comma; /* beyond doubt, in some column */
-    bool has_dotted_dates;
+    Clues clues;                /* of all the files */
+    const Clues *clues_by_kind; /* of file; NULL unless there are several */
     GPtrArray *notices;
     int n_columns_with_markers;
 } Planner;
@@ -96,6 +103,21 @@ static Verdict judge(const RouxSpellings *spellings, const RouxFileColumn *colum
     return verdict;
 }
 
+/* As if the files of one kind were all. */
+static Verdict judge_apart(const RouxSpellings *spellings, const RouxFileColumn *column,
+                           size_t file_kind)
+{
+    g_autofree RouxCellGroup *groups = g_new(RouxCellGroup, column->n_groups);
+    RouxFileColumn part = *column;
+    part.groups = groups;
+    part.n_groups = 0;
+    for (size_t i = 0; i < column->n_groups; i++) {
+        if (column->groups[i].file_kind == file_kind || !column->groups[i].fit.spellings)
+            groups[part.n_groups++] = column->groups[i];
+    }
+    return judge(spellings, &part);
+}
+
 static bool has_fraction(const RouxSpelling *spelling, const Verdict *verdict)
 {
     return verdict->any_traits &
@@ -103,38 +125,96 @@ static bool has_fraction(const RouxSpelling *spelling, const Verdict *verdict)
                                                    : ROUX_TRAIT_COMMA_FRACTION);
 }
 
-static void note_decimal_mark(Planner *planner, const Verdict *verdict)
+static void note_delimiter(Clues *clues, char delimiter)
 {
-    const RouxSpelling *spelling = &planner->spellings->list[verdict->spelling];
+    clues->has_other_delimiter |= delimiter != ',';
+    clues->has_semicolons |= delimiter == ';';
+}
+
+static void note_decimal_mark(Clues *clues, const RouxSpellings *spellings, const Verdict *verdict)
+{
+    const RouxSpelling *spelling = &spellings->list[verdict->spelling];
     if (spelling->family == ROUX_FAMILY_DATE && verdict->n_fitting > 0)
-        planner->has_dotted_dates |= g_str_has_prefix(spelling->date_format, "%d.");
+        clues->has_dotted_dates |= g_str_has_prefix(spelling->date_format, "%d.");
     if (spelling->family != ROUX_FAMILY_NUMBER || verdict->has_rival ||
         verdict->n_fitting < verdict->n_values || !has_fraction(spelling, verdict))
         return;
-    planner->has_decimal_point |= spelling->number_format.decimal == '.';
-    planner->has_decimal_comma |= spelling->number_format.decimal == ',';
+    clues->has_decimal_point |= spelling->number_format.decimal == '.';
+    clues->has_decimal_comma |= spelling->number_format.decimal == ',';
+}
+
+static Clues *find_clues_by_kind(const RouxSurvey *survey, const RouxSpellings *spellings)
+{
+    if (survey->n_file_kinds < 2)
+        return NULL;
+    Clues *clues = g_new0(Clues, survey->n_file_kinds);
+    for (size_t kind = 0; kind < survey->n_file_kinds; kind++) {
+        note_delimiter(&clues[kind], survey->file_kinds[kind].delimiter);
+        for (size_t i = 0; i < survey->n_columns; i++) {
+            Verdict verdict = judge_apart(spellings, &survey->columns[i], kind);
+            note_decimal_mark(&clues[kind], spellings, &verdict);
+        }
+    }
+    return clues;
 }
 
 /* Of two readings of a number, the verdict is the one with a decimal point. That is right in a
  * comma-separated file. Elsewhere 1,234 may be either, and 1.234 is in doubt only where the file
  * gives cause: by semicolons, by dates like 31.01.2024, or by a decimal comma in another column. */
-static bool is_in_doubt(const Planner *planner, const Verdict *verdict)
+static bool is_in_doubt(const Planner *planner, const Clues *clues, const Verdict *verdict)
 {
-    const RouxSurvey *survey = planner->survey;
     if (!verdict->has_rival)
         return false;
     if (planner->spellings->list[verdict->spelling].family == ROUX_FAMILY_DATE)
         return true;
-    if (!survey->has_other_delimiter || survey->is_as_written)
+    if (!clues->has_other_delimiter || planner->survey->is_as_written)
         return false;
-    return (verdict->any_traits & ROUX_TRAIT_COMMA_FRACTION) || planner->has_decimal_comma ||
-           ((survey->has_semicolons || planner->has_dotted_dates) && !planner->has_decimal_point);
+    return (verdict->any_traits & ROUX_TRAIT_COMMA_FRACTION) || clues->has_decimal_comma ||
+           ((clues->has_semicolons || clues->has_dotted_dates) && !clues->has_decimal_point);
+}
+
+/* A value whose reading only files with another delimiter would settle, or would change. */
+static const RouxCellGroup *first_swayed(const Planner *planner, const RouxFileColumn *column,
+                                         const Verdict *verdict)
+{
+    const RouxSpelling *list = planner->spellings->list;
+    for (size_t i = 0; planner->clues_by_kind && i < column->n_groups; i++) {
+        const RouxCellGroup *group = &column->groups[i];
+        if (!(group->fit.traits & ROUX_TRAIT_DISPUTED) || !fits(group, verdict->spelling) ||
+            list[verdict->spelling].is_chosen)
+            continue;
+        Verdict apart = judge_apart(planner->spellings, column, group->file_kind);
+        if (is_in_doubt(planner, &planner->clues_by_kind[group->file_kind], &apart) ||
+            are_rivals(&list[verdict->spelling], &list[apart.spelling]))
+            return group;
+    }
+    return NULL;
 }
 
 static const char *settling_option(RouxFamily family)
 {
     return family == ROUX_FAMILY_DATE ? "set date_format, such as \"%d/%m/%Y\" or \"%m/%d/%Y\""
                                       : "set decimal to \".\" or \",\"";
+}
+
+/* A value that keeps the column from being read, with what to say of it; NULL if there is none. */
+static const RouxCellGroup *find_doubt(const Planner *planner, const RouxFileColumn *column,
+                                       const Verdict *verdict, char **fact, char **advice)
+{
+    const char *option = settling_option(planner->spellings->list[verdict->spelling].family);
+    const RouxCellGroup *swayed = first_swayed(planner, column, verdict);
+    if (swayed) {
+        const RouxFileKind *other = &planner->survey->file_kinds[swayed->file_kind == 0 ? 1 : 0];
+        *fact = g_strdup_printf("can be read in two ways, and %s has another delimiter",
+                                other->first_file);
+        *advice = g_strdup_printf("read the files apart, or %s", option);
+        return swayed;
+    }
+    if (!is_in_doubt(planner, &planner->clues, verdict))
+        return NULL;
+    *fact = g_strdup("can be read in two ways");
+    *advice = g_strdup(option);
+    return first_with(column, ROUX_TRAIT_DISPUTED);
 }
 
 /* Says why the column is text. Returns false. */
@@ -240,10 +320,10 @@ static bool infer(Planner *planner, const RouxFileColumn *column, const Verdict 
     if (n_unfit > 0)
         return !explain_near_miss(planner, column, n_unfit) &&
                explain_stray(planner, column, verdict);
-    if (is_in_doubt(planner, verdict)) {
-        return explain(planner, column, first_with(column, ROUX_TRAIT_DISPUTED),
-                       "can be read in two ways", settling_option(spelling->family));
-    }
+    g_autofree char *fact = NULL, *advice = NULL;
+    const RouxCellGroup *doubtful = find_doubt(planner, column, verdict, &fact, &advice);
+    if (doubtful)
+        return explain(planner, column, doubtful, fact, advice);
     if (spelling->family == ROUX_FAMILY_NUMBER)
         return infer_number(planner, column, verdict, kind);
     if (spelling->family == ROUX_FAMILY_DATE)
@@ -255,13 +335,13 @@ static bool infer(Planner *planner, const RouxFileColumn *column, const Verdict 
 static bool check_declared(const Planner *planner, const RouxFileColumn *column,
                            const Verdict *verdict, RouxError **err)
 {
-    if (!is_in_doubt(planner, verdict))
+    g_autofree char *fact = NULL, *advice = NULL;
+    const RouxCellGroup *example = find_doubt(planner, column, verdict, &fact, &advice);
+    if (!example)
         return true;
-    const RouxCellGroup *example = first_with(column, ROUX_TRAIT_DISPUTED);
     g_autofree char *value = roux_excerpt(example->text, example->length);
-    roux_error_set(err, ROUX_ERROR_DATA, "\"%s\" in column \"%s\" can be read in two ways", value,
-                   column->name);
-    roux_error_hint(err, "To choose, %s.", settling_option(roux_family_of(column->declared.kind)));
+    roux_error_set(err, ROUX_ERROR_DATA, "\"%s\" in column \"%s\" %s", value, column->name, fact);
+    roux_error_hint(err, "To choose, %s.", advice);
     return roux_error_at(err, example->file, example->line);
 }
 
@@ -291,7 +371,7 @@ static void explain_markers(Planner *planner, const RouxFileColumn *column, Roux
 static void explain_mixed_marks(Planner *planner, const RouxFileColumn *column,
                                 const Verdict *verdict, RouxKind kind)
 {
-    if (!verdict->has_rival || !planner->has_decimal_comma ||
+    if (!verdict->has_rival || !planner->clues.has_decimal_comma ||
         roux_family_of(kind) != ROUX_FAMILY_NUMBER)
         return;
     remark(planner, column, first_with(column, ROUX_TRAIT_DISPUTED),
@@ -339,9 +419,11 @@ static bool plan_columns(Planner *planner, RouxPlan *plan, RouxError **err)
 {
     const RouxSurvey *survey = planner->survey;
     g_autofree Verdict *verdicts = g_new(Verdict, survey->n_columns);
+    for (size_t i = 0; i < survey->n_file_kinds; i++)
+        note_delimiter(&planner->clues, survey->file_kinds[i].delimiter);
     for (size_t i = 0; i < survey->n_columns; i++) {
         verdicts[i] = judge(planner->spellings, &survey->columns[i]);
-        note_decimal_mark(planner, &verdicts[i]);
+        note_decimal_mark(&planner->clues, planner->spellings, &verdicts[i]);
     }
     for (size_t i = 0; i < survey->n_columns; i++) {
         const RouxFileColumn *column = &survey->columns[i];
@@ -393,7 +475,11 @@ RouxPlan *roux_plan_new(const RouxSurvey *survey, const RouxSpellings *spellings
                        .columns = g_new0(RouxPlannedColumn, survey->n_columns),
                        .n_columns = survey->n_columns,
                        .notices = g_ptr_array_new_with_free_func(g_free)};
-    Planner planner = {.survey = survey, .spellings = spellings, .notices = plan->notices};
+    g_autofree Clues *clues_by_kind = find_clues_by_kind(survey, spellings);
+    Planner planner = {.survey = survey,
+                       .spellings = spellings,
+                       .clues_by_kind = clues_by_kind,
+                       .notices = plan->notices};
     if (!plan_columns(&planner, plan, err))
         return NULL;
     if (plan->schema->n_fields == 0) {

@@ -74,7 +74,10 @@ static bool fill_batch(void *data, RouxBuilder *builder, RouxError **err)
         const RouxRecordCell *misfit = roux_convert_record(
             plan, &self->input.spellings, &scan->record, label, self->values, builder);
         if (misfit) {
-            if (!check_guess(self, err) || !roux_file_scan_reject(scan, misfit, err))
+            int spelling = misfit->column < plan->n_columns
+                               ? plan->columns[misfit->column].reading.spelling
+                               : 0;
+            if (!check_guess(self, err) || !roux_file_scan_reject(scan, misfit, spelling, err))
                 return false;
             continue;
         }

@@ -68,7 +68,22 @@ static bool reject(RouxFileScan *scan, RouxError **err)
     return false;
 }
 
-static void set_cell_fault(RouxFileScan *scan, const RouxRecordCell *cell)
+/* The part of a hint that names an option under which the cell may fit; else empty. */
+static const char *advise_option(const RouxFileScan *scan, const RouxRecordCell *cell,
+                                 RouxType type, char decimal)
+{
+    RouxFamily family = roux_family_of(type.kind);
+    if (family == ROUX_FAMILY_DATE)
+        return "set date_format, ";
+    char other = decimal == ',' ? '.' : ',';
+    if (family != ROUX_FAMILY_NUMBER || scan->input->settings->format == ROUX_FILE_JSON_LINES ||
+        !roux_spellings_would_fit(&scan->input->spellings, other, type,
+                                  roux_record_text(&scan->record, cell), cell->length))
+        return "";
+    return other == ',' ? "set decimal to \",\", " : "set decimal to \".\", ";
+}
+
+static void set_cell_fault(RouxFileScan *scan, const RouxRecordCell *cell, char decimal)
 {
     RouxRecord *record = &scan->record;
     const RouxFileColumn *column = &scan->input->survey->columns[cell->column];
@@ -79,16 +94,17 @@ static void set_cell_fault(RouxFileScan *scan, const RouxRecordCell *cell)
     roux_error_hint(&record->fault,
                     "Mend the value or the type, %slist it in null_values, or set max_rejects to "
                     "set such rows aside.",
-                    roux_family_of(type.kind) == ROUX_FAMILY_DATE ? "set date_format, " : "");
+                    advise_option(scan, cell, type, decimal));
 }
 
-bool roux_file_scan_reject(RouxFileScan *scan, const RouxRecordCell *cell, RouxError **err)
+bool roux_file_scan_reject(RouxFileScan *scan, const RouxRecordCell *cell, int spelling,
+                           RouxError **err)
 {
     if (!scan->input->survey->columns[cell->column].is_declared) {
         roux_error_set(err, ROUX_ERROR_DATA, "the file changed while it was being read");
         return roux_error_at(err, scan->file->shown, scan->record.source.number);
     }
-    set_cell_fault(scan, cell);
+    set_cell_fault(scan, cell, scan->input->spellings.list[spelling].number_format.decimal);
     return reject(scan, err);
 }
 
@@ -133,7 +149,7 @@ static void check_declared_cells(RouxFileScan *scan)
         if (column->is_declared && column->declared.kind != ROUX_TEXT &&
             !fits_some_spelling(&scan->input->spellings, column->declared,
                                 roux_record_text(record, cell), cell->length))
-            set_cell_fault(scan, cell);
+            set_cell_fault(scan, cell, scan->input->settings->number_format.decimal);
     }
 }
 

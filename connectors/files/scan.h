@@ -35,7 +35,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RouxFileScan, roux_file_scan_clear)
 RouxNext roux_file_scan_next(RouxFileScan *scan, RouxError **err);
 bool roux_file_scan_to_end(RouxFileScan *scan, RouxError **err);
 
-/* Rejects the last record because a cell does not fit its type. False past max_rejects. */
-bool roux_file_scan_reject(RouxFileScan *scan, const RouxRecordCell *cell, RouxError **err);
+/* Rejects the last record because a cell does not fit its type in this spelling. False past
+ * max_rejects. */
+bool roux_file_scan_reject(RouxFileScan *scan, const RouxRecordCell *cell, int spelling,
+                           RouxError **err);
 
 #endif

@@ -66,8 +66,10 @@ bool roux_file_format(const RouxOptions *options, const char *path, RouxFileForm
     if (extension && find_format(extension + 1, format))
         return true;
     roux_error_set(err, ROUX_ERROR_USAGE, "the name of \"%s\" does not tell its format", path);
-    return roux_error_hint(err, "Roux knows .csv, .tsv, .txt, .jsonl and .ndjson, each also with "
-                                ".gz. If the file is one of these, set the format option.");
+    return roux_error_hint(
+        err, "Roux knows .csv, .tsv, .txt, .jsonl and .ndjson, each also with "
+             ".gz. If the file is one of these, set the format option to csv, tsv or jsonl: add "
+             "format = \"jsonl\" to its dataset, or on the command line --option format=jsonl.");
 }
 
 /* Leaves `*mark` as it is when the option is not set. */

@@ -217,3 +217,18 @@ bool roux_spellings_read(RouxSpellings *spellings, const RouxReading *reading, c
                      roux_is_marker(text, length);
     return value->is_null;
 }
+
+bool roux_spellings_would_fit(const RouxSpellings *spellings, char decimal, RouxType type,
+                              const char *text, size_t length)
+{
+    RouxSpellings trial = *spellings;
+    RouxReading reading = {type, 0, true};
+    RouxValue value;
+    for (size_t i = 0; i < G_N_ELEMENTS(number_formats); i++) {
+        trial.list[0].number_format = number_formats[i];
+        if (number_formats[i].decimal == decimal &&
+            roux_spellings_read(&trial, &reading, text, length, &value))
+            return true;
+    }
+    return false;
+}

@@ -53,6 +53,10 @@ RouxFamily roux_family_of(RouxKind kind);
 bool roux_spellings_read(RouxSpellings *spellings, const RouxReading *reading, const char *text,
                          size_t length, RouxValue *value);
 
+/* Whether the cell would fit a number type, were this the decimal mark. */
+bool roux_spellings_would_fit(const RouxSpellings *spellings, char decimal, RouxType type,
+                              const char *text, size_t length);
+
 /* Ignoring case. */
 bool roux_is_word(const char *text, size_t length, const char *word);
 /* NA and the like. */

@@ -40,6 +40,9 @@ static void clear_survey(void *data)
     for (size_t i = 0; i < survey->n_columns; i++)
         clear_column(&survey->columns[i]);
     g_free(survey->columns);
+    for (size_t i = 0; i < survey->n_file_kinds; i++)
+        g_free(survey->file_kinds[i].first_file);
+    g_free(survey->file_kinds);
     g_hash_table_unref(survey->by_key);
     g_hash_table_unref(survey->by_folded_name);
     roux_schema_free(survey->declared);
@@ -125,17 +128,35 @@ void roux_survey_notice(RouxSurvey *survey, const char *format, ...)
     g_hash_table_add(survey->notice_set, g_steal_pointer(&notice));
 }
 
+void roux_survey_enter_file(RouxSurvey *survey, const RouxFile *file, char delimiter)
+{
+    size_t kind = 0;
+    while (kind < survey->n_file_kinds && survey->file_kinds[kind].delimiter != delimiter)
+        kind++;
+    if (kind == survey->n_file_kinds) {
+        survey->file_kinds = g_renew(RouxFileKind, survey->file_kinds, ++survey->n_file_kinds);
+        survey->file_kinds[kind] = (RouxFileKind){delimiter, g_strdup(file->shown)};
+    }
+    survey->file_kind = kind;
+    survey->n_files++;
+}
+
 static bool is_same_fit(RouxFit a, RouxFit b)
 {
     return a.spellings == b.spellings && a.traits == b.traits;
 }
 
-static RouxCellGroup *find_group(RouxFileColumn *column, RouxFit fit)
+static bool belongs(const RouxCellGroup *group, RouxFit fit, size_t file_kind)
 {
-    if (column->n_groups && is_same_fit(column->groups[column->last_group].fit, fit))
+    return is_same_fit(group->fit, fit) && (group->file_kind == file_kind || !fit.spellings);
+}
+
+static RouxCellGroup *find_group(RouxFileColumn *column, RouxFit fit, size_t file_kind)
+{
+    if (column->n_groups && belongs(&column->groups[column->last_group], fit, file_kind))
         return &column->groups[column->last_group];
     for (size_t i = 0; i < column->n_groups; i++) {
-        if (is_same_fit(column->groups[i].fit, fit))
+        if (belongs(&column->groups[i], fit, file_kind))
             return &column->groups[column->last_group = i];
     }
     return NULL;
@@ -191,7 +212,7 @@ void roux_survey_observe(RouxSurvey *survey, RouxSpellings *spellings, const Rou
         const char *text = roux_record_text(record, cell);
         RouxFit fit = fit_cell(spellings, column, cell, text);
         bool is_word = is_same_fit(fit, (RouxFit){0});
-        RouxCellGroup *group = find_group(column, fit);
+        RouxCellGroup *group = find_group(column, fit, survey->file_kind);
         if (group) {
             group->count++;
             if (is_word)
@@ -199,8 +220,9 @@ void roux_survey_observe(RouxSurvey *survey, RouxSpellings *spellings, const Rou
             continue;
         }
         size_t length = MIN(cell->length, EXAMPLE_BYTES);
-        add_group(column, (RouxCellGroup){fit, 1, is_word, g_memdup2(text, length), length,
-                                          g_strdup(file->shown), record->source.number});
+        add_group(column,
+                  (RouxCellGroup){fit, survey->file_kind, 1, is_word, g_memdup2(text, length),
+                                  length, g_strdup(file->shown), record->source.number});
     }
 }
 

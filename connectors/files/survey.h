@@ -6,9 +6,17 @@
 #include "connectors/files/fit.h"
 #include "connectors/files/record.h"
 
-/* The cells of a column that fit the same spellings and have the same traits. */
+/* The files that have one delimiter. Others may well come from a program with other habits. */
+typedef struct {
+    char delimiter;
+    char *first_file;
+} RouxFileKind;
+
+/* The cells of a column that fit the same spellings and have the same traits. If they fit any,
+ * they are also from one kind of file. */
 typedef struct {
     RouxFit fit;
+    size_t file_kind; /* an index into the survey's */
     int64_t count;
     bool is_uniform; /* they fit nothing, and all are the same text */
     /* The first of them. */
@@ -43,8 +51,10 @@ typedef struct {
     size_t n_files;    /* whose header is entered */
     int64_t n_records; /* seen so far, good or bad */
     bool is_complete;
-    bool has_other_delimiter, has_semicolons; /* than commas, in some file */
-    bool is_as_written;                       /* by Roux, under these options */
+    bool is_as_written;       /* by Roux, under these options */
+    RouxFileKind *file_kinds; /* none for JSON lines */
+    size_t n_file_kinds;
+    size_t file_kind; /* of the file that was entered last */
 } RouxSurvey;
 
 /* Copies the declared types. */
@@ -66,6 +76,8 @@ char *roux_distinct_name(GHashTable *taken, const char *name, int *next_suffix);
 /* The same text twice is kept once. */
 void roux_survey_notice(RouxSurvey *survey, const char *format, ...) ROUX_PRINTF(2);
 
+/* For a CSV file, before its records are observed. */
+void roux_survey_enter_file(RouxSurvey *survey, const RouxFile *file, char delimiter);
 void roux_survey_observe(RouxSurvey *survey, RouxSpellings *spellings, const RouxFile *file,
                          const RouxRecord *record);
 /* If the files named no column, the declared ones are the columns. */

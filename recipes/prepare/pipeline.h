@@ -25,7 +25,7 @@ struct RouxPipeline {
     GStringChunk *strings;
     GString *account; /* set in a dry run, which moves no rows, and says here what would run */
     RouxReader *stream;
-    const RouxError *blamed; /* the root of the last error that a step has owned; only compared */
+    const RouxError *blamed; /* the root of the last error that has an owner; only compared */
 
     const char *connection; /* where the query is, or where a stream would be loaded */
     const RouxDialect *dialect;
@@ -46,7 +46,8 @@ void roux_pipeline_clear(RouxPipeline *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RouxPipeline, roux_pipeline_clear)
 
 void roux_pipeline_begin_step(RouxPipeline *self, const RouxStep *step);
-/* As roux_step_blame, unless the error is one that an earlier step, still streaming, has owned. */
+/* As roux_step_blame, unless the error is the file's, or that of an earlier step still streaming.
+ */
 bool roux_pipeline_blame(RouxPipeline *self, const RouxStep *step, RouxError **err);
 /* In a dry run, says where the current step runs; `why` may be NULL. */
 void roux_pipeline_tell(RouxPipeline *self, const char *why);

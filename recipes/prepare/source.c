@@ -7,6 +7,7 @@
 /* A file's rows, with the last trace added. */
 typedef struct {
     RouxReader reader;
+    RouxPipeline *pipeline;
     RouxReader *source;
     RouxSchema *schema;
     RouxColumn *columns;
@@ -20,6 +21,8 @@ static RouxRead numbering_next(RouxReader *reader, const RouxBatch **batch, Roux
     NumberingReader *self = (NumberingReader *)reader;
     const RouxBatch *in;
     RouxRead read = roux_reader_next(self->source, &in, err);
+    if (read == ROUX_READ_FAILED && err) /* no fault of the step that asked for the rows */
+        self->pipeline->blamed = roux_error_root(*err);
     if (read != ROUX_READ_BATCH)
         return read;
     g_array_set_size(self->numbers, (guint)in->n_rows);
@@ -59,6 +62,7 @@ static bool open_file(RouxPipeline *pipeline, const RouxSchema *types, RouxError
     NumberingReader *self = g_new(NumberingReader, 1);
     *self = (NumberingReader){
         .reader = {whole, false, numbering_next, numbering_close},
+        .pipeline = pipeline,
         .source = rows,
         .schema = whole,
         .columns = g_new(RouxColumn, whole->n_fields),
