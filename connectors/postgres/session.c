@@ -37,6 +37,22 @@ static RouxErrorCode code_of_failure(const RouxPg *pg)
     return ROUX_ERROR_SQL;
 }
 
+/* The server suggests "t.Name" for a bare `name`, and does not say that it takes quotes. */
+static void hint_at_capitals(const char *message, const char *hint, RouxError **err)
+{
+    g_autoptr(GRegex) suggestion = g_regex_new("\\.([^\".]*[A-Z][^\".]*)\"", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(suggestion, hint, 0, &match))
+        return;
+    g_autofree char *column = g_match_info_fetch(match, 1);
+    g_autofree char *folded = g_ascii_strdown(column, -1);
+    if (strstr(message, folded))
+        roux_error_hint(err,
+                        "Write \"%s\" in double quotes: PostgreSQL reads a bare name in "
+                        "lower case.",
+                        column);
+}
+
 static bool report_failure(RouxPg *pg, const PGresult *result, RouxError **err)
 {
     const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
@@ -58,6 +74,8 @@ static bool report_failure(RouxPg *pg, const PGresult *result, RouxError **err)
     if (roux_pg_failed_with(pg, "40") || roux_pg_failed_with(pg, "55P03") ||
         roux_pg_failed_with(pg, "53300"))
         roux_error_transient(err, true);
+    if (hint && roux_pg_failed_with(pg, "42703"))
+        hint_at_capitals(message, hint, err);
     return hint && roux_error_hint(err, "%s", hint);
 }
 

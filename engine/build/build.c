@@ -257,6 +257,41 @@ static void add_task(Build *build, const RouxRecipe *recipe, const RouxChoice *c
         g_tree_insert(build->ready, task, task);
 }
 
+/* A ledger that cannot be read now may be on a retry, so its tables are taken to be there. */
+static bool would_lose_rows(Task *task)
+{
+    RouxJob *job = &task->job;
+    const RouxRecipe *recipe = job->outcome->recipe;
+    bool gathers =
+        roux_writing_is_incremental(&recipe->writing) || recipe->declaration->type->writes_events;
+    if (!gathers || roux_options_boolean(roux_recipe_options(recipe), "protected", false))
+        return false;
+    g_auto(RouxEntry) entry = {0};
+    return !roux_warehouse_entry(task->build->warehouse, recipe->outputs->pdata[0], &job->monitor,
+                                 &entry, NULL) ||
+           entry.exists;
+}
+
+/* --full-refresh reaches all that is chosen, which is more than the targets. */
+static void notice_unnamed_losses(Build *build, const RouxFlow *flow, const RouxChoice *choices)
+{
+    const RouxSelection *selection = &build->settings->selection;
+    if (!build->settings->full_refresh || !selection->targets || !*selection->targets)
+        return;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < flow->recipes->len; i++)
+        if (choices[i] == ROUX_INCLUDED && would_lose_rows(&build->tasks[i]))
+            g_string_append_printf(names, "%s\"%s\"", names->len ? ", " : "",
+                                   roux_recipe_name(flow->recipes->pdata[i]));
+    if (!names->len)
+        return;
+    g_autofree char *text = g_strdup_printf(
+        "--full-refresh also discards the rows gathered by %s; to refresh just the targets, "
+        "use --only%s",
+        names->str, selection->downstream ? " without --downstream" : "");
+    tell_said(build, NULL, ROUX_SAY_NOTICE, text);
+}
+
 static void run_tasks(const RouxFlow *flow, const RouxBuildSettings *settings,
                       const RouxChoice *choices, RouxReport *report)
 {
@@ -276,6 +311,7 @@ static void run_tasks(const RouxFlow *flow, const RouxBuildSettings *settings,
     for (size_t i = 0; i < flow->recipes->len; i++)
         if (choices[i] != ROUX_LEFT_OUT)
             add_task(build, flow->recipes->pdata[i], choices);
+    notice_unnamed_losses(build, flow, choices);
     supervise(build);
     if (report->abandoned)
         return;

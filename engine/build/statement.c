@@ -41,6 +41,13 @@ static void hint_at_dataset(const RouxBound *bound, RouxError **err)
     }
 }
 
+static void hint_at_template(const char *at_fault, RouxError **err)
+{
+    if (g_str_has_prefix(at_fault, "{{") || g_str_has_prefix(at_fault, "{%"))
+        roux_error_replace_hint(err, "SQL has no templates here. Write a dataset's bare name, as "
+                                     "in FROM orders, and a variable as :name.");
+}
+
 bool roux_bound_blame(const RouxBound *bound, RouxError **err)
 {
     RouxError *root = err ? roux_error_root(*err) : NULL;
@@ -60,6 +67,8 @@ bool roux_bound_blame(const RouxBound *bound, RouxError **err)
         roux_error_sql(err, bound->user_sql, placed ? (long)origin : -1);
         if (!bound->is_guarded)
             hint_at_dataset(bound, err);
+        if (placed)
+            hint_at_template(bound->user_sql + origin, err);
     }
     if (bound->user_line)
         roux_error_at(err, bound->user_file,

@@ -166,6 +166,9 @@ bool roux_run_write_query(RouxRun *run, const char *name, const RouxQuery *query
         return false;
     if (!bound->is_query) {
         roux_error_set(err, ROUX_ERROR_SQL, "the SQL for output \"%s\" is not a SELECT", name);
+        if (json_object_get(roux_recipe_options(session->recipe), "query") &&
+            g_regex_match_simple("^\\S+\\.sql$", bound->text, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+            roux_error_hint(err, "For SQL in a file, write script = \"%s\".", bound->text);
         roux_error_hint(err, "Give only the query; Roux creates and fills the table.");
         roux_error_sql(err, bound->text, 0);
         return roux_bound_blame(bound, err);

@@ -5,11 +5,13 @@
 #include "flow/call.h"
 #include "flow/globals.h"
 #include "flow/udf_function.h"
+#include "flow/unquoted.h"
 #include "script/digest.h"
 
 static int add_digests(lua_State *L)
 {
     const RouxEvaluation *evaluation = roux_lua_data(L);
+    roux_unquoted_stop(L);
     roux_calls_add_digests(L, evaluation->with_functions);
     roux_udfs_add_digests(L, evaluation->flow);
     return 0;
@@ -70,6 +72,7 @@ static void free_evaluation(void *data)
 static RouxSandbox *open_flow(RouxEvaluation evaluation, RouxSandboxSettings settings,
                               RouxError **err)
 {
+    evaluation.monitor = settings.monitor;
     evaluation.variables_read = json_object();
     evaluation.with_functions = json_array();
     settings.module_dir = evaluation.flow->dir;

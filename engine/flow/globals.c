@@ -8,6 +8,7 @@
 #include "base/suggest.h"
 #include "flow/call.h"
 #include "flow/udf_function.h"
+#include "flow/unquoted.h"
 #include "script/modules.h"
 
 static const RouxSourceFile *remember_file(RouxFlow *flow, RouxSource source)
@@ -310,12 +311,15 @@ int roux_flow_set_globals(lua_State *L)
     lua_getglobal(L, "print");
     lua_pushcclosure(L, print_once, 1);
     lua_setglobal(L, "print");
-    if (((const RouxEvaluation *)roux_lua_data(L))->udf)
+    const RouxEvaluation *evaluation = roux_lua_data(L);
+    if (evaluation->udf)
         guard_random(L);
     lua_register(L, "variables", declare_variables);
     lua_register(L, "history", declare_history);
     lua_register(L, "env", read_env);
     luaL_requiref(L, "roux", open_roux, false);
     roux_udfs_note_globals(L);
+    if (!evaluation->user && !evaluation->udf)
+        roux_unquoted_watch(L, evaluation->monitor);
     return 0;
 }

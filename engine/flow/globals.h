@@ -7,6 +7,7 @@
 /* One run of flow.lua. It is the sandbox's data. */
 typedef struct {
     RouxFlow *flow;
+    RouxMonitor *monitor;
     json_t *variables_read; /* since the last declaration */
     json_t *with_functions; /* the calls that hold a function */
 

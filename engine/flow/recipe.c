@@ -207,14 +207,27 @@ void roux_recipe_add_input(RouxRecipe *recipe, RouxDataset *dataset)
         g_ptr_array_add(recipe->inputs, dataset);
 }
 
+static void hint_if_file(const char *name, RouxError **err)
+{
+    if (!g_regex_match_simple("/|\\.(csv|tsv|txt|log|json|jsonl|ndjson|gz)$", name,
+                              G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        return;
+    g_autofree char *hint = g_strdup_printf(
+        "An input is a dataset's name. Declare the file first: dataset \"NAME\" { file = \"%s\" }",
+        name);
+    roux_error_replace_hint(err, hint);
+}
+
 bool roux_recipe_add_inputs(RouxRecipe *recipe, const char *option, RouxError **err)
 {
     const json_t *options = roux_recipe_options(recipe);
     const char *name = roux_options_text(options, option, roux_options_item(options, option, 0));
     for (size_t i = 1; name; name = roux_options_item(options, option, i++)) {
         RouxDataset *dataset = roux_flow_dataset(recipe->flow, name, err);
-        if (!dataset)
+        if (!dataset) {
+            hint_if_file(name, err);
             return roux_recipe_blame(recipe, option, err);
+        }
         roux_recipe_add_input(recipe, dataset);
     }
     return true;

@@ -1,0 +1,1 @@
+dataset "a" { file = "a.csv" }
