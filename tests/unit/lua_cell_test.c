@@ -184,8 +184,8 @@ static void test_values(void)
     assert_fails(plain, "return { '\\xff' }", ROUX_ERROR_SCRIPT, "not UTF-8");
     assert_fails(plain, "return print", ROUX_ERROR_SCRIPT, "a function cannot be used as data");
     assert_fails(plain, "return { sales }", ROUX_ERROR_SCRIPT, "a table holds a frame");
-    assert_fails(plain, "return roux.frame { { ['\\xff'] = 1 } }", ROUX_ERROR_DATA,
-                 "column 1 is not UTF-8");
+    assert_fails(plain, "return roux.frame { { ['\\xff'] = 1 } }", ROUX_ERROR_SCRIPT,
+                 "a column's name is not UTF-8");
 }
 
 static void test_results_past_limits(void)
