@@ -73,19 +73,18 @@ static bool move_text_back(RouxIncrement *self, double seconds)
     return true;
 }
 
-/* Taken for seconds, `lookback = 2` would miss the rows that are two days late. */
-static bool check_unit_of_time(RouxIncrement *self, RouxError **err)
+/* Whoever writes `lookback = 2` for a cursor of times may well mean days. */
+static void notice_if_unitless(const RouxIncrement *self)
 {
     const json_t *lookback = self->writing->lookback;
     char *unit = NULL;
     double count = json_is_string(lookback) ? g_ascii_strtod(json_string_value(lookback), &unit)
                                             : json_number_value(lookback);
-    if (count == 0 || (unit && *unit))
-        return true;
-    roux_error_set(err, ROUX_ERROR_USAGE, "it has no unit, and the cursor is a date or a time");
-    roux_error_hint(err, "Write a length of time, such as \"%.15g days\" or \"%.15gs\".", count,
-                    count);
-    return roux_increment_blame(self, "lookback", err);
+    if (count != 0 && !(unit && *unit))
+        roux_monitor_notice(self->session->monitor,
+                            "lookback has no unit, so it is taken as seconds; write \"%.15gs\" to "
+                            "say so, or \"%.15g days\"",
+                            count, count);
 }
 
 static bool look_back(RouxIncrement *self, RouxError **err)
@@ -97,7 +96,8 @@ static bool look_back(RouxIncrement *self, RouxError **err)
         return true;
     if (roux_kind_is_time(bound->type.kind)) {
         *bound = time_before(*bound, amount);
-        return check_unit_of_time(self, err);
+        notice_if_unitless(self);
+        return true;
     }
     if (bound->type.kind == ROUX_INTEGER && json_is_number(lookback)) {
         bound->i64 = MAX(bound->i64, INT64_MIN + (int64_t)ceil(amount)) - (int64_t)ceil(amount);
@@ -108,8 +108,10 @@ static bool look_back(RouxIncrement *self, RouxError **err)
         bound->f64 = nextafter(bound->f64 - amount, -INFINITY);
         return true;
     }
-    if (bound->type.kind == ROUX_TEXT && move_text_back(self, amount))
-        return check_unit_of_time(self, err);
+    if (bound->type.kind == ROUX_TEXT && move_text_back(self, amount)) {
+        notice_if_unitless(self);
+        return true;
+    }
     roux_error_set(err, ROUX_ERROR_USAGE, "it cannot be taken from a cursor of type %s",
                    roux_type_name(bound->type).text);
     roux_error_hint(
@@ -198,8 +200,8 @@ bool roux_watermark_advance(RouxIncrement *self, const char *condition, RouxErro
     const RouxField *cursor = roux_table_field(&self->batch, self->writing->cursor, err);
     if (!cursor || !check_cursors(self, cursor, err))
         return roux_increment_blame(self, "cursor", err);
-    if (roux_kind_is_time(cursor->type.kind) && !check_unit_of_time(self, err))
-        return false;
+    if (roux_kind_is_time(cursor->type.kind) && self->bound.is_null) /* or look_back has said so */
+        notice_if_unitless(self);
     /* The column may have been widened since the bound was set. */
     if (roux_kind_is_time(self->bound.type.kind) &&
         !roux_value_cast_into(&self->bound, cursor->type, self->strings, err))
