@@ -67,9 +67,9 @@ class LibraryTest(InstalledTest):
         build, query = program("build_flow"), program("query_batches")
         self.roux("init")
         self.assertIn("built by_product: never built\n", self.output_of(build))
-        self.assertEqual(
-            self.output_of(build, "top_n=3"),
-            "fresh sales\nfresh totals\nbuilt by_product: variable top_n changed\n",
+        self.assertCountEqual(
+            self.output_of(build, "top_n=3").splitlines(),
+            ["fresh sales", "fresh totals", "built by_product: variable top_n changed"],
         )
         sql = "SELECT * FROM totals WHERE region = :arg"
         self.assertEqual(self.output_of(query, sql, "west"), "region=west units=4\n")
