@@ -52,10 +52,13 @@ def is_on(database: str, case: Case) -> bool:
     return bool(re.search(rf"/{database}(_\w*test)?$", case.name))
 
 
-def is_slow(case: Case) -> bool:
-    """It mostly waits for servers and other programs, so only the last build gets it."""
-    on_server = any(is_on(database, case) for database in SERVERS)
-    return on_server or case.name.startswith(("e2e/", "install/"))
+def builds_for(case: Case, builds: Sequence[Path]) -> Sequence[Path]:
+    """The last build has the sanitizers, which make each process several times as dear to start."""
+    if case.name.startswith("e2e/") and any(is_on(database, case) for database in SERVERS):
+        return builds[:1]
+    if case.name.startswith(("unit/", "docs/")):
+        return builds
+    return builds[-1:]
 
 
 def find(name: str) -> list[Case]:
@@ -136,7 +139,7 @@ def main() -> int:
     with closing(Servers()) as servers:
         builds = arguments.build or [ROOT / "build"]
         for build in builds:
-            chosen = [case for case in cases if build == builds[-1] or not is_slow(case)]
+            chosen = [case for case in cases if build in builds_for(case, builds)]
             context = Context(build.resolve(), servers, arguments.update)
             print(f"running {len(chosen)} cases against {os.path.relpath(build)}/", flush=True)
             total += run_all(chosen, context, jobs, verbose=arguments.verbose)
